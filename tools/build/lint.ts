@@ -1,0 +1,19 @@
+// `npm run lint`: the formatters, the linters and the type checker. `-- --js` leaves Rust out.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { ROOT, run, runDependency, say } from "../setup/shell.ts";
+
+const { values } = parseArgs({ options: { js: { type: "boolean" } } });
+
+say("Biome");
+runDependency("biome", ["ci", "--error-on-warnings"]);
+say("tsc");
+runDependency("tsc", ["--project", "tsconfig.json"]);
+
+const CRATES = ["Cargo.toml", "tools/probe/Cargo.toml"].filter((path) => existsSync(join(ROOT, path)));
+for (const manifest of values.js ? [] : CRATES) {
+  say(`rustfmt and clippy on ${manifest}`);
+  run("cargo", ["fmt", "--check", "--manifest-path", manifest]);
+  run("cargo", ["clippy", "--quiet", "--locked", "--all-targets", "--manifest-path", manifest, "--", "-D", "warnings"]);
+}

@@ -1,0 +1,56 @@
+// Bundles pkg-js/src into pkg-js/dist, around the module in pkg-js/wasm.
+import { chmodSync, cpSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { type BuildOptions, build, type Plugin } from "esbuild";
+import { ROOT, runDependency, say } from "../setup/shell.ts";
+import { MODULE_FILE, WASM_FOLDER } from "./wasm.ts";
+
+const DIST = join(ROOT, "pkg-js/dist");
+
+/** Each is written to pkg-js/dist under the name of its entry point. */
+const BUNDLES: BuildOptions[] = [
+  { entryPoints: { node: "pkg-js/src/node.ts" }, platform: "node" },
+  { entryPoints: { browser: "pkg-js/src/browser.ts" }, platform: "browser" },
+  { entryPoints: { cli: "pkg-js/src/cli/main.ts" }, platform: "node" },
+];
+
+export async function buildPackage(): Promise<void> {
+  say("Bundling the package");
+  rmSync(DIST, { recursive: true, force: true });
+  const packs = readdirSync(join(ROOT, "providers")).filter((file) => file.endsWith(".pack"));
+  for (const pack of packs) cpSync(join(ROOT, "providers", pack), join(DIST, "assets", pack));
+  cpSync(join(WASM_FOLDER, MODULE_FILE), join(DIST, "assets/knownafter.wasm"));
+
+  const plugins = [generatedModules(packs)];
+  const shared: BuildOptions = {
+    absWorkingDir: ROOT,
+    outdir: DIST,
+    bundle: true,
+    format: "esm",
+    target: "es2022",
+    plugins,
+  };
+  await Promise.all(BUNDLES.map((bundle) => build({ ...shared, ...bundle })));
+  chmodSync(join(DIST, "cli.js"), 0o755);
+  runDependency("tsc", ["--project", "pkg-js/tsconfig.json"]);
+}
+
+/** The modules that pkg-js/src/generated.d.ts declares. */
+function generatedModules(packs: string[]): Plugin {
+  const glue = readFileSync(join(WASM_FOLDER, "knownafter.js"), "utf8");
+  // Bundlers find and copy an asset only when its URL is written out in exactly this form.
+  const urls = ["knownafter.wasm", ...packs].map(
+    (file) => `"${file}": () => new URL("./assets/${file}", import.meta.url)`,
+  );
+  const sources: Record<string, string> = {
+    "generated:bindings": `export function createBindings() {\n${glue}\nreturn wasm_bindgen;\n}`,
+    "generated:assets": `export const ASSET_URLS = { ${urls.join(",\n")} };`,
+  };
+  return {
+    name: "generated",
+    setup(bundler) {
+      bundler.onResolve({ filter: /^generated:/ }, ({ path }) => ({ path, namespace: "generated" }));
+      bundler.onLoad({ filter: /./, namespace: "generated" }, ({ path }) => ({ contents: sources[path] ?? "" }));
+    },
+  };
+}
