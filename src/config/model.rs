@@ -1,0 +1,203 @@
+//! The blocks of a configuration. Every list is in a fixed order: by file name, then by position.
+
+use std::rc::Rc;
+
+use crate::Str;
+use crate::addr::{Pattern, ProviderSource, ResourceName};
+use crate::diag::Span;
+use crate::syntax::{Attribute, Body, Expr, Reference};
+use crate::value::{Path, Type, Value};
+
+/// The tree of module calls. A parent comes before its children, and the root is first.
+#[derive(Default)]
+pub struct Config {
+    pub nodes: Vec<ModuleNode>,
+    /// From `.terraform.lock.hcl`.
+    pub locked_versions: Vec<(ProviderSource, Str)>,
+    /// `override_data`, `override_resource` and `override_module` at the top of `*.tftest.hcl` files.
+    pub overrides: Vec<(Pattern, Value)>,
+    /// `mock_data` and `mock_resource` defaults in those files and in `*.tfmock.hcl`.
+    pub mock_defaults: Vec<(crate::addr::Mode, Str, Value)>,
+}
+
+/// One place in the tree. Two calls of one folder are two nodes that share a [`Module`].
+pub struct ModuleNode {
+    pub module: Rc<Module>,
+    /// The parent's position in `Config::nodes`, and the call's position in the parent's `calls`.
+    pub parent: Option<(usize, usize)>,
+    /// For each of `module.calls`, the child's position in `Config::nodes`, or `None` if it is not on disk.
+    pub children: Vec<Option<usize>>,
+}
+
+#[derive(Default)]
+pub struct Module {
+    /// What `path.module` is: `.` for the root.
+    pub folder: Str,
+    /// Installed by `terraform init`, so not the user's to edit.
+    pub downloaded: bool,
+    pub variables: Vec<Variable>,
+    pub locals: Vec<Attribute>,
+    pub outputs: Vec<Output>,
+    /// Managed, data and ephemeral, including the data sources inside `check` blocks.
+    pub resources: Vec<Rc<Resource>>,
+    pub calls: Vec<ModuleCall>,
+    pub providers: Vec<ProviderBlock>,
+    pub required_providers: Vec<RequiredProvider>,
+    pub checks: Vec<Check>,
+    pub moved: Vec<Moved>,
+    pub removed: Vec<Removed>,
+    pub imports: Vec<Import>,
+}
+
+pub struct Variable {
+    pub name: Str,
+    pub ty: Type,
+    /// Already converted to `ty`. `None` means that a value is required.
+    pub default: Option<Value>,
+    pub description: Option<Str>,
+    pub sensitive: bool,
+    pub ephemeral: bool,
+    pub nullable: bool,
+    pub validations: Vec<Condition>,
+    pub header: Span,
+    /// The expression of `default`.
+    pub default_span: Option<Span>,
+}
+
+/// A `validation`, `precondition`, `postcondition` or `assert` block.
+pub struct Condition {
+    pub condition: Rc<Expr>,
+    pub error_message: Rc<Expr>,
+    pub header: Span,
+}
+
+pub struct Output {
+    pub name: Str,
+    pub value: Attribute,
+    /// `Dynamic` unless the output declares a type.
+    pub ty: Type,
+    pub description: Option<Str>,
+    pub sensitive: bool,
+    pub ephemeral: bool,
+    pub depends_on: DependsOn,
+    pub preconditions: Vec<Condition>,
+    pub header: Span,
+}
+
+#[derive(Default)]
+pub struct DependsOn {
+    /// Static references, with quoted ones already parsed, and the span of each.
+    pub entries: Vec<(Reference, Span)>,
+    /// The whole argument.
+    pub span: Option<Span>,
+}
+
+#[derive(Clone, Default)]
+pub enum Repetition {
+    #[default]
+    Single,
+    Count(Rc<Expr>),
+    ForEach(Rc<Expr>),
+    /// OpenTofu's `lifecycle { enabled = ... }`.
+    Enabled(Rc<Expr>),
+}
+
+/// A provider configuration by its name in one module: `aws` or `aws.west`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ProviderRef {
+    pub local_name: Str,
+    pub alias: Option<Str>,
+}
+
+pub struct Resource {
+    pub name: ResourceName,
+    /// The `provider` argument, or the one that the type's prefix implies.
+    pub provider: ProviderRef,
+    pub source: ProviderSource,
+    /// The provider's arguments: the body without meta-arguments, with override files applied.
+    pub body: Rc<Body>,
+    pub repetition: Repetition,
+    pub depends_on: DependsOn,
+    pub lifecycle: Lifecycle,
+    /// Every expression in `provisioner` and `connection` blocks that counts as a dependency.
+    pub provisioner_expressions: Vec<Rc<Expr>>,
+    /// The position in `Module::checks` of the block that holds this data source.
+    pub check: Option<usize>,
+    pub header: Span,
+    /// The whole block.
+    pub span: Span,
+}
+
+#[derive(Default)]
+pub struct Lifecycle {
+    /// `None` when not written.
+    pub create_before_destroy: Option<bool>,
+    pub prevent_destroy: bool,
+    pub ignore_all_changes: bool,
+    /// `a.b` is two attribute steps and `a["b"]` an attribute and a key, as written.
+    pub ignore_changes: Vec<(Path, Span)>,
+    /// References to managed resources; an index may be `count.index` or `each.key`.
+    pub replace_triggered_by: Vec<(Reference, Span)>,
+    pub preconditions: Vec<Condition>,
+    pub postconditions: Vec<Condition>,
+}
+
+pub struct ModuleCall {
+    pub name: Str,
+    pub source: Str,
+    pub version: Option<Str>,
+    /// The input variables, already checked against the child's declarations.
+    pub arguments: Vec<Attribute>,
+    pub repetition: Repetition,
+    pub depends_on: DependsOn,
+    /// The name in the child, then the name in this module. `None` when the argument is absent.
+    pub providers: Option<Vec<(ProviderRef, ProviderRef)>>,
+    pub header: Span,
+    pub span: Span,
+}
+
+pub struct ProviderBlock {
+    pub name: ProviderRef,
+    pub source: ProviderSource,
+    /// Without `alias` and `version`.
+    pub body: Rc<Body>,
+    pub header: Span,
+}
+
+pub struct RequiredProvider {
+    pub local_name: Str,
+    pub source: ProviderSource,
+    pub version_constraint: Option<Str>,
+}
+
+pub struct Check {
+    pub name: Str,
+    pub asserts: Vec<Condition>,
+    pub header: Span,
+}
+
+/// Both addresses are relative to the module, and both name modules or both name resources.
+pub struct Moved {
+    pub from: Pattern,
+    pub to: Pattern,
+    pub header: Span,
+}
+
+pub struct Removed {
+    /// Relative to the module, and without keys.
+    pub from: Pattern,
+    pub destroy: bool,
+    pub header: Span,
+}
+
+pub struct Import {
+    /// The target without keys.
+    pub to: Pattern,
+    /// The key expression, if any, of each of the target's modules and then of its resource.
+    pub keys: Vec<Option<Expr>>,
+    /// The `id` argument, or `identity` when `by_identity`.
+    pub id: Rc<Expr>,
+    pub by_identity: bool,
+    pub for_each: Option<Rc<Expr>>,
+    pub header: Span,
+}

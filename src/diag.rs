@@ -1,0 +1,104 @@
+//! Places in the source and the problems found there. Knows nothing of lines, columns or how they are printed.
+
+use std::borrow::Cow;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FileId(pub u32);
+
+/// A range of UTF-8 bytes in one file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Span {
+    pub file: FileId,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    /// From the start of this span to the end of `last`.
+    pub fn to(self, last: Span) -> Span {
+        Span { end: last.end, ..self }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+/// Boxed, so that a `Result` on the evaluator's hot path stays small.
+#[derive(Clone, Debug)]
+pub struct Diagnostic(Box<Problem>);
+
+#[derive(Clone, Debug)]
+pub struct Problem {
+    pub severity: Severity,
+    /// Terraform's own summary line where it has one, so that people can search for it.
+    pub summary: Cow<'static, str>,
+    pub detail: String,
+    pub span: Option<Span>,
+    /// The instance that was being planned.
+    pub address: Option<String>,
+    /// The values involved, as sentences such as `var.size is "large"`. Never sensitive ones.
+    pub values: Vec<String>,
+}
+
+impl Diagnostic {
+    /// `try` and `can` must not swallow this one: it is our refusal, not the user's error.
+    pub const LIMIT_EXCEEDED: &'static str = "Limit exceeded";
+
+    pub fn error(summary: impl Into<Cow<'static, str>>, detail: impl Into<String>) -> Self {
+        Self::new(Severity::Error, summary.into(), detail.into())
+    }
+
+    pub fn warning(summary: impl Into<Cow<'static, str>>, detail: impl Into<String>) -> Self {
+        Self::new(Severity::Warning, summary.into(), detail.into())
+    }
+
+    #[inline(never)]
+    fn new(severity: Severity, summary: Cow<'static, str>, detail: String) -> Self {
+        Self(Box::new(Problem { severity, summary, detail, span: None, address: None, values: Vec::new() }))
+    }
+
+    /// Locates the problem, unless it already has a tighter place.
+    #[must_use]
+    pub fn at(mut self, span: Span) -> Self {
+        self.0.span.get_or_insert(span);
+        self
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}
+
+impl std::ops::Deref for Diagnostic {
+    type Target = Problem;
+
+    fn deref(&self) -> &Problem {
+        &self.0
+    }
+}
+
+impl std::ops::DerefMut for Diagnostic {
+    fn deref_mut(&mut self) -> &mut Problem {
+        &mut self.0
+    }
+}
+
+pub fn has_errors(diagnostics: &[Diagnostic]) -> bool {
+    diagnostics.iter().any(Diagnostic::is_error)
+}
+
+/// ` Did you mean "x"?` when one of `candidates` is a likely slip away from `name`, otherwise nothing.
+pub fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    candidates
+        .into_iter()
+        .filter(|candidate| candidate.len().abs_diff(name.len()) < 3)
+        .map(|candidate| (strsim::osa_distance(name, candidate), candidate))
+        .filter(|&(distance, _)| distance < 3 && distance < name.len())
+        .min()
+        .map(|(_, closest)| format!(" Did you mean \"{closest}\"?"))
+        .unwrap_or_default()
+}

@@ -1,0 +1,22 @@
+//! An offline Terraform planner that explains itself.
+//!
+//! The engine is a pure function of files, state and options: it has no disk, clock, network or randomness.
+
+pub mod addr;
+pub mod config;
+pub mod decode;
+pub mod diag;
+pub mod eval;
+pub mod funcs;
+pub mod limits;
+pub mod plan;
+pub mod provider;
+pub mod release;
+pub mod render;
+pub mod source;
+pub mod state;
+pub mod syntax;
+pub mod value;
+
+/// Shared text: names and string values are cloned far more often than they are made.
+pub type Str = std::rc::Rc<str>;

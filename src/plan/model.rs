@@ -1,0 +1,263 @@
+//! A finished plan. Everything that prints or explains one reads these records and decides nothing again.
+
+use std::rc::Rc;
+
+use crate::Str;
+use crate::addr::{InstanceAddr, InstanceId, ModuleAddr, Pattern, ResourceName};
+use crate::config::{self, Config};
+use crate::decode::Arguments;
+use crate::diag::{Diagnostic, Span};
+use crate::provider::Doubt;
+use crate::provider::schema::ResourceType;
+use crate::release::{Release, Rule};
+use crate::state::{ProviderAddr, State};
+use crate::value::{Origin, Path, Provenance, Value};
+
+pub struct Plan {
+    pub release: Release,
+    pub config: Rc<Config>,
+    /// Every resource block, in the order of `Config::nodes` and then of each module's `resources`.
+    pub declarations: Vec<Rc<Declaration>>,
+    pub destroy: bool,
+    pub targets: Vec<Pattern>,
+    /// Indexed by [`InstanceId`], in the order in which they were decided. No-ops and reads made during plan are here too.
+    pub instances: Vec<Instance>,
+    /// The root module's outputs, sorted by name.
+    pub outputs: Vec<OutputChange>,
+    /// The root module's variables, sorted by name.
+    pub variables: Vec<(Str, Value)>,
+    pub conditions: Vec<ConditionResult>,
+    /// The `count` and `for_each` arguments that failed because they were unknown.
+    pub unknown_expansions: Vec<UnknownExpansion>,
+    /// The provider configurations that were partly unknown.
+    pub unknown_providers: Vec<UnknownProvider>,
+    /// The decisions that rest on a stand-in.
+    pub assumptions: Vec<Assumption>,
+    /// The state after moves, refresh and the reads made during plan.
+    pub prior_state: State,
+    pub provenance: Provenance,
+    /// With an error among them the plan failed, and holds only what was decided up to then.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// A resource block at one place in the module tree, joined to its schema.
+pub struct Declaration {
+    /// The module's position in `Config::nodes`.
+    pub module: usize,
+    pub block: Rc<config::Resource>,
+    pub schema: Option<Rc<ResourceType>>,
+    pub arguments: Arguments,
+    pub provider: Rc<ProviderAddr>,
+}
+
+pub struct Instance {
+    pub address: InstanceAddr,
+    /// Where the object was before a move.
+    pub previous_address: Option<InstanceAddr>,
+    pub deposed: Option<Str>,
+    /// `None` when the block is no longer in the configuration.
+    pub declaration: Option<Rc<Declaration>>,
+    pub schema: Option<Rc<ResourceType>>,
+    pub provider: Rc<ProviderAddr>,
+    /// `NoOp` for a data source that is read during plan and not listed, and for every ephemeral resource.
+    pub action: Action,
+    pub reason: Option<ActionReason>,
+    /// Null where there is no object.
+    pub before: Value,
+    pub after: Value,
+    /// The evaluated arguments, whose origins lead to the causes of the change. Null when the instance goes away.
+    pub config: Value,
+    /// The origin of the `count` or `for_each` that made or dropped the instance, enclosing module calls included.
+    pub expansion: Origin,
+    pub replace_paths: Vec<Path>,
+    pub doubts: Vec<Doubt>,
+    /// The `replace_triggered_by` entry that fired, and the instance whose change fired it.
+    pub triggered_by: Option<(Span, InstanceId)>,
+    /// The id or identity being imported.
+    pub importing: Option<Value>,
+    /// For data sources and ephemeral resources that are in the configuration.
+    pub timing: Option<Timing>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    NoOp,
+    Create,
+    Read,
+    Update,
+    DeleteThenCreate,
+    CreateThenDelete,
+    Delete,
+    Forget,
+}
+
+/// Terraform's `action_reason`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ActionReason {
+    ReplaceBecauseTainted,
+    ReplaceBecauseCannotUpdate,
+    ReplaceByRequest,
+    ReplaceByTriggers,
+    DeleteBecauseNoResourceConfig,
+    DeleteBecauseNoModule,
+    DeleteBecauseWrongRepetition,
+    DeleteBecauseCountIndex,
+    DeleteBecauseEachKey,
+    DeleteBecauseNoMoveTarget,
+    DeleteBecauseEnabledFalse,
+    ReadBecauseConfigUnknown,
+    ReadBecauseDependencyPending,
+    ReadBecauseCheckNested,
+}
+
+/// When a data source is read, and why. Up to 0.13 it can be both read during plan and deferred.
+#[derive(Clone, Default)]
+pub struct Timing {
+    pub read_during_plan: bool,
+    /// Listed as `<=` with its result unknown.
+    pub deferred: bool,
+    /// An argument in `Instance::config` is unknown.
+    pub unknown_arguments: bool,
+    /// What holds the read back: at most one for each thing that the block names.
+    pub holds: Vec<Hold>,
+    /// The result was kept although its arguments have changed since it was read.
+    pub stale: bool,
+    /// The read was made during plan and failed.
+    pub failed: bool,
+}
+
+#[derive(Clone)]
+pub struct Hold {
+    pub route: Route,
+    /// The reference, `depends_on` entry or condition block.
+    pub span: Span,
+    /// The instance with a pending change. `None` up to 0.12, where `depends_on` defers whatever is pending.
+    pub pending: Option<InstanceId>,
+    /// The row of the release table that made this count, if releases differ on it.
+    pub rule: Option<Rule>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Route {
+    /// The data block mentions the resource.
+    Reference,
+    /// The data block's own `depends_on`.
+    DependsOn,
+    /// `depends_on` on an enclosing module call.
+    ModuleDependsOn,
+    /// A precondition or postcondition makes everything upstream count.
+    Condition,
+}
+
+pub struct OutputChange {
+    pub name: Str,
+    pub action: Action,
+    /// Each is marked as a whole when the output is declared sensitive.
+    pub before: Value,
+    pub after: Value,
+}
+
+/// The outcome of one object's conditions, for the JSON plan's `checks`.
+pub struct ConditionResult {
+    pub module: ModuleAddr,
+    pub subject: ConditionSubject,
+    /// `None` while a condition is unknown.
+    pub passed: Option<bool>,
+    pub messages: Vec<String>,
+}
+
+#[derive(Clone)]
+pub enum ConditionSubject {
+    Resource(ResourceName, crate::addr::Key),
+    Output(Str),
+    Variable(Str),
+    Check(Str),
+}
+
+pub struct UnknownExpansion {
+    /// The resource or module call, without its own key.
+    pub address: String,
+    /// `count`, `for_each`, or `map key` for 0.11's dotted key.
+    pub argument: &'static str,
+    pub span: Span,
+    pub value: Value,
+}
+
+pub struct UnknownProvider {
+    pub provider: Rc<ProviderAddr>,
+    pub header: Span,
+    pub config: Value,
+}
+
+pub struct Assumption {
+    /// The instance, resource or module call that the decision is about.
+    pub address: String,
+    pub decision: Decision,
+    pub span: Span,
+    /// Leads to the stand-ins.
+    pub value: Value,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Decision {
+    /// How many instances there are, or their keys.
+    Instances,
+    /// Whether an object changes.
+    Action,
+    /// Whether a value is unknown, and so when a data source is read.
+    Timing,
+    /// Whether a condition holds.
+    Condition,
+}
+
+impl Plan {
+    pub fn instance(&self, id: InstanceId) -> &Instance {
+        &self.instances[id.0 as usize]
+    }
+
+    pub fn failed(&self) -> bool {
+        crate::diag::has_errors(&self.diagnostics)
+    }
+
+    /// The instances in the order in which Terraform lists them.
+    pub fn sorted_instances(&self) -> Vec<&Instance> {
+        let mut sorted: Vec<_> = self.instances.iter().collect();
+        sorted.sort_by(|a, b| (&a.address, &a.deposed).cmp(&(&b.address, &b.deposed)));
+        sorted
+    }
+}
+
+impl Action {
+    pub fn is_replace(self) -> bool {
+        matches!(self, Action::DeleteThenCreate | Action::CreateThenDelete)
+    }
+
+    /// As the JSON plan's `actions` spells it.
+    pub fn words(self) -> &'static [&'static str] {
+        match self {
+            Action::NoOp => &["no-op"],
+            Action::Create => &["create"],
+            Action::Read => &["read"],
+            Action::Update => &["update"],
+            Action::DeleteThenCreate => &["delete", "create"],
+            Action::CreateThenDelete => &["create", "delete"],
+            Action::Delete => &["delete"],
+            Action::Forget => &["forget"],
+        }
+    }
+
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Action::NoOp => "",
+            Action::Create => "+",
+            Action::Read => "<=",
+            Action::Update => "~",
+            Action::DeleteThenCreate => "-/+",
+            Action::CreateThenDelete => "+/-",
+            Action::Delete => "-",
+            Action::Forget => ".",
+        }
+    }
+}

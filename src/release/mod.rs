@@ -1,0 +1,152 @@
+//! Which Terraform or OpenTofu release is simulated. Only this module compares version numbers:
+//! other code asks [`Release::has`] about a behaviour.
+
+mod rules;
+
+use std::fmt;
+
+pub use rules::Rule;
+
+use crate::diag::Diagnostic;
+
+pub type Version = (u32, u32, u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Product {
+    Terraform,
+    OpenTofu,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Release {
+    pub product: Product,
+    pub version: Version,
+}
+
+/// The releases, from the first up to but not including the second, in which something holds.
+#[derive(Clone, Copy)]
+struct Releases {
+    terraform: (Version, Version),
+    opentofu: (Version, Version),
+}
+
+const FIRST: Version = (0, 0, 0);
+const NEVER: Version = (u32::MAX, 0, 0);
+/// OpenTofu was forked between Terraform 1.5 and 1.6, and starts at this version.
+const FORK: Version = (1, 6, 0);
+
+impl Releases {
+    /// In Terraform from `from` until `until`, and in OpenTofu if it held at the fork.
+    const fn between(from: Version, until: Version) -> Self {
+        const fn before_fork(version: Version) -> bool {
+            version.0 < FORK.0 || (version.0 == FORK.0 && version.1 < FORK.1)
+        }
+        let inherited = before_fork(from) && !before_fork(until);
+        Self { terraform: (from, until), opentofu: (if inherited { FIRST } else { NEVER }, NEVER) }
+    }
+
+    const fn since(from: Version) -> Self {
+        Self::between(from, NEVER)
+    }
+
+    const fn before(until: Version) -> Self {
+        Self::between(FIRST, until)
+    }
+
+    const fn opentofu_since(self, from: Version) -> Self {
+        Self { opentofu: (from, NEVER), ..self }
+    }
+
+    fn contain(&self, release: Release) -> bool {
+        let (from, until) = match release.product {
+            Product::Terraform => self.terraform,
+            Product::OpenTofu => self.opentofu,
+        };
+        from <= release.version && release.version < until
+    }
+}
+
+impl Release {
+    pub const NEWEST: Release = Release { product: Product::Terraform, version: (1, 15, 5) };
+    pub const NEWEST_OPENTOFU: Release = Release { product: Product::OpenTofu, version: (1, 11, 5) };
+
+    /// The last patch of each minor release that is over, which is what a version without a patch number means.
+    const LAST_PATCHES: &[Version] = &[
+        (0, 11, 14),
+        (0, 12, 31),
+        (0, 13, 7),
+        (0, 14, 11),
+        (0, 15, 5),
+        (1, 0, 11),
+        (1, 1, 9),
+        (1, 2, 9),
+        (1, 3, 10),
+        (1, 4, 7),
+        (1, 5, 7),
+        (1, 6, 6),
+        (1, 7, 5),
+        (1, 8, 5),
+        (1, 9, 8),
+        (1, 10, 5),
+        (1, 11, 4),
+        (1, 12, 2),
+        (1, 13, 5),
+        (1, 14, 0),
+        Self::NEWEST.version,
+    ];
+
+    /// Reads `1.5.7`, `v1.5`, `1.9.0-beta1`, `opentofu-1.11.5` or `opentofu`.
+    pub fn parse(text: &str) -> Result<Release, Diagnostic> {
+        let unsupported = || {
+            Diagnostic::error(
+                "Unsupported version",
+                format!("\"{text}\" is not a release from 0.11.0 up. Write it as \"1.5.7\" or \"opentofu-1.11.5\"."),
+            )
+        };
+        let (product, number) = match text.trim() {
+            "opentofu" => return Ok(Self::NEWEST_OPENTOFU),
+            name => name.strip_prefix("opentofu-").map_or((Product::Terraform, name), |rest| (Product::OpenTofu, rest)),
+        };
+        let number = number.trim_start_matches('v').split(['-', '+']).next().unwrap_or_default();
+        let parts: Vec<u32> = number.split('.').map(str::parse).collect::<Result<_, _>>().map_err(|_| unsupported())?;
+        let version = match parts[..] {
+            [major, minor, patch] => (major, minor, patch),
+            [major, minor] => Self::known()
+                .find(|known| known.product == product && (known.version.0, known.version.1) == (major, minor))
+                .map_or((major, minor, 0), |known| known.version),
+            _ => return Err(unsupported()),
+        };
+        let oldest = if product == Product::OpenTofu { FORK } else { (0, 11, 0) };
+        if version < oldest || version >= NEVER { Err(unsupported()) } else { Ok(Release { product, version }) }
+    }
+
+    /// One release of each Terraform minor version, oldest first, then the newest OpenTofu.
+    pub fn known() -> impl DoubleEndedIterator<Item = Release> {
+        let terraform = Self::LAST_PATCHES.iter().map(|&version| Release { product: Product::Terraform, version });
+        terraform.chain([Self::NEWEST_OPENTOFU])
+    }
+
+    pub fn has(self, rule: Rule) -> bool {
+        rule.releases().contain(self)
+    }
+
+    pub fn product_name(self) -> &'static str {
+        match self.product {
+            Product::Terraform => "Terraform",
+            Product::OpenTofu => "OpenTofu",
+        }
+    }
+
+    /// The version without the product, as `terraform_version` holds it.
+    pub fn number(self) -> String {
+        let (major, minor, patch) = self.version;
+        format!("{major}.{minor}.{patch}")
+    }
+}
+
+impl fmt::Display for Release {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let prefix = if self.product == Product::OpenTofu { "opentofu-" } else { "" };
+        write!(f, "{prefix}{}", self.number())
+    }
+}

@@ -1,0 +1,45 @@
+//! The one table of behaviours that differ between releases.
+
+use super::{FIRST, NEVER, Releases};
+
+macro_rules! rules {
+    ($($name:ident: $releases:expr, $description:literal;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Rule { $(#[doc = $description] $name,)* }
+
+        impl Rule {
+            pub const ALL: &[Rule] = &[$(Rule::$name,)*];
+
+            pub(super) fn releases(self) -> &'static Releases {
+                const TABLE: &[Releases] = &[$($releases,)*];
+                &TABLE[self as usize]
+            }
+
+            /// One sentence on what the releases that have this rule do.
+            pub fn description(self) -> &'static str {
+                [$($description,)*][self as usize]
+            }
+        }
+    };
+}
+
+rules! {
+    // When a data source is read.
+    RefreshPhase: Releases::before((0, 14, 0)),
+        "Data sources are read in a refresh phase, against the old objects, before anything is planned.";
+
+    // The planner.
+
+    // Blocks and files.
+    LegacySyntax: Releases::before((0, 12, 0)),
+        "References and types are quoted, and a map argument may be written as a block.";
+    TofuFiles: Releases::since(NEVER).opentofu_since((1, 8, 0)),
+        "A .tofu file is read, and hides the .tf file of the same name.";
+
+    // Expressions.
+    RefinedUnknowns: Releases::since((1, 6, 0)).opentofu_since(FIRST),
+        "An unknown value may be known not to be null, to start with a prefix or to have a bounded length.";
+
+    // Output.
+    ActionReasons: Releases::since((0, 15, 4)), "A plan says why it replaces or deletes an object.";
+}

@@ -1,0 +1,174 @@
+//! The user's files: their text, their parsed form (made once per text), and lines and columns for spans.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Bound;
+use std::rc::Rc;
+
+use serde::Serialize;
+
+use crate::Str;
+use crate::diag::{Diagnostic, FileId, Span};
+use crate::syntax::{self, Body};
+
+pub struct SourceFile {
+    pub id: FileId,
+    /// Relative to the root module, with `/` separators; may start with `../`.
+    pub path: Str,
+    pub text: String,
+    parsed: OnceCell<Result<Rc<Body>, Vec<Diagnostic>>>,
+    line_starts: OnceCell<Vec<u32>>,
+}
+
+/// A 1-based line and a 1-based column counted in UTF-16 units.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Position {
+    pub line: u32,
+    pub column: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Location {
+    pub file: Str,
+    pub start: Position,
+    pub end: Position,
+}
+
+impl SourceFile {
+    /// The file as HCL, in the JSON syntax if its name ends in `.json`.
+    pub fn body(&self) -> Result<&Rc<Body>, &[Diagnostic]> {
+        self.parsed.get_or_init(|| syntax::parse_file(self).map(Rc::new)).as_ref().map_err(Vec::as_slice)
+    }
+
+    fn position(&self, offset: u32) -> Position {
+        let starts = self.line_starts.get_or_init(|| {
+            let first = if self.text.starts_with('\u{feff}') { 3 } else { 0 };
+            std::iter::once(first).chain(self.text.match_indices('\n').map(|(at, _)| at as u32 + 1)).collect()
+        });
+        let line = starts.partition_point(|&start| start <= offset).max(1);
+        let before = self.text.get(starts[line - 1] as usize..offset as usize).unwrap_or_default();
+        Position { line: line as u32, column: before.encode_utf16().count() as u32 + 1 }
+    }
+}
+
+#[derive(Default)]
+pub struct Sources {
+    by_path: BTreeMap<Str, Rc<SourceFile>>,
+    by_id: Vec<Option<Rc<SourceFile>>>,
+    missing: RefCell<BTreeSet<String>>,
+}
+
+impl Sources {
+    /// A new set of files. Those whose text is unchanged keep their id and their parsed form.
+    pub fn replaced_by<'a>(&self, files: impl IntoIterator<Item = (&'a str, &'a str)>) -> Sources {
+        let mut next = Sources { by_id: vec![None; self.by_id.len()], ..Sources::default() };
+        let mut changed = Vec::new();
+        for (path, text) in files.into_iter().map(|(path, text)| (clean_path(path), text)).collect::<BTreeMap<_, _>>() {
+            match self.by_path.get(path.as_str()).filter(|file| file.text == text) {
+                Some(file) => next.insert(file.clone()),
+                None => changed.push((path, text)),
+            }
+        }
+        let mut free = 0;
+        for (path, text) in changed {
+            while next.by_id.get(free).is_some_and(Option::is_some) {
+                free += 1;
+            }
+            next.insert(Rc::new(SourceFile {
+                id: FileId(free as u32),
+                path: path.into(),
+                text: text.to_owned(),
+                parsed: OnceCell::new(),
+                line_starts: OnceCell::new(),
+            }));
+        }
+        next
+    }
+
+    /// These files with some of them added or rewritten.
+    pub fn edited<'a>(&'a self, edits: impl IntoIterator<Item = (&'a str, &'a str)>) -> Sources {
+        self.replaced_by(self.files().map(|file| (&*file.path, file.text.as_str())).chain(edits))
+    }
+
+    fn insert(&mut self, file: Rc<SourceFile>) {
+        let index = file.id.0 as usize;
+        if self.by_id.len() <= index {
+            self.by_id.resize(index + 1, None);
+        }
+        self.by_id[index] = Some(file.clone());
+        self.by_path.insert(file.path.clone(), file);
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &SourceFile> {
+        self.by_path.values().map(Rc::as_ref)
+    }
+
+    /// Looks a file up by any spelling of its path, and notes a miss so that a caller with a disk can supply it.
+    pub fn get(&self, path: &str) -> Option<&SourceFile> {
+        let path = clean_path(path);
+        let found = self.by_path.get(path.as_str());
+        if found.is_none() {
+            self.note_missing(path);
+        }
+        found.map(Rc::as_ref)
+    }
+
+    /// Every file below a folder at any depth, in path order. The root module's folder is `.`.
+    pub fn below(&self, folder: &str) -> impl Iterator<Item = &SourceFile> {
+        let prefix = folder_prefix(folder);
+        let from = self.by_path.range::<str, _>((Bound::Included(prefix.as_str()), Bound::Unbounded));
+        let length = prefix.len();
+        from.map(|(_, file)| file.as_ref())
+            .take_while(move |file| file.path.starts_with(&prefix))
+            .filter(move |file| !file.path[length..].starts_with("../"))
+    }
+
+    /// Notes something that was wanted: `a/b.tpl` is a file, `a/` a module's folder, and `a/**` all files below one.
+    pub fn note_missing(&self, path: String) {
+        self.missing.borrow_mut().insert(path);
+    }
+
+    pub fn missing(&self) -> Vec<String> {
+        self.missing.borrow().iter().cloned().collect()
+    }
+
+    pub fn file(&self, id: FileId) -> Option<&SourceFile> {
+        self.by_id.get(id.0 as usize)?.as_deref()
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        self.file(span.file).and_then(|file| file.text.get(span.start as usize..span.end as usize)).unwrap_or_default()
+    }
+
+    pub fn locate(&self, span: Span) -> Option<Location> {
+        let file = self.file(span.file)?;
+        Some(Location { file: file.path.clone(), start: file.position(span.start), end: file.position(span.end) })
+    }
+}
+
+/// The shortest spelling of a path: no `.`, no doubled `/`, and `..` only at the start. An empty path is `.`.
+pub fn clean_path(path: &str) -> String {
+    let absolute = path.starts_with('/');
+    let mut parts: Vec<&str> = Vec::new();
+    for part in path.split('/') {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+            ".." if absolute => {}
+            _ => parts.push(part),
+        }
+    }
+    match (absolute, parts.join("/")) {
+        (true, joined) => format!("/{joined}"),
+        (false, joined) if joined.is_empty() => ".".into(),
+        (false, joined) => joined,
+    }
+}
+
+/// What the paths of the files in a folder start with.
+pub fn folder_prefix(folder: &str) -> String {
+    match clean_path(folder) {
+        root if root == "." => String::new(),
+        folder => format!("{}/", folder.trim_end_matches('/')),
+    }
+}

@@ -1,0 +1,60 @@
+//! States in Terraform's format 4, to and from typed values. Knows nothing of configurations or plans.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use crate::Str;
+use crate::addr::{InstanceAddr, ModuleAddr, ProviderSource};
+use crate::diag::Diagnostic;
+use crate::provider::Catalog;
+use crate::provider::schema::ResourceType;
+use crate::release::Release;
+use crate::value::Value;
+
+#[derive(Clone, Default)]
+pub struct State {
+    pub serial: u64,
+    /// Empty until the state is first written.
+    pub lineage: String,
+    /// Made by a simulated apply rather than by Terraform.
+    pub simulated: bool,
+    /// In any order.
+    pub objects: Vec<Object>,
+    /// The root module's outputs. A sensitive one is marked as a whole.
+    pub outputs: BTreeMap<Str, Value>,
+}
+
+#[derive(Clone)]
+pub struct Object {
+    pub address: InstanceAddr,
+    pub provider: Rc<ProviderAddr>,
+    pub schema: Option<Rc<ResourceType>>,
+    /// Of the schema's type, with its sensitive, concealed and stand-in parts marked.
+    pub value: Value,
+    /// The key of an old object that is still to be destroyed.
+    pub deposed: Option<Str>,
+    pub tainted: bool,
+    pub create_before_destroy: bool,
+    /// Addresses of resource blocks, without keys.
+    pub dependencies: Rc<[Str]>,
+}
+
+/// A provider configuration: `module.a.provider["registry.terraform.io/hashicorp/aws"].west`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ProviderAddr {
+    /// Without keys.
+    pub module: ModuleAddr,
+    pub source: ProviderSource,
+    pub alias: Option<Str>,
+}
+
+impl State {
+    pub fn read(_text: &str, _catalog: &Catalog) -> Result<State, Diagnostic> {
+        todo!()
+    }
+
+    /// Always marked as simulated.
+    pub fn write(&self, _release: Release) -> String {
+        todo!()
+    }
+}
