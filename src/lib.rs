@@ -3,6 +3,7 @@
 //! The engine is a pure function of files, state and options: it has no disk, clock, network or randomness.
 
 pub mod addr;
+pub mod api;
 pub mod config;
 pub mod decode;
 pub mod diag;
