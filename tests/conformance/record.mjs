@@ -1,10 +1,13 @@
 #!/usr/bin/env node
 // Runs cases (*.txtar) and expression tables (*.expr) through real Terraform and writes what it did beside them.
-// Usage: record.mjs PATH...    Needs install-references. Runs in a network namespace that has only loopback.
+// Usage: record.mjs [--null-only] PATH...    Needs install-references. Runs in a network namespace that has only loopback.
+// --null-only is quicker, for cases that keep to the limits in attached.mjs.
 import { spawn } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { parseArgs } from "node:util";
+import { attachNullProvider } from "./attached.mjs";
 import { CURRENT, findFiles, outputBlock, PRELUDE, planBody, readCase, readExpressions, recordingOf } from "./case.mjs";
 import { ENV, errorsIn, isolateFromNetwork, MOTO, REFERENCES, readsLoggedIn, Workspace } from "./workspace.mjs";
 
@@ -103,13 +106,13 @@ function summary(step) {
   return `${changes} | read at plan: ${step.readDuringPlan.join(", ") || "-"}${step.applyErrors ? ` | APPLY FAILED ${step.applyErrors.join("; ")}` : ""}`;
 }
 
-async function recordCase(path) {
+async function recordCase(path, open = (version) => new Workspace(version)) {
   const { steps, versions, usesAws, whys } = readCase(path);
   const recording = {};
   console.log(path);
   for (const version of versions) {
     const moto = usesAws ? await startMoto() : undefined;
-    const workspace = new Workspace(version);
+    const workspace = open(version);
     recording[version] = [];
     try {
       for (const [index, step] of steps.entries()) {
@@ -161,6 +164,14 @@ function recordExpressions(path) {
 }
 
 isolateFromNetwork();
-const paths = process.argv.slice(2);
+const { values: options, positionals: paths } = parseArgs({
+  allowPositionals: true,
+  options: { "null-only": { type: "boolean" } },
+});
 for (const path of findFiles(paths, ".expr")) recordExpressions(path);
-for (const path of findFiles(paths, ".txtar")) await recordCase(path);
+const attached = options["null-only"] ? await attachNullProvider() : undefined;
+try {
+  for (const path of findFiles(paths, ".txtar")) await recordCase(path, attached?.open);
+} finally {
+  attached?.provider.kill("SIGINT");
+}
