@@ -18,6 +18,8 @@ pub mod source;
 pub mod state;
 pub mod syntax;
 pub mod value;
+#[cfg(target_arch = "wasm32")]
+mod wasm;
 
 /// Shared text: names and string values are cloned far more often than they are made.
 pub type Str = std::rc::Rc<str>;

@@ -1,10 +1,12 @@
 //! The user's files: their text, their parsed form (made once per text), and lines and columns for spans.
 
+use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 use std::rc::Rc;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
 
 use crate::Str;
@@ -34,7 +36,20 @@ pub struct Location {
     pub end: Position,
 }
 
+/// What the text of a file that is not UTF-8 starts with. Its bytes follow, in Base64.
+const BINARY_PREFIX: &str = "\0base64:";
+
 impl SourceFile {
+    /// Whether the file is not UTF-8, so that only [`SourceFile::bytes`] gives its content.
+    pub fn is_binary(&self) -> bool {
+        self.text.starts_with(BINARY_PREFIX)
+    }
+
+    pub fn bytes(&self) -> Cow<'_, [u8]> {
+        let decoded = self.text.strip_prefix(BINARY_PREFIX).and_then(|encoded| BASE64_STANDARD.decode(encoded).ok());
+        decoded.map_or(Cow::Borrowed(self.text.as_bytes()), Cow::Owned)
+    }
+
     /// The file as HCL, in the JSON syntax if its name ends in `.json`.
     pub fn body(&self) -> Result<&Rc<Body>, &[Diagnostic]> {
         self.parsed.get_or_init(|| syntax::parse_file(self).map(Rc::new)).as_ref().map_err(Vec::as_slice)

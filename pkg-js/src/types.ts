@@ -1,6 +1,9 @@
 /** Everything that goes into or comes out of knownafter. All of it is plain, JSON-safe data. */
 
-/** Path to text. Paths are relative to the root module and use `/`: `main.tf`, `modules/a/main.tf`, `../shared/x.tpl`. */
+/**
+ * Path to text. Paths are relative to the root module and use `/`: `main.tf`, `modules/a/main.tf`, `../shared/x.tpl`.
+ * A file that is not UTF-8, such as a zip given to `filesha256`, is `"\0base64:"` followed by its bytes in Base64.
+ */
 export type Files = Record<string, string>;
 
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
@@ -234,12 +237,7 @@ export interface ExplainResult extends Outcome, Explained {
 }
 
 export type FindingRule =
-  | "needless-change"
-  | "early-read"
-  | "second-apply"
-  | "perpetual-diff"
-  | "unknown-expansion"
-  | "unknown-provider";
+  "needless-change" | "early-read" | "second-apply" | "perpetual-diff" | "unknown-expansion" | "unknown-provider";
 
 export interface Finding {
   rule: FindingRule;
@@ -358,4 +356,9 @@ export interface Api {
   schema(resourceType: string): Promise<SchemaResult>;
   types(provider: string): Promise<TypesResult>;
   about(): Promise<About>;
+}
+
+export interface Settings {
+  /** The URL of a folder that holds a copy of the package's `pkg-js/dist/assets`. */
+  assets: string;
 }

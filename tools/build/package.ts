@@ -1,5 +1,5 @@
 // Bundles pkg-js/src into pkg-js/dist, around the module in pkg-js/wasm.
-import { chmodSync, cpSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 import { ROOT, runDependency, say } from "../setup/shell.ts";
@@ -17,7 +17,9 @@ const BUNDLES: BuildOptions[] = [
 export async function buildPackage(): Promise<void> {
   say("Bundling the package");
   rmSync(DIST, { recursive: true, force: true });
-  const packs = readdirSync(join(ROOT, "providers")).filter((file) => file.endsWith(".pack"));
+  const packs = (existsSync(join(ROOT, "providers")) ? readdirSync(join(ROOT, "providers")) : []).filter((file) =>
+    file.endsWith(".pack"),
+  );
   for (const pack of packs) cpSync(join(ROOT, "providers", pack), join(DIST, "assets", pack));
   cpSync(join(WASM_FOLDER, MODULE_FILE), join(DIST, "assets/knownafter.wasm"));
 

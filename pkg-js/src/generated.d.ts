@@ -1,0 +1,15 @@
+// The modules that tools/build/package.ts makes while it bundles.
+
+declare module "generated:bindings" {
+  /** The functions of src/wasm.rs. Each call makes a set with no instance behind it yet. */
+  export function createBindings(): {
+    initSync(source: { module: WebAssembly.Module }): void;
+    addPack(text: string): void;
+    call(verb: string, input: object): string;
+  };
+}
+
+declare module "generated:assets" {
+  /** Where the engine and each provider pack are, by file name. */
+  export const ASSET_URLS: Record<string, () => URL>;
+}

@@ -1,0 +1,94 @@
+/** Keeps one wasm instance alive: starts it, gives it the packs that it asks for, and replaces it after a crash. */
+import { createBindings } from "generated:bindings";
+
+/** How one kind of host gets the package's assets. */
+export interface Host {
+  compile(file: string): Promise<WebAssembly.Module>;
+  readText(file: string): Promise<string>;
+}
+
+type Bindings = ReturnType<typeof createBindings>;
+
+export class Engine {
+  readonly #host: Host;
+  /** Downloads by file name, so that calls made at the same time share them. */
+  readonly #loading = new Map<string, Promise<void>>();
+  readonly #packs = new Map<string, string>();
+  #module: WebAssembly.Module | undefined;
+  #instance: { bindings: Bindings; packs: Set<string> } | undefined;
+
+  constructor(host: Host) {
+    this.#host = host;
+  }
+
+  async call<Result>(verb: string, input: object): Promise<Result> {
+    await this.#load("knownafter.wasm", async (file) => {
+      this.#module = await this.#host.compile(file);
+    });
+    for (;;) {
+      const answer = this.#ask(verb, input);
+      if (typeof answer === "string") return JSON.parse(answer);
+      await Promise.all(answer.map((name) => this.#loadPack(name)));
+    }
+  }
+
+  /** For input that `call` has answered before, so that everything which it needs is loaded. */
+  callAgain<Result>(verb: string, input: object): Result {
+    const answer = this.#ask(verb, input);
+    if (typeof answer !== "string") throw new Error(`knownafter: the pack for ${answer.join(", ")} is not loaded`);
+    return JSON.parse(answer);
+  }
+
+  /** The result as JSON, or the names of the packs to load first. */
+  #ask(verb: string, input: object): string | string[] {
+    try {
+      return this.#bindings().call(verb, input);
+    } catch (thrown) {
+      if (typeof thrown === "string") throw new TypeError(thrown);
+      if (Array.isArray(thrown) && thrown.some((name) => !this.#packs.has(name))) return thrown;
+      this.#instance = undefined;
+      throw new Error(`The knownafter engine crashed in ${verb}: ${thrown}. This is a bug in knownafter.`, {
+        cause: thrown,
+      });
+    }
+  }
+
+  #bindings(): Bindings {
+    if (!this.#instance) {
+      const bindings = createBindings();
+      bindings.initSync({ module: this.#module as WebAssembly.Module });
+      this.#instance = { bindings, packs: new Set() };
+    }
+    const { bindings, packs } = this.#instance;
+    for (const [name, text] of this.#packs) {
+      if (!packs.has(name)) bindings.addPack(text);
+      packs.add(name);
+    }
+    return bindings;
+  }
+
+  #loadPack(name: string): Promise<void> {
+    return this.#load(`${name}.pack`, async (file) => {
+      this.#packs.set(name, await this.#host.readText(file));
+      try {
+        this.#bindings();
+      } catch (error) {
+        // A server may answer with its home page; that must not spoil the calls which need no such pack.
+        this.#packs.delete(name);
+        throw error;
+      }
+    });
+  }
+
+  /** A load that fails is forgotten, so the next call tries again. */
+  #load(file: string, load: (file: string) => Promise<void>): Promise<void> {
+    const loading =
+      this.#loading.get(file) ??
+      load(file).catch((cause) => {
+        this.#loading.delete(file);
+        throw new Error(`Could not load knownafter's ${file}: ${cause?.message ?? cause}`, { cause });
+      });
+    this.#loading.set(file, loading);
+    return loading;
+  }
+}

@@ -1,0 +1,10 @@
+/** The engine in Node, which reads its assets from the package's folder. */
+import { readFileSync } from "node:fs";
+import { Engine } from "./engine.ts";
+
+const asset = (file: string) => readFileSync(new URL(`assets/${file}`, import.meta.url));
+
+export const engine = new Engine({
+  compile: async (file) => new WebAssembly.Module(asset(file)),
+  readText: async (file) => asset(file).toString(),
+});

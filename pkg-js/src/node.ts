@@ -1,0 +1,13 @@
+/** knownafter for Node. */
+import { createApi } from "./library/api.ts";
+import { engine } from "./library/node-engine.ts";
+import type { Api, Settings } from "./types.ts";
+
+export { type FolderOptions, loadFolder } from "./folder/load.ts";
+export type * from "./types.ts";
+
+export const { plan, apply, why, evaluate, explain, check, fix, compare, schema, types, about }: Api =
+  createApi(engine);
+
+/** Does nothing in Node, where the assets are read from the package; code shared with a browser can still call it. */
+export function configure(_settings: Settings): void {}
