@@ -1,17 +1,199 @@
-//! Conversion between types.
+//! Conversion of values between types.
 
-use super::{Type, Value};
+use super::unify::{Risk, common_type, element_target, is_convertible};
+use super::{AttributeType, Data, Entry, Marks, Number, Origin, PathStep, Type, Unknown, Value};
+use crate::addr::Quoted;
 
 /// Says what is wrong and where inside the value, such as `element 1: a number is required`.
 #[derive(Debug)]
 pub struct ConversionError(pub String);
 
+type Converted = Result<Value, ConversionError>;
+
 /// Keeps marks and origins, and fills in `optional()` attributes with their defaults.
-pub fn convert(_value: &Value, _to: &Type) -> Result<Value, ConversionError> {
-    todo!()
+/// A failure that only a stand-in caused gives another stand-in.
+pub fn convert(value: &Value, to: &Type) -> Converted {
+    convert_part(value, to, Marks::NONE)
 }
 
-/// The one type that all of `types` convert to.
-pub fn unify(_types: &[Type]) -> Option<Type> {
-    todo!()
+/// `around` holds the marks of the enclosing collections.
+fn convert_part(value: &Value, to: &Type, around: Marks) -> Converted {
+    match (&value.data, to) {
+        (_, Type::Dynamic) => return Ok(value.clone()),
+        (Data::String(_), Type::String) | (Data::Number(_), Type::Number) | (Data::Bool(_), Type::Bool) => {
+            return Ok(value.clone());
+        }
+        _ => {}
+    }
+    let around = around | value.marks;
+    // What a failure becomes depends on the marks around, so only the plain case is remembered.
+    let memo = value.memo().filter(|_| !around.intersects(Marks::STAND_IN));
+    let remembered = memo.and_then(|memo| Some(memo.converted.borrow().iter().find(|(ty, _)| ty == to)?.1.clone()));
+    let converted = match remembered {
+        Some(converted) => converted,
+        None => {
+            let from = value.ty();
+            if from.needs_no_conversion(to) {
+                return Ok(value.clone());
+            }
+            let converted = rebuild(value, &from, to, around).or_else(|error| {
+                let assumed = (around | value.deep_marks()).intersects(Marks::STAND_IN);
+                let shapeless = assumed && value.summary().has_placeholder;
+                let by_content = around.intersects(Marks::STAND_IN) && is_convertible(&from, to);
+                if shapeless || by_content { Ok(Value::stand_in(to).marked(value.deep_marks())) } else { Err(error) }
+            })?;
+            if let Some(memo) = memo {
+                let mut recent = memo.converted.borrow_mut();
+                recent.truncate(3);
+                recent.insert(0, (to.clone(), converted.clone()));
+            }
+            converted
+        }
+    };
+    let origin = if converted.origin == Origin::NONE { value.origin } else { converted.origin };
+    Ok(converted.marked(value.marks).with_origin(origin))
+}
+
+fn rebuild(value: &Value, from: &Type, to: &Type, around: Marks) -> Converted {
+    let required = || ConversionError(format!("{} is required, not {}", to.with_article(), from.with_article()));
+    let converted = match (&value.data, to) {
+        (Data::Null(_) | Data::Unknown(_), _) if !is_convertible(from, to) => return Err(required()),
+        (Data::Null(_), _) => Value::null(resolve(from, to)),
+        (Data::Unknown(unknown), _) => Value::refined(convert_unknown(unknown, to), value.origin),
+        (Data::Bool(value), Type::String) => Value::string(if *value { "true" } else { "false" }),
+        (Data::Number(number), Type::String) => Data::String(number.to_string().into()).into(),
+        (Data::String(text), Type::Number) => {
+            Value::number(Number::parse(text).ok_or_else(|| ConversionError("a number is required".into()))?)
+        }
+        (Data::String(text), Type::Bool) => match &**text {
+            "true" | "1" => Value::bool(true),
+            "false" | "0" => Value::bool(false),
+            _ => return Err(ConversionError("a bool is required: only \"true\" and \"false\" convert".into())),
+        },
+        (Data::Set(_), Type::List(_)) if value.length_bounds().0 != value.len() && is_convertible(from, to) => {
+            Value::unknown(resolve(from, to), value.first_unknown_origin())
+        }
+        (Data::List(_) | Data::Set(_) | Data::Tuple(_), Type::List(_) | Type::Set(_))
+        | (Data::Map(_) | Data::Object(_), Type::Map(_)) => to_collection(value, from, to, around)?,
+        (Data::Tuple(tuple), Type::Tuple(types)) if tuple.items.len() == types.len() => {
+            let items = value.steps().zip(types.iter()).map(|((step, item), ty)| convert_at(&step, item, ty, around));
+            Value::tuple(items.collect::<Result<_, _>>()?)
+        }
+        (Data::Tuple(_), Type::Tuple(types)) => {
+            return Err(ConversionError(format!("a tuple of {} elements is required", types.len())));
+        }
+        (Data::Map(_) | Data::Object(_), Type::Object(attributes)) => {
+            let entries = attributes.iter().map(|attribute| convert_attribute(value, attribute, around));
+            Value::object(entries.collect::<Result<_, _>>()?)
+        }
+        _ => return Err(required()),
+    };
+    Ok(converted)
+}
+
+fn convert_at(step: &PathStep, part: &Value, to: &Type, around: Marks) -> Converted {
+    convert_part(part, to, around).map_err(|ConversionError(problem)| {
+        ConversionError(match step {
+            _ if around.intersects(Marks::HIDDEN) => format!("an element: {problem}"),
+            PathStep::Attribute(name) => format!("attribute {}: {problem}", Quoted(name)),
+            PathStep::Key(key) => format!("element {}: {problem}", Quoted(key)),
+            PathStep::Index(index) => format!("element {index}: {problem}"),
+        })
+    })
+}
+
+fn convert_attribute(value: &Value, attribute: &AttributeType, around: Marks) -> Result<Entry, ConversionError> {
+    let AttributeType { name, ty, optional } = attribute;
+    let step = PathStep::Attribute(name.clone());
+    let converted = match (value.get(name), optional) {
+        (Some(given), Some(default)) if given.is_null() && !default.is_null() => {
+            convert_at(&step, default, ty, around)?.marked(given.marks).with_origin(given.origin)
+        }
+        (Some(given), _) => convert_at(&step, given, ty, around)?,
+        (None, Some(default)) if default.is_null() => Value::null(ty.without_optional()),
+        (None, Some(default)) => convert_at(&step, default, ty, around)?,
+        (None, None) if around.intersects(Marks::STAND_IN) => Value::stand_in(ty),
+        (None, None) => return Err(ConversionError(format!("attribute {} is required", Quoted(name)))),
+    };
+    Ok((name.clone(), converted))
+}
+
+fn to_collection(value: &Value, from: &Type, to: &Type, around: Marks) -> Converted {
+    let mismatch = || ConversionError(format!("all elements of {} must have the same type", to.with_article()));
+    let target = match from.element() {
+        Some(_) => to.element().cloned(),
+        None => element_target(from, to, Risk::Allowed),
+    };
+    let target = target.ok_or_else(mismatch)?;
+    let items = value.steps().map(|(step, item)| convert_at(&step, item, &target, around));
+    let mut items = items.collect::<Result<Vec<_>, _>>()?;
+    let element = if items.is_empty() {
+        if !is_convertible(from, to) {
+            return Err(ConversionError(format!("{to} is required, not {from}")));
+        }
+        from.element().filter(|_| target == Type::Dynamic).cloned().unwrap_or_else(|| target.without_optional())
+    } else if target.has_dynamic() {
+        let risk = match (from, to) {
+            (Type::Object(_), _) if target != Type::Dynamic => Some(Risk::Allowed),
+            (Type::Tuple(_), Type::List(_)) | (Type::Map(_), _) => Some(Risk::None),
+            _ => None,
+        };
+        settle_elements(&mut items, risk, around).ok_or_else(mismatch)?
+    } else {
+        target.without_optional()
+    };
+    Ok(match (to, value.entries()) {
+        (_, Some(entries)) => Value::map(element, entries.iter().map(|(key, _)| key.clone()).zip(items).collect()),
+        (Type::Set(_), _) => Value::set(element, items),
+        _ => Value::list(element, items),
+    })
+}
+
+/// Brings elements that each filled in an `any` in their own way to one type, by conversions of this `risk` if any.
+fn settle_elements(items: &mut [Value], risk: Option<Risk>, around: Marks) -> Option<Type> {
+    let mut types: Vec<_> = items.iter().map(Value::ty).collect();
+    if let Some(risk) = risk.filter(|_| types.windows(2).any(|pair| pair[0] != pair[1])) {
+        let common = common_type(types.iter(), risk)?;
+        for (item, ty) in items.iter_mut().zip(&mut types) {
+            *item = convert_part(item, &common, around).ok()?;
+            *ty = item.ty();
+        }
+    }
+    let element = types.iter().find(|ty| **ty != Type::Dynamic).unwrap_or(&Type::Dynamic);
+    for (item, ty) in items.iter_mut().zip(&types).filter(|(_, ty)| *ty != element) {
+        *item = (*ty == Type::Dynamic).then(|| convert_part(item, element, around).ok())??;
+    }
+    Some(element.clone())
+}
+
+fn convert_unknown(unknown: &Unknown, to: &Type) -> Unknown {
+    let count = unknown.ty.parts().count();
+    let (fewest, most) = match (&unknown.ty, to.element()) {
+        (Type::Tuple(_) | Type::Object(_), Some(_)) => (count, count),
+        (_, Some(_)) => unknown.length,
+        _ => (0, usize::MAX),
+    };
+    let length = (if matches!(to, Type::Set(_)) { fewest.min(1) } else { fewest }, most);
+    Unknown { not_null: unknown.not_null, length, ..Unknown::of(resolve(&unknown.ty, to)) }
+}
+
+/// The type of a null or unknown of type `from` once converted: `to`, with each `any` filled in from `from`.
+fn resolve(from: &Type, to: &Type) -> Type {
+    let element = |to: &Type| match common_type(from.parts(), Risk::Allowed) {
+        Some(from) => resolve(&from, to),
+        None => to.without_optional(),
+    };
+    match (from, to) {
+        (_, Type::Dynamic) => from.clone(),
+        _ if *from == Type::Dynamic || !to.has_dynamic() => to.without_optional(),
+        (_, Type::List(to)) => Type::list(element(to)),
+        (_, Type::Set(to)) => Type::set(element(to)),
+        (_, Type::Map(to)) => Type::map(element(to)),
+        (_, Type::Tuple(to)) => Type::Tuple(from.parts().zip(to.iter()).map(|(from, to)| resolve(from, to)).collect()),
+        (_, Type::Object(attributes)) => Type::object(attributes.iter().map(|to| {
+            let from = from.element().or(from.attribute(&to.name)).unwrap_or(&Type::Dynamic);
+            (to.name.clone(), resolve(from, &to.ty))
+        })),
+        _ => to.clone(),
+    }
 }

@@ -1,24 +1,32 @@
 //! Typed values: known, unknown, or a stand-in for something that only a real run could tell.
 //! Knows nothing of syntax, resources or releases.
 
+mod collection;
 mod convert;
 mod display;
+mod equality;
 pub mod json;
 mod marks;
 mod number;
 mod path;
 mod provenance;
+mod set;
+mod stand_in;
 mod ty;
+mod unify;
 mod unknown;
 
 use std::rc::Rc;
 
-pub use convert::{ConversionError, convert, unify};
+pub use collection::Collection;
+use collection::{mapping, sequence};
+pub use convert::{ConversionError, convert};
 pub use marks::Marks;
-pub use number::Number;
+pub use number::{Number, NumberError};
 pub use path::{Path, PathStep};
 pub use provenance::{NamedKind, NamedValue, Origin, Provenance, Trace};
 pub use ty::{AttributeType, Type};
+pub use unify::{is_convertible, unify};
 pub use unknown::Unknown;
 
 use crate::Str;
@@ -52,49 +60,10 @@ pub enum Data {
 
 pub type Entry = (Str, Value);
 
-#[derive(Debug)]
-pub struct Collection<T> {
-    /// The element type of a list, set or map. `Dynamic` for a tuple or an object.
-    pub element_type: Type,
-    pub items: Vec<T>,
-    summary: Summary,
-}
-
-/// Facts about everything below a collection, gathered once so that deep questions cost nothing.
-#[derive(Clone, Copy, Debug, Default)]
-struct Summary {
-    size: u32,
-    depth: u16,
-    marks: Marks,
-    has_unknown: bool,
-}
-
-impl Summary {
-    fn of<'a>(values: impl Iterator<Item = &'a Value>) -> Self {
-        values.fold(Summary { size: 1, depth: 1, ..Summary::default() }, |all, value| {
-            let one = value.summary();
-            Summary {
-                size: all.size.saturating_add(one.size),
-                depth: all.depth.max(one.depth.saturating_add(1)),
-                marks: all.marks | one.marks | value.marks,
-                has_unknown: all.has_unknown || one.has_unknown,
-            }
-        })
-    }
-}
-
-fn sequence(element_type: Type, items: Vec<Value>) -> Rc<Collection<Value>> {
-    Rc::new(Collection { summary: Summary::of(items.iter()), element_type, items })
-}
-
-/// Sorts by key; of two entries with one key the later wins.
-fn mapping(element_type: Type, mut items: Vec<Entry>) -> Rc<Collection<Entry>> {
-    if !items.is_sorted_by(|a, b| a.0 < b.0) {
-        items.reverse();
-        items.sort_by(|a, b| a.0.cmp(&b.0));
-        items.dedup_by(|a, b| a.0 == b.0);
-    }
-    Rc::new(Collection { summary: Summary::of(items.iter().map(|(_, value)| value)), element_type, items })
+/// Text in Unicode normal form C, as every string and key must be.
+pub fn normalized(text: &str) -> Str {
+    use unicode_normalization::UnicodeNormalization;
+    if text.is_ascii() { text.into() } else { text.nfc().collect::<String>().into() }
 }
 
 impl From<Data> for Value {
@@ -109,11 +78,7 @@ impl Value {
     }
 
     pub fn unknown(ty: Type, origin: Origin) -> Value {
-        Value::refined(Unknown::of(ty), origin)
-    }
-
-    pub fn refined(unknown: Unknown, origin: Origin) -> Value {
-        Value { data: Data::Unknown(Rc::new(unknown)), marks: Marks::NONE, origin }
+        Value::from(Data::Unknown(Rc::new(Unknown::of(ty)))).with_origin(origin)
     }
 
     /// The result of an expression that has already reported its error. It raises nothing further.
@@ -130,18 +95,12 @@ impl Value {
     }
 
     pub fn string(text: &str) -> Value {
-        use unicode_normalization::UnicodeNormalization;
-        Data::String(if text.is_ascii() { text.into() } else { text.nfc().collect::<String>().into() }).into()
+        Data::String(normalized(text)).into()
     }
 
     /// The items must already have `element_type`, here and in `set` and `map`.
     pub fn list(element_type: Type, items: Vec<Value>) -> Value {
         Data::List(sequence(element_type, items)).into()
-    }
-
-    pub fn set(element_type: Type, items: Vec<Value>) -> Value {
-        // language: order, remove duplicates, move marks up.
-        Data::Set(sequence(element_type, items)).into()
     }
 
     pub fn tuple(items: Vec<Value>) -> Value {
@@ -177,8 +136,17 @@ impl Value {
             Data::List(list) => Type::list(list.element_type.clone()),
             Data::Set(set) => Type::set(set.element_type.clone()),
             Data::Map(map) => Type::map(map.element_type.clone()),
-            Data::Tuple(tuple) => Type::Tuple(tuple.items.iter().map(Value::ty).collect()),
-            Data::Object(object) => Type::object(object.items.iter().map(|(name, value)| (name.clone(), value.ty()))),
+            Data::Tuple(_) | Data::Object(_) => match self.memo() {
+                Some(memo) => memo.ty.get_or_init(|| self.structural_type()).clone(),
+                None => self.structural_type(),
+            },
+        }
+    }
+
+    fn structural_type(&self) -> Type {
+        match self.entries() {
+            Some(entries) => Type::object(entries.iter().map(|(name, value)| (name.clone(), value.ty()))),
+            None => Type::Tuple(self.items().unwrap_or_default().iter().map(Value::ty).collect()),
         }
     }
 
@@ -209,13 +177,13 @@ impl Value {
         self.summary().depth.into()
     }
 
-    fn summary(&self) -> Summary {
-        match &self.data {
-            Data::List(items) | Data::Set(items) | Data::Tuple(items) => items.summary,
-            Data::Map(entries) | Data::Object(entries) => entries.summary,
-            Data::String(text) => Summary { size: 1 + (text.len() / 32) as u32, ..Summary::default() },
-            other => Summary { size: 1, has_unknown: matches!(other, Data::Unknown(_)), ..Summary::default() },
-        }
+    /// How many values are directly inside a known collection.
+    pub fn len(&self) -> usize {
+        self.items().map(<[_]>::len).or(self.entries().map(<[_]>::len)).unwrap_or(0)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
     }
 
     pub fn as_bool(&self) -> Option<bool> {
@@ -253,7 +221,7 @@ impl Value {
     }
 
     /// The values directly inside a known collection of any kind.
-    pub fn children(&self) -> impl Iterator<Item = &Value> {
+    pub fn children(&self) -> impl Iterator<Item = &Value> + Clone {
         let entries = self.entries().unwrap_or_default().iter().map(|(_, value)| value);
         self.items().unwrap_or_default().iter().chain(entries)
     }
@@ -280,13 +248,20 @@ impl Value {
     /// This value with `marks` removed at every depth.
     #[must_use]
     pub fn without_marks(&self, marks: Marks) -> Value {
-        let mut bare = if self.summary().marks.intersects(marks) {
-            self.map_children(&mut |_, child| child.without_marks(marks))
-        } else {
-            self.clone()
-        };
-        bare.marks = bare.marks.without(marks);
-        bare
+        let data = if self.summary().marks.intersects(marks) { self.data_without(marks) } else { self.data.clone() };
+        Value { data, marks: self.marks.without(marks), origin: self.origin }
+    }
+
+    fn data_without(&self, marks: Marks) -> Data {
+        let memo = self.memo();
+        if let Some((_, data)) = memo.and_then(|memo| memo.unmarked.borrow().clone()).filter(|last| last.0 == marks) {
+            return data;
+        }
+        let data = self.map_children(&mut |_, child| child.without_marks(marks)).data;
+        if let Some(memo) = memo {
+            memo.unmarked.replace(Some((marks, data.clone())));
+        }
+        data
     }
 }
 

@@ -75,21 +75,39 @@ impl Provenance {
 
     /// `element` as an expression sees it once taken out of `container`: with its marks and its route.
     pub fn extract(&self, container: &Value, element: &Value) -> Value {
-        let origin = match (container.origin, element.origin) {
-            (Origin::NONE, only) | (only, Origin::NONE) => only,
-            (container, element) => self.add(Trace::Within { container, element }),
-        };
+        let origin = self.within(container.origin, element.origin);
         Value { data: element.data.clone(), marks: element.marks | container.marks, origin }
+    }
+
+    pub fn within(&self, container: Origin, element: Origin) -> Origin {
+        match (container, element) {
+            (Origin::NONE, only) | (only, Origin::NONE) => only,
+            _ => self.add(Trace::Within { container, element }),
+        }
     }
 
     /// The origin of something computed from all of `value`. If parts are unknown, only those count.
     pub fn gather(&self, value: &Value) -> Origin {
-        let only_unknown = !value.is_wholly_known();
-        let parts = value.children().filter(|child| !only_unknown || !child.is_wholly_known());
-        match (value.origin, parts.fold(Origin::NONE, |all, child| self.join(all, self.gather(child)))) {
-            (Origin::NONE, only) | (only, Origin::NONE) => only,
-            (container, element) => self.add(Trace::Within { container, element }),
+        if !value.summary().has_origin {
+            return value.origin;
         }
+        let memo = value.memo();
+        let inside = memo.and_then(|memo| memo.origin.get()).unwrap_or_else(|| self.gather_all(value.children()));
+        if let Some(memo) = memo {
+            memo.origin.set(Some(inside));
+        }
+        self.within(value.origin, inside)
+    }
+
+    /// The origin of something computed from all of `inputs`. If any has an unknown part, only those count.
+    pub fn gather_all<'a>(&self, inputs: impl IntoIterator<Item = &'a Value, IntoIter: Clone>) -> Origin {
+        let inputs = inputs.into_iter();
+        let all_known = inputs.clone().all(Value::is_wholly_known);
+        let mut last = Origin::NONE;
+        inputs.filter(|input| all_known || !input.is_wholly_known()).fold(Origin::NONE, |all, input| {
+            let origin = self.gather(input);
+            if std::mem::replace(&mut last, origin) == origin { all } else { self.join(all, origin) }
+        })
     }
 }
 

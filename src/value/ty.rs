@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Value;
 use crate::Str;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub enum Type {
     /// `any` in a constraint; not yet known in a value.
     Dynamic,
@@ -57,5 +57,86 @@ impl Type {
     pub fn attribute(&self, name: &str) -> Option<&Type> {
         let Type::Object(attributes) = self else { return None };
         attributes.binary_search_by(|attribute| (*attribute.name).cmp(name)).ok().map(|at| &attributes[at].ty)
+    }
+
+    pub fn is_primitive(&self) -> bool {
+        matches!(self, Type::Bool | Type::Number | Type::String)
+    }
+
+    /// The types directly inside this one, in order.
+    pub fn parts(&self) -> impl Iterator<Item = &Type> + Clone {
+        let (types, attributes): (&[Type], &[AttributeType]) = match self {
+            Type::List(element) | Type::Set(element) | Type::Map(element) => (std::slice::from_ref(element), &[]),
+            Type::Tuple(types) => (types, &[]),
+            Type::Object(attributes) => (&[], attributes),
+            _ => (&[], &[]),
+        };
+        types.iter().chain(attributes.iter().map(|attribute| &attribute.ty))
+    }
+
+    /// Whether `any` occurs at any depth.
+    pub fn has_dynamic(&self) -> bool {
+        matches!(self, Type::Dynamic) || self.parts().any(Type::has_dynamic)
+    }
+
+    fn has_optional(&self) -> bool {
+        matches!(self, Type::Object(attributes) if attributes.iter().any(|attribute| attribute.optional.is_some()))
+            || self.parts().any(Type::has_optional)
+    }
+
+    /// The type of the values that this constraint yields.
+    #[must_use]
+    pub fn without_optional(&self) -> Type {
+        match self {
+            _ if !self.has_optional() => self.clone(),
+            Type::List(element) => Type::list(element.without_optional()),
+            Type::Set(element) => Type::set(element.without_optional()),
+            Type::Map(element) => Type::map(element.without_optional()),
+            Type::Object(all) => Type::object(all.iter().map(|each| (each.name.clone(), each.ty.without_optional()))),
+            _ => Type::Tuple(self.parts().map(Type::without_optional).collect()),
+        }
+    }
+
+    /// Whether this is `constraint` with each `any` filled in somehow.
+    pub fn conforms_to(&self, constraint: &Type) -> bool {
+        self.matches(constraint, |_| true)
+    }
+
+    /// Whether values of this type meet `constraint` as they are, with no default to fill in.
+    pub(super) fn needs_no_conversion(&self, constraint: &Type) -> bool {
+        self.matches(constraint, |attribute| attribute.optional.as_ref().is_none_or(Value::is_null))
+    }
+
+    fn matches(&self, constraint: &Type, accepts: fn(&AttributeType) -> bool) -> bool {
+        match (self, constraint) {
+            (_, Type::Dynamic) => true,
+            (Type::List(a), Type::List(b)) | (Type::Set(a), Type::Set(b)) | (Type::Map(a), Type::Map(b)) => {
+                a.matches(b, accepts)
+            }
+            (Type::Tuple(a), Type::Tuple(b)) => {
+                Rc::ptr_eq(a, b) || (a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| a.matches(b, accepts)))
+            }
+            (Type::Object(a), Type::Object(b)) => {
+                let alike = |(a, b): (&AttributeType, &AttributeType)| {
+                    accepts(b) && a.name == b.name && a.ty.matches(&b.ty, accepts)
+                };
+                Rc::ptr_eq(a, b) || (a.len() == b.len() && a.iter().zip(b.iter()).all(alike))
+            }
+            _ => self == constraint,
+        }
+    }
+}
+
+/// Shared parts are equal without being walked.
+impl PartialEq for Type {
+    fn eq(&self, other: &Type) -> bool {
+        match (self, other) {
+            (Type::List(a), Type::List(b)) | (Type::Set(a), Type::Set(b)) | (Type::Map(a), Type::Map(b)) => {
+                Rc::ptr_eq(a, b) || a == b
+            }
+            (Type::Tuple(a), Type::Tuple(b)) => Rc::ptr_eq(a, b) || a == b,
+            (Type::Object(a), Type::Object(b)) => Rc::ptr_eq(a, b) || a == b,
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
+        }
     }
 }

@@ -1,0 +1,99 @@
+//! The shared storage of collections, with what is remembered about it so that many uses cost no more than one.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
+
+use super::{Data, Entry, Marks, Origin, Type, Value, stand_in};
+
+#[derive(Debug)]
+pub struct Collection<T> {
+    /// The element type of a list, set or map. `Dynamic` for a tuple or an object.
+    pub element_type: Type,
+    pub items: Vec<T>,
+    summary: Summary,
+    memo: OnceCell<Box<Memo>>,
+}
+
+/// Facts about everything below a collection, gathered once so that deep questions cost nothing.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Summary {
+    pub size: u32,
+    pub depth: u16,
+    pub marks: Marks,
+    pub has_unknown: bool,
+    pub has_origin: bool,
+    pub has_placeholder: bool,
+}
+
+/// Answers that took a walk over the collection.
+#[derive(Debug, Default)]
+pub(super) struct Memo {
+    pub ty: OnceCell<Type>,
+    /// The joined origins of the elements.
+    pub origin: Cell<Option<Origin>>,
+    /// The last conversions, by target type.
+    pub converted: RefCell<Vec<(Type, Value)>>,
+    /// The last removal of marks.
+    pub unmarked: RefCell<Option<(Marks, Data)>>,
+}
+
+/// Below this size, a walk costs about as much as remembering its result.
+const WORTH_REMEMBERING: u32 = 24;
+
+impl Summary {
+    fn of<'a>(values: impl Iterator<Item = &'a Value>) -> Self {
+        values.fold(Summary { size: 1, depth: 1, ..Summary::default() }, |all, value| {
+            let one = value.summary();
+            Summary {
+                size: all.size.saturating_add(one.size),
+                depth: all.depth.max(one.depth.saturating_add(1)),
+                marks: all.marks | one.marks | value.marks,
+                has_unknown: all.has_unknown || one.has_unknown,
+                has_origin: all.has_origin || one.has_origin || value.origin != Origin::NONE,
+                has_placeholder: all.has_placeholder || one.has_placeholder,
+            }
+        })
+    }
+}
+
+pub(super) fn sequence(element_type: Type, items: Vec<Value>) -> Rc<Collection<Value>> {
+    Rc::new(Collection { summary: Summary::of(items.iter()), element_type, items, memo: OnceCell::new() })
+}
+
+/// Sorts by key; of two entries with one key the later wins.
+pub(super) fn mapping(element_type: Type, mut items: Vec<Entry>) -> Rc<Collection<Entry>> {
+    if !items.is_sorted_by(|a, b| a.0 < b.0) {
+        items.reverse();
+        items.sort_by(|a, b| a.0.cmp(&b.0));
+        items.dedup_by(|a, b| a.0 == b.0);
+    }
+    let summary = Summary::of(items.iter().map(|(_, value)| value));
+    Rc::new(Collection { summary, element_type, items, memo: OnceCell::new() })
+}
+
+impl Value {
+    pub(super) fn summary(&self) -> Summary {
+        let leaf = Summary { size: 1, ..Summary::default() };
+        match &self.data {
+            Data::List(items) | Data::Set(items) | Data::Tuple(items) => items.summary,
+            Data::Map(entries) | Data::Object(entries) => entries.summary,
+            Data::String(text) => Summary {
+                size: 1 + (text.len() / 32) as u32,
+                has_placeholder: &**text == stand_in::PLACEHOLDER,
+                ..leaf
+            },
+            Data::Unknown(_) => Summary { has_unknown: true, ..leaf },
+            _ => leaf,
+        }
+    }
+
+    /// Only a collection of some size has one.
+    pub(super) fn memo(&self) -> Option<&Memo> {
+        let (summary, memo) = match &self.data {
+            Data::List(items) | Data::Set(items) | Data::Tuple(items) => (items.summary, &items.memo),
+            Data::Map(entries) | Data::Object(entries) => (entries.summary, &entries.memo),
+            _ => return None,
+        };
+        (summary.size >= WORTH_REMEMBERING).then(|| &**memo.get_or_init(Box::default))
+    }
+}
