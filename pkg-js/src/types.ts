@@ -92,6 +92,8 @@ export interface Change {
   location?: Location;
   /** Listed as an update, but the provider may replace it: one sentence for each argument in doubt. */
   mayBeReplaced?: string[];
+  /** The top-level arguments whose planned value holds a stand-in. */
+  standIns?: string[];
   /** Its first and last line in `PlanResult.text`, 1-based. */
   lines?: [number, number];
 }
