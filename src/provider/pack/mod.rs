@@ -1,0 +1,128 @@
+//! Reads provider packs. Opening one only finds its lines; a type is parsed when it is first used.
+//! `docs/provider-packs.md` describes the format.
+
+mod facts;
+mod parse;
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::schema::{Block, ResourceType};
+use crate::addr::Mode;
+
+macro_rules! embed {
+    ($($name:literal)*) => { &[$(($name, include_str!(concat!("../../../providers/", $name, ".pack")))),*] };
+}
+
+const EMBEDDED: &[(&str, &str)] =
+    embed!("archive" "cloudinit" "external" "http" "local" "null" "random" "template" "time" "tls");
+
+pub struct Pack {
+    pub name: String,
+    pub version: String,
+    text: Cow<'static, str>,
+    /// Sorted by key.
+    lines: Vec<Line>,
+}
+
+struct Line {
+    /// Its first two words, such as `data aws_ami`.
+    key: Range<usize>,
+    end: usize,
+    /// `None` inside means that the line is damaged.
+    resource_type: OnceCell<Option<Rc<ResourceType>>>,
+    shared_block: OnceCell<Rc<Block>>,
+}
+
+fn keyword(mode: Mode) -> &'static str {
+    match mode {
+        Mode::Data => "data",
+        Mode::Ephemeral => "ephemeral",
+        Mode::Managed => "resource",
+    }
+}
+
+impl Pack {
+    /// The packs that are too large to embed, which the caller supplies on demand.
+    pub const ON_DEMAND: &[&str] = &["aws", "azurerm", "google", "helm", "kubernetes"];
+
+    pub fn embedded(name: &str) -> Option<Pack> {
+        let (_, text) = EMBEDDED.iter().find(|(embedded, _)| *embedded == name)?;
+        Pack::index(Cow::Borrowed(text)).ok()
+    }
+
+    pub fn open(text: String) -> Result<Pack, String> {
+        Pack::index(Cow::Owned(text))
+    }
+
+    fn index(text: Cow<'static, str>) -> Result<Pack, String> {
+        let header: Vec<_> = text.lines().next().unwrap_or_default().splitn(5, ' ').collect();
+        let ["pack", "1", name, version] = header[..] else {
+            return Err("This is not a provider pack: its first line should be \"pack 1 NAME VERSION\".".into());
+        };
+        if text.lines().next_back() != Some("end") {
+            return Err(format!("The pack for {name} is cut short: its last line should be \"end\"."));
+        }
+        let (mut lines, mut start) = (Vec::new(), 0);
+        for line in text.split_inclusive('\n') {
+            let words = line.trim_end();
+            let key_length = words.match_indices(' ').nth(1).map_or(words.len(), |(at, _)| at);
+            let (key, end) = (start..start + key_length, start + words.len());
+            lines.push(Line { key, end, resource_type: OnceCell::new(), shared_block: OnceCell::new() });
+            start += line.len();
+        }
+        lines.sort_unstable_by_key(|line| &text[line.key.clone()]);
+        Ok(Pack { name: name.into(), version: version.into(), text, lines })
+    }
+
+    /// Parsed on first use and kept. A type whose line is damaged counts as absent.
+    pub fn resource_type(&self, mode: Mode, name: &str) -> Option<Rc<ResourceType>> {
+        self.typed_line(keyword(mode), name, mode)
+    }
+
+    pub fn provider_block(&self) -> Option<Rc<Block>> {
+        Some(self.typed_line("config", "provider", Mode::Managed)?.block.clone())
+    }
+
+    /// Sorted.
+    pub fn type_names(&self, mode: Mode) -> Vec<&str> {
+        self.names(keyword(mode))
+    }
+
+    /// The names of the provider's functions, sorted.
+    pub fn functions(&self) -> Vec<&str> {
+        self.names("function")
+    }
+
+    fn names(&self, kind: &str) -> Vec<&str> {
+        self.lines.iter().filter_map(|line| self.key(line).strip_prefix(kind)?.strip_prefix(' ')).collect()
+    }
+
+    fn typed_line(&self, kind: &str, name: &str, mode: Mode) -> Option<Rc<ResourceType>> {
+        let (line, rest) = self.find(kind, name)?;
+        line.resource_type.get_or_init(|| parse::resource_type(self, mode, name, rest).map(Rc::new)).clone()
+    }
+
+    /// `depth` counts the blocks around it, so that one which holds itself fails instead of looping.
+    fn shared_block(&self, name: &str, depth: usize) -> Option<Rc<Block>> {
+        let (line, rest) = self.find("block", name)?;
+        if let Some(block) = line.shared_block.get() {
+            return Some(block.clone());
+        }
+        let block = parse::block(self, &mut rest.split_ascii_whitespace(), None, depth)?;
+        Some(line.shared_block.get_or_init(|| block).clone())
+    }
+
+    /// A line, and what follows its key.
+    fn find(&self, kind: &str, name: &str) -> Option<(&Line, &str)> {
+        let key = [kind, name].join(" ");
+        let line = &self.lines[self.lines.binary_search_by(|line| self.key(line).cmp(&key)).ok()?];
+        Some((line, &self.text[line.key.end..line.end]))
+    }
+
+    fn key(&self, line: &Line) -> &str {
+        &self.text[line.key.clone()]
+    }
+}

@@ -1,0 +1,122 @@
+//! Parses one line of a pack into a schema. Anything unexpected gives `None`.
+
+use std::rc::Rc;
+use std::str::SplitAsciiWhitespace;
+
+use super::Pack;
+use super::facts::Notes;
+use crate::Str;
+use crate::addr::Mode;
+use crate::provider::schema::{Attribute, Block, NestedBlock, Nesting, ResourceType};
+use crate::value::Type;
+
+/// Far deeper than any real schema, and shallow enough for the wasm stack.
+const MOST_DEPTH: usize = 48;
+
+pub fn resource_type(pack: &Pack, mode: Mode, name: &str, line: &str) -> Option<ResourceType> {
+    let mut words = line.split_ascii_whitespace();
+    let traits = words.next()?;
+    Some(ResourceType {
+        provider: pack.name.as_str().into(),
+        mode,
+        name: name.into(),
+        schema_version: traits.trim_end_matches(['l', 'd']).parse().ok()?,
+        legacy_sdk: traits.contains('l'),
+        deprecated: traits.contains('d'),
+        block: block(pack, &mut words, None, 0)?,
+    })
+}
+
+/// Reads fields up to `closer`, which is a brace or the end of the line.
+pub fn block(pack: &Pack, words: &mut SplitAsciiWhitespace, closer: Option<&str>, depth: usize) -> Option<Rc<Block>> {
+    if depth > MOST_DEPTH {
+        return None;
+    }
+    let (mut attributes, mut blocks, mut previous) = (Vec::new(), Vec::new(), "");
+    loop {
+        let word = words.next();
+        if word == closer {
+            return Some(Rc::new(Block::new(attributes, blocks)));
+        }
+        let (name, rest) = word?.split_once(':').filter(|(name, _)| *name > previous)?;
+        previous = name;
+        let mut parts = rest.split(';');
+        let (mut type_text, flags) = (parts.next()?, parts.next()?);
+        let nested = match nesting(type_text) {
+            Some(nesting) => Some((nesting, body(pack, words, depth + 1)?)),
+            None => None,
+        };
+        let ty = match &nested {
+            Some((nesting, block)) => nesting.wrap(block.ty.clone()),
+            None => take_type(&mut type_text, depth).filter(|_| type_text.is_empty())?,
+        };
+        let (name, has) = (Str::from(name), |flag: char| flags.contains(flag));
+        let mut notes = Notes::read(parts, &ty, has('c'))?;
+        notes.facts.deprecated = has('d');
+        let Notes { replacement, when_unset, min_items, max_items, facts } = notes;
+        if has('B') {
+            let ((nesting, block), computed) = (nested?, when_unset.is_none());
+            blocks.push(NestedBlock { name, nesting, min_items, max_items, replacement, computed, block, facts });
+        } else {
+            let [required, optional, computed, sensitive, write_only] = ['r', 'o', 'c', 's', 'w'].map(has);
+            attributes.push(Attribute {
+                name,
+                ty,
+                nested,
+                required,
+                optional,
+                computed,
+                sensitive,
+                write_only,
+                replacement,
+                when_unset,
+                facts,
+            });
+        }
+    }
+}
+
+fn nesting(type_text: &str) -> Option<Nesting> {
+    match type_text {
+        "O" => Some(Nesting::Single),
+        "LO" => Some(Nesting::List),
+        "SO" => Some(Nesting::Set),
+        "MO" => Some(Nesting::Map),
+        _ => None,
+    }
+}
+
+fn body(pack: &Pack, words: &mut SplitAsciiWhitespace, depth: usize) -> Option<Rc<Block>> {
+    match words.next()? {
+        "{" => block(pack, words, Some("}"), depth),
+        reference => pack.shared_block(reference.strip_prefix('@')?, depth),
+    }
+}
+
+/// Reads a type off the front of `text`.
+fn take_type(text: &mut &str, depth: usize) -> Option<Type> {
+    let (letter, rest) = text.split_at_checked(1).filter(|_| depth <= MOST_DEPTH)?;
+    *text = rest;
+    Some(match letter {
+        "s" => Type::String,
+        "n" => Type::Number,
+        "b" => Type::Bool,
+        "d" => Type::Dynamic,
+        "L" => Type::list(take_type(text, depth + 1)?),
+        "S" => Type::set(take_type(text, depth + 1)?),
+        "M" => Type::map(take_type(text, depth + 1)?),
+        "(" => take_object(text, depth + 1)?,
+        _ => return None,
+    })
+}
+
+fn take_object(text: &mut &str, depth: usize) -> Option<Type> {
+    let (mut attributes, mut previous) = (Vec::new(), "");
+    while !text.starts_with(')') {
+        let (name, rest) = text.trim_start_matches(',').split_once(':').filter(|(name, _)| *name > previous)?;
+        (previous, *text) = (name, rest);
+        attributes.push((Str::from(name), take_type(text, depth)?));
+    }
+    *text = text.strip_prefix(')')?;
+    Some(Type::object(attributes))
+}

@@ -1,0 +1,109 @@
+//! What the probe saw of one resource type. Records are kept on disk so that a sweep can resume.
+
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Record {
+    pub legacy: bool,
+    /// The provider's last complaint, if no configuration could be planned.
+    pub failure: Option<String>,
+    pub calls: usize,
+    /// By dotted path.
+    pub fields: BTreeMap<String, Facts>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Facts {
+    pub outcomes: BTreeMap<Transition, Outcome>,
+    pub unset: Option<Unset>,
+    /// The dotted path that the provider blames for a replacement, when it is not this field's.
+    pub blames: Option<String>,
+    /// The boolean that turns an update into a replacement.
+    pub replaces_if: Option<String>,
+    /// Present when some changes between an enum's members replace and others do not. Empty if the rest are not
+    /// all known to update.
+    pub replacing_pairs: Option<Vec<[String; 2]>>,
+    /// The top-level fields that updating this one makes unknown.
+    pub resets: BTreeSet<String>,
+    pub unknown_on_update: bool,
+    pub equality: Option<Equality>,
+    pub stored: Option<Stored>,
+    /// The provider's last complaint about a change, to help in writing a start.
+    pub error: Option<String>,
+}
+
+/// For a block, `Set` adds an element and `Unset` removes one.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Transition {
+    /// To another value; for numbers a larger one, for booleans `true`.
+    Forward,
+    Backward,
+    ToUnknown,
+    Set,
+    Unset,
+}
+
+impl Transition {
+    pub const ALL: [Self; 5] = [Self::Forward, Self::Backward, Self::ToUnknown, Self::Set, Self::Unset];
+}
+
+/// An error, or a change that the provider ignores, is no outcome.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Outcome {
+    Update,
+    Replace,
+}
+
+/// What a create plans for a field that the configuration leaves out.
+#[derive(PartialEq, Serialize, Deserialize)]
+pub enum Unset {
+    Null,
+    Unknown,
+    Default(serde_json::Value),
+    FromProvider(String),
+    SameAs(String),
+    /// Known, but worked out from other arguments.
+    Derived,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Equality {
+    IgnoresCase,
+    Json,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Stored {
+    Lower,
+    Upper,
+    CompactJson,
+    Hash,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Verdict {
+    Always,
+    Never,
+    Conditional,
+    Undecided,
+}
+
+impl Facts {
+    pub fn verdict(&self) -> Verdict {
+        let saw = |outcome| self.outcomes.values().any(|seen| *seen == outcome);
+        match (saw(Outcome::Replace), saw(Outcome::Update)) {
+            _ if self.replaces_if.is_some() || self.replacing_pairs.is_some() => Verdict::Conditional,
+            (true, true) => Verdict::Conditional,
+            (true, false) => Verdict::Always,
+            (false, true) => Verdict::Never,
+            (false, false) => Verdict::Undecided,
+        }
+    }
+}
+
+impl Record {
+    pub fn at(&mut self, path: &[String]) -> &mut Facts {
+        self.fields.entry(path.join(".")).or_default()
+    }
+}
