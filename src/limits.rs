@@ -13,6 +13,7 @@ pub const FILE_BYTES: Limit = Limit { what: "bytes in one configuration file", m
 pub const STATE_BYTES: Limit = Limit { what: "bytes in a state or a JSON plan", most: 256 << 20 };
 pub const MODULE_DEPTH: Limit = Limit { what: "levels of module calls", most: 64 };
 pub const INSTANCES: Limit = Limit { what: "resource and module instances", most: 500_000 };
+pub const EXPRESSION_DEPTH: Limit = Limit { what: "levels of expressions and templates", most: 600 };
 pub const VALUE_DEPTH: Limit = Limit { what: "levels of nesting in one value", most: 256 };
 pub const VALUE_SIZE: Limit = Limit { what: "elements in one value", most: 8_000_000 };
 pub const STRING_BYTES: Limit = Limit { what: "bytes in one string", most: 32 << 20 };

@@ -1,48 +1,30 @@
 //! Expressions to values. Knows nothing of resources or modules: names are resolved by a [`Scope`].
 
-use std::cell::Cell;
+mod call;
+mod conditional;
+mod constraint;
+mod construct;
+mod context;
+mod failure;
+mod fallback;
+mod iteration;
+mod operators;
+mod splat;
+mod template;
+mod traversal;
+
+pub use constraint::type_constraint;
+pub use context::Context;
+pub use template::render_template;
 
 use crate::Str;
 use crate::diag::{Diagnostic, Span};
-use crate::limits::Budget;
-use crate::release::Release;
+use crate::limits::{EXPRESSION_DEPTH, VALUE_DEPTH, VALUE_SIZE};
+use crate::release::{Release, Rule};
 use crate::source::Sources;
-use crate::syntax::{Expr, Reference};
-use crate::value::{Provenance, Value};
-
-/// What every expression of one run shares.
-pub struct Context<'a> {
-    pub release: Release,
-    pub sources: &'a Sources,
-    pub provenance: Provenance,
-    pub budget: Budget,
-    /// During a simulated apply, `timestamp()` and its like give stand-ins instead of unknowns.
-    pub applying: bool,
-    /// The serial of the prior state. It drives the simulated clock and seeds whatever is random, so each apply differs.
-    pub serial: u64,
-    draws: Cell<u64>,
-}
-
-impl<'a> Context<'a> {
-    /// What `path.cwd` is, and what `abspath` resolves against. Paths below it are the user's files.
-    pub const WORKING_DIRECTORY: &'static str = "/project";
-
-    pub fn new(release: Release, sources: &'a Sources) -> Self {
-        let (provenance, budget) = Default::default();
-        Self { release, sources, provenance, budget, applying: false, serial: 0, draws: Cell::new(0) }
-    }
-
-    /// The simulated time in Unix seconds: an hour passes with each apply.
-    pub fn now(&self) -> i64 {
-        const START_OF_2026: i64 = 1_767_225_600;
-        START_OF_2026 + 3600 * (self.serial % 1_000_000) as i64
-    }
-
-    /// A number that no other call in this run or an earlier apply returned.
-    pub fn next_seed(&self) -> u64 {
-        (self.serial << 32) | self.draws.replace(self.draws.get() + 1)
-    }
-}
+use crate::syntax::{Expr, ExprKind, Reference};
+use crate::value::{Origin, Unknown, Value};
+use failure::Failure;
 
 pub trait Scope {
     /// The value of the longest start of `reference` that names something, and how many of its steps that took.
@@ -51,6 +33,11 @@ pub trait Scope {
     /// Whether `required_providers` declares this local name, which makes `provider::NAME::f()` callable.
     fn declares_provider(&self, _local_name: &str) -> bool {
         false
+    }
+
+    /// Whether a bad name is an error even inside `try` or an untaken branch, as it is in a configuration.
+    fn names_are_checked_first(&self) -> bool {
+        true
     }
 }
 
@@ -72,17 +59,26 @@ pub struct Evaluator<'a> {
     /// False where Terraform says "Function calls not allowed".
     pub allows_calls: bool,
     pub diagnostics: Vec<Diagnostic>,
+    /// Errors that `try`, an untaken branch or a decided `&&` may still drop.
+    failures: Vec<Failure>,
+    /// Set where failures will be dropped, so that no time goes into describing them.
+    quiet: bool,
+    /// Set while iterating something hidden, whose elements do not carry its mark.
+    discreet: bool,
+    /// Set once a bad name or a limit has ended the current expression. Nothing catches those.
+    halted: bool,
 }
 
 impl<'a> Evaluator<'a> {
     pub fn new(context: &'a Context<'a>, scope: &'a dyn Scope) -> Self {
-        Self { context, scope, bindings: Vec::new(), allows_calls: true, diagnostics: Vec::new() }
+        let (bindings, diagnostics, failures, quiet, discreet, halted) = Default::default();
+        Self { context, scope, bindings, allows_calls: true, diagnostics, failures, quiet, discreet, halted }
     }
 
     /// Errors go to `self.diagnostics`, and the failed part is an unknown that raises nothing further.
-    pub fn evaluate(&mut self, _expr: &Expr) -> Value {
-        let _ = self.scope;
-        todo!()
+    pub fn evaluate(&mut self, expr: &Expr) -> Value {
+        let value = self.value_of(expr);
+        if self.halted || !self.failures.is_empty() { self.report_failures(expr) } else { value }
     }
 
     /// Runs `inner` with one more name in scope.
@@ -91,6 +87,58 @@ impl<'a> Evaluator<'a> {
         let result = inner(self);
         self.bindings.pop();
         result
+    }
+
+    fn value_of(&mut self, expr: &Expr) -> Value {
+        if let ExprKind::Literal(value) = &expr.kind {
+            return value.clone();
+        }
+        let depth = self.context.depth.get();
+        if !self.within(self.context.budget.spend(1).and(EXPRESSION_DEPTH.check(depth)), expr.span) {
+            return Value::failed();
+        }
+        self.context.depth.set(depth + 1);
+        let value = match &expr.kind {
+            ExprKind::Literal(value) => value.clone(),
+            ExprKind::Reference(reference) => self.reference(reference, expr),
+            ExprKind::Access(base, steps) => self.access(base, steps, expr),
+            ExprKind::Tuple(items) => self.tuple(items),
+            ExprKind::Object(items) => self.object(items),
+            ExprKind::Template(parts) => self.template(parts, expr.span),
+            ExprKind::Wrapped(inner) => self.value_of(inner),
+            ExprKind::Call(call) => self.call(call, expr),
+            ExprKind::Unary(operator, operand) => self.unary(*operator, operand),
+            ExprKind::Binary(left, operator, right) => self.binary(left, *operator, right, expr),
+            ExprKind::Conditional(parts) => self.conditional(parts, expr),
+            ExprKind::For(each) => self.for_expression(each),
+        };
+        self.context.depth.set(depth);
+        // A name may stand for all the instances of a block, which the limit on instances already bounds.
+        let built = value.depth() > 0 && !matches!(expr.kind, ExprKind::Reference(_));
+        if built && !self.within(VALUE_SIZE.check(value.size()).and(VALUE_DEPTH.check(value.depth())), expr.span) {
+            return Value::failed();
+        }
+        value
+    }
+
+    fn has(&self, rule: Rule) -> bool {
+        self.context.release.has(rule)
+    }
+
+    /// An unknown with as much of its refinements as this release keeps.
+    fn refined(&self, unknown: Unknown, origin: Origin) -> Value {
+        Value::refined(if self.has(Rule::RefinedUnknowns) { unknown } else { Unknown::of(unknown.ty) }, origin)
+    }
+
+    /// The origin of something computed from these values.
+    fn origin_of(&self, inputs: &[&Value]) -> Origin {
+        self.context.provenance.gather_all(inputs.iter().copied())
+    }
+
+    /// `value`, which also rests on `origin` unless it is unknown: then only what made it unknown counts.
+    fn resting_on(&self, value: Value, origin: Origin) -> Value {
+        let joined = if value.is_unknown() { value.origin } else { self.context.provenance.join(value.origin, origin) };
+        value.with_origin(joined)
     }
 }
 
@@ -101,9 +149,4 @@ pub fn constant(expr: &Expr, release: Release) -> Result<Value, Vec<Diagnostic>>
     let mut evaluator = Evaluator { allows_calls: false, ..Evaluator::new(&context, &NoVariables) };
     let value = evaluator.evaluate(expr);
     if evaluator.diagnostics.is_empty() { Ok(value) } else { Err(evaluator.diagnostics) }
-}
-
-/// Renders template text with `variables` as its only names, for `templatefile` and the template provider.
-pub fn render_template(_context: &Context, _template: &Expr, _variables: &Value) -> Result<Value, Vec<Diagnostic>> {
-    todo!()
 }

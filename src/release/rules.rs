@@ -39,6 +39,22 @@ rules! {
     // Expressions.
     RefinedUnknowns: Releases::since((1, 6, 0)).opentofu_since(FIRST),
         "An unknown value may be known not to be null, to start with a prefix or to have a bounded length.";
+    PreciseTry: Releases::since((1, 6, 0)).opentofu_since(FIRST),
+        "try and can look at whether their result is known, not at everything that their argument refers to.";
+    ShortCircuit: Releases::since((1, 12, 0)).opentofu_since((1, 10, 0)),
+        "&& and || are decided by one operand, even if the other is unknown or fails.";
+    LooseTypes: Releases::before((0, 12, 0)),
+        "== converts its operands, whole numbers divide without a fraction, and a list inside brackets is spliced in.";
+    BothResultsMark: Releases::since((1, 9, 0)).opentofu_since((1, 11, 0)),
+        "A conditional is sensitive if either result is, even the one that is not taken.";
+    EagerConditional: Releases::before((0, 12, 0)), "An error in either result of a conditional is reported.";
+    OptionalAttributes: Releases::since((1, 3, 0)), "An object type may have optional() attributes with defaults.";
+    UniqueTypeAttributes: Releases::since((1, 11, 0)).opentofu_since((1, 11, 0)),
+        "An object type may not name one attribute twice.";
+    NamespacedFunctions: Releases::since((1, 8, 0)).opentofu_since((1, 7, 0)),
+        "A provider's function can be called as provider::NAME::FUNCTION.";
+    TemplateStringNeedsReference: Releases::since((1, 9, 0)),
+        "The template given to templatestring must be a reference, not text written in the call.";
 
     // Output.
     ActionReasons: Releases::since((0, 15, 4)), "A plan says why it replaces or deletes an object.";

@@ -4,6 +4,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use super::{Data, Entry, Marks, Origin, Type, Value, stand_in};
+use crate::Str;
 
 #[derive(Debug)]
 pub struct Collection<T> {
@@ -31,8 +32,10 @@ pub(super) struct Memo {
     pub ty: OnceCell<Type>,
     /// The joined origins of the elements.
     pub origin: Cell<Option<Origin>>,
-    /// The last conversions, by target type.
-    pub converted: RefCell<Vec<(Type, Value)>>,
+    /// The last conversions, by target type. `None` where none was needed.
+    pub converted: RefCell<Vec<(Type, Option<Value>)>>,
+    /// The results of splats, by the attribute names that they follow.
+    pub projected: RefCell<Vec<(Vec<Str>, Value)>>,
     /// The last removal of marks.
     pub unmarked: RefCell<Option<(Marks, Data)>>,
 }
@@ -84,6 +87,19 @@ impl Value {
             },
             Data::Unknown(_) => Summary { has_unknown: true, ..leaf },
             _ => leaf,
+        }
+    }
+
+    /// What [`Value::remember_projection`] kept for these names.
+    pub fn projection<'a>(&self, names: impl Iterator<Item = &'a Str> + Clone) -> Option<Value> {
+        let projected = self.memo()?.projected.borrow();
+        projected.iter().find(|(path, _)| path.iter().eq(names.clone())).map(|(_, result)| result.clone())
+    }
+
+    /// Keeps the result of following `names` in each element, for every holder of this collection.
+    pub fn remember_projection<'a>(&self, names: impl Iterator<Item = &'a Str>, result: &Value) {
+        if let Some(memo) = self.memo() {
+            memo.projected.borrow_mut().push((names.cloned().collect(), result.clone()));
         }
     }
 

@@ -29,29 +29,34 @@ fn convert_part(value: &Value, to: &Type, around: Marks) -> Converted {
     // What a failure becomes depends on the marks around, so only the plain case is remembered.
     let memo = value.memo().filter(|_| !around.intersects(Marks::STAND_IN));
     let remembered = memo.and_then(|memo| Some(memo.converted.borrow().iter().find(|(ty, _)| ty == to)?.1.clone()));
-    let converted = match remembered {
-        Some(converted) => converted,
+    let outcome = match remembered {
+        Some(outcome) => outcome,
         None => {
-            let from = value.ty();
-            if from.needs_no_conversion(to) {
-                return Ok(value.clone());
-            }
-            let converted = rebuild(value, &from, to, around).or_else(|error| {
-                let assumed = (around | value.deep_marks()).intersects(Marks::STAND_IN);
-                let shapeless = assumed && value.summary().has_placeholder;
-                let by_content = around.intersects(Marks::STAND_IN) && is_convertible(&from, to);
-                if shapeless || by_content { Ok(Value::stand_in(to).marked(value.deep_marks())) } else { Err(error) }
-            })?;
+            let outcome = convert_afresh(value, to, around)?;
             if let Some(memo) = memo {
                 let mut recent = memo.converted.borrow_mut();
                 recent.truncate(3);
-                recent.insert(0, (to.clone(), converted.clone()));
+                recent.insert(0, (to.clone(), outcome.clone()));
             }
-            converted
+            outcome
         }
     };
+    let Some(converted) = outcome else { return Ok(value.clone()) };
     let origin = if converted.origin == Origin::NONE { value.origin } else { converted.origin };
     Ok(converted.marked(value.marks).with_origin(origin))
+}
+
+/// `None` if the value is fine as it is.
+fn convert_afresh(value: &Value, to: &Type, around: Marks) -> Result<Option<Value>, ConversionError> {
+    let from = value.ty();
+    if from.needs_no_conversion(to) {
+        return Ok(None);
+    }
+    rebuild(value, &from, to, around).map(Some).or_else(|error| {
+        let shapeless = value.clone().marked(around).holds_shapeless();
+        let by_content = around.intersects(Marks::STAND_IN) && is_convertible(&from, to);
+        if shapeless || by_content { Ok(Some(Value::stand_in(to).marked(value.deep_marks()))) } else { Err(error) }
+    })
 }
 
 fn rebuild(value: &Value, from: &Type, to: &Type, around: Marks) -> Converted {
@@ -59,7 +64,7 @@ fn rebuild(value: &Value, from: &Type, to: &Type, around: Marks) -> Converted {
     let converted = match (&value.data, to) {
         (Data::Null(_) | Data::Unknown(_), _) if !is_convertible(from, to) => return Err(required()),
         (Data::Null(_), _) => Value::null(resolve(from, to)),
-        (Data::Unknown(unknown), _) => Value::refined(convert_unknown(unknown, to), value.origin),
+        (Data::Unknown(unknown), _) => Value::refined(convert_unknown(unknown, to), Origin::NONE),
         (Data::Bool(value), Type::String) => Value::string(if *value { "true" } else { "false" }),
         (Data::Number(number), Type::String) => Data::String(number.to_string().into()).into(),
         (Data::String(text), Type::Number) => {

@@ -1,0 +1,170 @@
+//! Function calls: finding the function and gathering its arguments.
+
+use super::failure::{Site, our_marks};
+use super::{Evaluator, type_constraint};
+use crate::diag::{Diagnostic, did_you_mean};
+use crate::funcs::{self, CallError, Function};
+use crate::release::Rule;
+use crate::syntax::{Call, Expr, ExprKind, Step, StepKind};
+use crate::value::{Data, Marks, Trace, Type, Value};
+
+const INVALID_ARGUMENT: &str = "Invalid function argument";
+
+impl Evaluator<'_> {
+    pub(super) fn call(&mut self, call: &Call, whole: &Expr) -> Value {
+        let (name, release) = (&*call.name.text, self.context.release);
+        if !self.allows_calls {
+            return self.fail(
+                whole.into(),
+                &[],
+                "Function calls not allowed",
+                "Only constant values may be used here.",
+            );
+        }
+        let namespaced = self.has(Rule::NamespacedFunctions);
+        let provider = name.strip_prefix("provider::").and_then(|rest| rest.split_once("::")).map(|parts| parts.0);
+        if provider.is_some_and(|provider| !namespaced || !self.scope.declares_provider(provider)) {
+            return self.unknown_function(call, whole);
+        }
+        let bare = name.strip_prefix("core::").filter(|_| namespaced).unwrap_or(name);
+        match bare {
+            "try" | "can" | "convert" if !release.has_function(bare) => self.unknown_function(call, whole),
+            "try" => self.first_that_works(call, whole),
+            "can" if self.has_arity(call, 1, whole) => self.works(&call.arguments[0]),
+            "convert" if self.has_arity(call, 2, whole) => self.convert_call(&call.arguments[0], &call.arguments[1]),
+            "can" | "convert" => Value::failed(),
+            "templatestring" if self.is_template_written_in(call) => {
+                let detail = "The template must be a reference to a string that is defined elsewhere.";
+                self.fail((&call.arguments[0]).into(), &[], INVALID_ARGUMENT, detail)
+            }
+            _ => match funcs::find(name, release) {
+                Some(function) => self.call_builtin(function, call, whole),
+                None if provider.is_some_and(|provider| provider != "terraform") => self.call_provider(call, whole),
+                None => self.unknown_function(call, whole),
+            },
+        }
+    }
+
+    #[cold]
+    fn unknown_function(&mut self, call: &Call, whole: &Expr) -> Value {
+        let (name, release) = (&*call.name.text, self.context.release);
+        let (product, number) = (release.product_name(), release.number());
+        let hint = if self.quiet { String::new() } else { did_you_mean(name, funcs::names(release)) };
+        let detail = match name.split("::").collect::<Vec<_>>()[..] {
+            ["provider", provider, _]
+                if self.has(Rule::NamespacedFunctions) && !self.scope.declares_provider(provider) =>
+            {
+                format!("No provider named \"{provider}\" is declared in this module's required_providers.")
+            }
+            _ => format!("{product} {number} has no function named \"{name}\".{hint}"),
+        };
+        let namespaced = name.contains("::") && self.has(Rule::NamespacedFunctions);
+        let summary = if namespaced { "Unknown provider function" } else { "Call to unknown function" };
+        self.fail(Site { span: call.name.span, about: whole }, &[], summary, &detail)
+    }
+
+    pub(super) fn has_arity(&mut self, call: &Call, wanted: usize, whole: &Expr) -> bool {
+        let given = call.arguments.len();
+        if given != wanted {
+            let summary = if given < wanted { "Not enough function arguments" } else { "Too many function arguments" };
+            let site = call.arguments.get(wanted).unwrap_or(whole).into();
+            self.fail(site, &[], summary, &format!("{} takes {wanted}, but was given {given}.", call.name.text));
+        }
+        given == wanted
+    }
+
+    fn is_template_written_in(&self, call: &Call) -> bool {
+        let plain = |steps: &[Step]| !steps.iter().any(|step| matches!(step.kind, StepKind::Splat(_)));
+        self.has(Rule::TemplateStringNeedsReference)
+            && call.arguments.len() == 2
+            && !matches!(&call.arguments[0].kind, ExprKind::Reference(reference) if plain(&reference.steps))
+    }
+
+    /// The values of the arguments, with the last spread out if it ends in `...`; or else the result of the call.
+    pub(super) fn arguments(&mut self, call: &Call) -> Result<Vec<Value>, Value> {
+        let (plain, spread) = match call.arguments.split_last().filter(|_| call.expand_last) {
+            Some((last, plain)) => (plain, Some(self.spread(last)?)),
+            None => (&call.arguments[..], None),
+        };
+        let before = self.failures.len();
+        let mut values: Vec<_> = plain.iter().map(|argument| self.value_of(argument)).collect();
+        values.extend(spread.into_iter().flatten());
+        if self.failures.len() > before || self.halted { Err(Value::failed()) } else { Ok(values) }
+    }
+
+    pub(super) fn spread(&mut self, expr: &Expr) -> Result<Vec<Value>, Value> {
+        let value = self.checked(expr).ok_or_else(Value::failed)?;
+        match (value.items(), value.as_unknown().map(|unknown| &unknown.ty)) {
+            (Some(items), _) if self.spend(items.len(), expr.span) => {
+                Ok(items.iter().map(|item| self.context.provenance.extract(&value, item)).collect())
+            }
+            (_, Some(Type::Dynamic | Type::List(_) | Type::Set(_) | Type::Tuple(_))) => {
+                Err(Value::unknown(Type::Dynamic, value.origin).marked(our_marks(&[&value])))
+            }
+            _ if value.is_shapeless() || (value.is_null() && value.is_stand_in()) => {
+                Err(self.excused(&Type::Dynamic, &[&value]))
+            }
+            _ => {
+                let detail = "Only a list, set or tuple that is not null can be spread with \"...\".";
+                Err(self.fail(expr.into(), &[&value], "Invalid expanding argument value", detail))
+            }
+        }
+    }
+
+    fn call_builtin(&mut self, function: &Function, call: &Call, whole: &Expr) -> Value {
+        let arguments = match self.arguments(call) {
+            Ok(arguments) => arguments,
+            Err(result) => return result,
+        };
+        match function.call(self.context, arguments.clone(), whole.span) {
+            Ok(result) => match &result.data {
+                Data::Unknown(unknown) if !self.has(Rule::RefinedUnknowns) => {
+                    Value::unknown(unknown.ty.clone(), result.origin).marked(result.marks)
+                }
+                _ => result,
+            },
+            Err(error) => self.call_failed(error, &arguments, call, whole),
+        }
+    }
+
+    #[cold]
+    fn call_failed(&mut self, error: CallError, arguments: &[Value], call: &Call, whole: &Expr) -> Value {
+        let CallError { mut diagnostic, argument } = error;
+        let at = argument.and_then(|at| call.arguments.get(at).or(call.arguments.last())).unwrap_or(whole);
+        if diagnostic.summary == Diagnostic::LIMIT_EXCEEDED {
+            return self.halt(diagnostic.at(at.span));
+        }
+        if self.discreet {
+            diagnostic.detail = format!("{} failed on an element of a sensitive value.", call.name.text);
+            diagnostic.values.clear();
+        }
+        self.fail_with(at.into(), &arguments.iter().collect::<Vec<_>>(), Some(diagnostic))
+    }
+
+    /// We cannot run a provider's function, but Terraform would have its result during plan.
+    fn call_provider(&mut self, call: &Call, whole: &Expr) -> Value {
+        let arguments = match self.arguments(call) {
+            Ok(arguments) => Value::tuple(arguments),
+            Err(result) => return result,
+        };
+        let provenance = &self.context.provenance;
+        let origin = provenance.gather(&arguments);
+        if !arguments.is_wholly_known() {
+            return Value::unknown(Type::Dynamic, origin).marked(arguments.deep_marks());
+        }
+        let assumed = provenance.add(Trace::Assumed { what: call.name.text.clone(), span: whole.span });
+        Value::stand_in(&Type::Dynamic).marked(arguments.deep_marks()).with_origin(provenance.join(assumed, origin))
+    }
+
+    fn convert_call(&mut self, value: &Expr, constraint: &Expr) -> Value {
+        let given = self.checked(value);
+        let ty = match type_constraint(constraint, self.context.release) {
+            Ok(ty) => ty,
+            Err(diagnostic) => return self.fail_with(constraint.into(), &[], Some(diagnostic)),
+        };
+        let Some(given) = given.filter(|given| self.spend(given.size(), value.span)) else { return Value::failed() };
+        let marks = given.deep_marks().without(Marks::OURS);
+        let converted = self.converted(given.without_marks(marks), &ty, value.into(), (INVALID_ARGUMENT, "The value"));
+        converted.map_or_else(Value::failed, |converted| converted.marked(marks))
+    }
+}

@@ -1,0 +1,100 @@
+//! `[a, b]` and `{ k = v }`.
+
+use super::Evaluator;
+use crate::release::Rule;
+use crate::syntax::Expr;
+use crate::value::{Data, Marks, Origin, Provenance, Type, Value};
+
+/// What decides which elements a collection has: its keys, its filter and whatever it iterates.
+#[derive(Default)]
+pub(super) struct Shape {
+    marks: Marks,
+    known: Origin,
+    /// Set once one of them is unknown or has failed.
+    unknown: Option<Origin>,
+    /// Set once an element has failed because of a stand-in.
+    excused: bool,
+}
+
+impl Shape {
+    pub fn rests_on(&mut self, value: &Value, provenance: &Provenance) {
+        self.marks |= value.marks;
+        let origin = if value.is_unknown() { self.unknown.get_or_insert_default() } else { &mut self.known };
+        *origin = provenance.join(*origin, value.origin);
+    }
+
+    pub fn fail(&mut self) {
+        self.unknown.get_or_insert_default();
+    }
+
+    pub fn excuse(&mut self) {
+        self.excused = true;
+    }
+
+    pub fn is_stand_in(&self) -> bool {
+        self.marks.intersects(Marks::STAND_IN)
+    }
+
+    /// `collection`, or an unknown if its shape is.
+    pub fn apply(&self, collection: Value) -> Value {
+        match self.unknown {
+            None | Some(Origin::NONE) if self.excused => Value::stand_in(&Type::Dynamic).with_origin(self.known),
+            Some(origin) => Value::unknown(Type::Dynamic, origin).marked(collection.deep_marks().only(Marks::OURS)),
+            None => collection.with_origin(self.known),
+        }
+        .marked(self.marks)
+    }
+}
+
+impl Evaluator<'_> {
+    pub(super) fn tuple(&mut self, items: &[Expr]) -> Value {
+        let items: Vec<_> = items.iter().map(|item| self.value_of(item)).collect();
+        if self.has(Rule::LooseTypes) { self.spliced(items) } else { Value::tuple(items) }
+    }
+
+    /// In 0.11, `["${var.list}"]` is the list itself.
+    fn spliced(&self, items: Vec<Value>) -> Value {
+        let (mut shape, mut flat) = (Shape::default(), Vec::new());
+        for item in items {
+            let ty = item.as_unknown().map(|unknown| &unknown.ty);
+            if item.items().is_some() || matches!(ty, Some(Type::List(_) | Type::Set(_) | Type::Tuple(_))) {
+                shape.rests_on(&item, &self.context.provenance);
+                flat.extend(item.children().cloned());
+            } else {
+                flat.push(item);
+            }
+        }
+        shape.apply(Value::tuple(flat))
+    }
+
+    pub(super) fn object(&mut self, items: &[(Expr, Expr)]) -> Value {
+        let (mut shape, mut entries) = (Shape::default(), Vec::with_capacity(items.len()));
+        for (key, value) in items {
+            let name = self.checked(key);
+            let name = name.and_then(|name| self.key(name, key, ("Null value as key", "Incorrect key type")));
+            let value = self.value_of(value);
+            match name {
+                Some(name) => {
+                    shape.rests_on(&name, &self.context.provenance);
+                    if let Data::String(name) = name.data {
+                        entries.push((name, value));
+                    }
+                }
+                None => shape.fail(),
+            }
+        }
+        shape.apply(Value::object(entries))
+    }
+
+    /// A string, known or not. The summaries are for a null key and for one of the wrong type.
+    pub(super) fn key(&mut self, key: Value, expr: &Expr, summaries: (&'static str, &'static str)) -> Option<Value> {
+        match key.is_null() {
+            true if key.is_stand_in() => Some(self.excused(&Type::String, &[&key])),
+            true => {
+                self.fail(expr.into(), &[&key], summaries.0, "A key cannot be null.");
+                None
+            }
+            false => self.converted(key, &Type::String, expr.into(), (summaries.1, "The key")),
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! The state that lasts for one run.
+
+use std::cell::{Cell, RefCell};
+
+use rustc_hash::FxHashMap;
+
+use crate::diag::Span;
+use crate::limits::Budget;
+use crate::release::Release;
+use crate::source::Sources;
+use crate::value::{Provenance, Type, Value};
+
+type Unified = ([Type; 2], Option<Type>);
+
+/// What every expression of one run shares.
+pub struct Context<'a> {
+    pub release: Release,
+    pub sources: &'a Sources,
+    pub provenance: Provenance,
+    pub budget: Budget,
+    /// During a simulated apply, `timestamp()` and its like give stand-ins instead of unknowns.
+    pub applying: bool,
+    /// The serial of the prior state. It drives the simulated clock and seeds whatever is random, so each apply differs.
+    pub serial: u64,
+    /// Where 0.11 refused `map.key` because the map was unknown, with that map.
+    pub dotted_keys: RefCell<Vec<(Span, Value)>>,
+    draws: Cell<u64>,
+    /// How many expressions are being evaluated, one inside the other, across templates.
+    pub(super) depth: Cell<usize>,
+    /// The last result type of each conditional over large values, with the two types that gave it.
+    pub(super) unified: RefCell<FxHashMap<Span, Unified>>,
+}
+
+impl<'a> Context<'a> {
+    /// What `path.cwd` is, and what `abspath` resolves against. Paths below it are the user's files.
+    pub const WORKING_DIRECTORY: &'static str = "/project";
+
+    pub fn new(release: Release, sources: &'a Sources) -> Self {
+        let (provenance, budget, dotted_keys, draws, depth, unified) = Default::default();
+        Self { release, sources, provenance, budget, applying: false, serial: 0, dotted_keys, draws, depth, unified }
+    }
+
+    /// The simulated time in Unix seconds: an hour passes with each apply.
+    pub fn now(&self) -> i64 {
+        const START_OF_2026: i64 = 1_767_225_600;
+        START_OF_2026 + 3600 * (self.serial % 1_000_000) as i64
+    }
+
+    /// A number that no other call in this run or an earlier apply returned.
+    pub fn next_seed(&self) -> u64 {
+        (self.serial << 32) | self.draws.replace(self.draws.get() + 1)
+    }
+}

@@ -1,0 +1,179 @@
+//! Errors on their way to becoming diagnostics: which are dropped, which are excused, and what they show.
+
+use super::Evaluator;
+use crate::addr::Quoted;
+use crate::diag::{Diagnostic, Span};
+use crate::syntax::{Expr, Reference};
+use crate::value::{ConversionError, Marks, Origin, Type, Value, convert};
+
+const MOST_VALUES_SHOWN: usize = 6;
+
+pub(super) struct Failure {
+    /// `None` where the evaluator was quiet.
+    pub diagnostic: Option<Diagnostic>,
+    /// Of the values at fault. What is used in place of the failed expression rests on them.
+    pub marks: Marks,
+    pub origin: Origin,
+}
+
+/// Where an error is, and what it is about.
+#[derive(Clone, Copy)]
+pub(super) struct Site<'e> {
+    pub span: Span,
+    /// The expression whose references are shown with their values.
+    pub about: &'e Expr,
+}
+
+impl<'e> From<&'e Expr> for Site<'e> {
+    fn from(about: &'e Expr) -> Self {
+        Site { span: about.span, about }
+    }
+}
+
+impl Evaluator<'_> {
+    /// Records an error that `inputs` caused, and gives the value of a failed expression.
+    #[cold]
+    pub(super) fn fail(&mut self, site: Site, inputs: &[&Value], summary: &'static str, detail: &str) -> Value {
+        let diagnostic = (!self.quiet).then(|| Diagnostic::error(summary, detail));
+        self.fail_with(site, inputs, diagnostic)
+    }
+
+    pub(super) fn fail_with(&mut self, site: Site, inputs: &[&Value], diagnostic: Option<Diagnostic>) -> Value {
+        // A loop that fails alike for each element has made one mistake.
+        let is_new = |new: &Diagnostic| {
+            let mut earlier = self.failures.iter().filter_map(|failure| failure.diagnostic.as_ref());
+            !earlier.any(|old| old.span == new.span && old.summary == new.summary)
+        };
+        let mut diagnostic = diagnostic.map(|new| new.at(site.span)).filter(|new| !self.quiet && is_new(new));
+        if let Some(diagnostic) = diagnostic.as_mut().filter(|new| !self.discreet && new.values.is_empty()) {
+            diagnostic.values = self.values_in(site.about);
+        }
+        self.failures.push(Failure { diagnostic, marks: our_marks(inputs), origin: self.origin_of(inputs) });
+        Value::failed()
+    }
+
+    /// Ends the whole expression with an error that nothing catches.
+    #[cold]
+    pub(super) fn halt(&mut self, diagnostic: Diagnostic) -> Value {
+        let repeated = self.diagnostics.last().is_some_and(|last| last.detail == diagnostic.detail)
+            && diagnostic.summary == Diagnostic::LIMIT_EXCEEDED;
+        if !self.halted && !repeated {
+            self.diagnostics.push(diagnostic);
+        }
+        self.halted = true;
+        Value::failed()
+    }
+
+    /// Whether evaluation may go on after this check of a limit.
+    pub(super) fn within(&mut self, check: Result<(), Diagnostic>, span: Span) -> bool {
+        if let Err(diagnostic) = check {
+            self.halt(diagnostic.at(span));
+        }
+        !self.halted
+    }
+
+    pub(super) fn spend(&mut self, steps: usize, span: Span) -> bool {
+        self.within(self.context.budget.spend(steps), span)
+    }
+
+    /// Ends an evaluation that failed.
+    #[cold]
+    pub(super) fn report_failures(&mut self, expr: &Expr) -> Value {
+        let failures = std::mem::take(&mut self.failures);
+        if !std::mem::take(&mut self.halted) {
+            self.diagnostics.extend(failures.into_iter().filter_map(|failure| failure.diagnostic));
+        } else if self.diagnostics.last().is_some_and(|last| last.summary != Diagnostic::LIMIT_EXCEEDED) {
+            self.report_bad_names(expr);
+        }
+        Value::failed()
+    }
+
+    /// Evaluation stops at the first bad name, but each is a mistake of its own.
+    fn report_bad_names(&mut self, expr: &Expr) {
+        let first = self.diagnostics.last().and_then(|last| last.span);
+        expr.visit_references(&mut |reference, span| {
+            if let Err(diagnostic) = self.look_up(reference, span).map_err(|diagnostic| diagnostic.at(span))
+                && diagnostic.span != first
+            {
+                self.diagnostics.push(diagnostic);
+            }
+        });
+    }
+
+    /// Runs `inner` and takes away its failures, described or not as `quiet` says.
+    pub(super) fn attempt(&mut self, quiet: bool, inner: &mut dyn FnMut(&mut Self) -> Value) -> (Value, Vec<Failure>) {
+        let (before, was_quiet) = (self.failures.len(), self.quiet);
+        self.quiet |= quiet;
+        let value = inner(self);
+        self.quiet = was_quiet;
+        (value, self.failures.split_off(before))
+    }
+
+    /// The value of `expr`, unless it fails.
+    pub(super) fn checked(&mut self, expr: &Expr) -> Option<Value> {
+        let before = self.failures.len();
+        let value = self.value_of(expr);
+        (self.failures.len() == before && !self.halted).then_some(value)
+    }
+
+    /// Converts an operand, key or condition. `error` is a summary and a subject such as "The left operand".
+    pub(super) fn converted(
+        &mut self,
+        value: Value,
+        to: &Type,
+        site: Site,
+        error: (&'static str, &str),
+    ) -> Option<Value> {
+        let (summary, role) = error;
+        let problem = match convert(&value, to) {
+            Ok(converted) => return Some(converted),
+            Err(ConversionError(problem)) => problem,
+        };
+        self.fail(site, &[&value], summary, &format!("{role} has the wrong type: {problem}."));
+        None
+    }
+
+    /// What an operation gives when a stand-in among `inputs` made it fail.
+    pub(super) fn excused(&self, ty: &Type, inputs: &[&Value]) -> Value {
+        let marks = inputs.iter().fold(our_marks(inputs), |all, input| all | input.marks);
+        Value::stand_in(ty).marked(marks).with_origin(self.origin_of(inputs))
+    }
+
+    /// A key or other small value as a message may show it.
+    pub(super) fn shown(&self, value: &Value) -> String {
+        value.clone().marked(if self.discreet { Marks::CONCEALED } else { Marks::NONE }).brief()
+    }
+
+    /// Sentences such as `var.size is "large"`, for the references in `expr`.
+    fn values_in(&mut self, expr: &Expr) -> Vec<String> {
+        let mut sentences = Vec::new();
+        expr.visit_references(&mut |reference, span| {
+            if sentences.len() < MOST_VALUES_SHOWN
+                && let Some((value, steps)) = self.written_start(reference, span)
+            {
+                let sentence = format!("{} is {}", reference_text(reference, steps), value.brief());
+                if !sentences.contains(&sentence) {
+                    sentences.push(sentence);
+                }
+            }
+        });
+        sentences
+    }
+}
+
+pub(super) fn our_marks(inputs: &[&Value]) -> Marks {
+    inputs.iter().fold(Marks::NONE, |all, input| all | input.deep_marks()).only(Marks::OURS)
+}
+
+/// The name and its first `steps` steps, which must be attributes or literal keys.
+pub(super) fn reference_text(reference: &Reference, steps: usize) -> String {
+    let mut text = reference.root.text.to_string();
+    for step in reference.steps.iter().take(steps) {
+        text += &match (step.attribute(), step.literal_key()) {
+            (Some(name), _) => format!(".{name}"),
+            (_, Some(key)) => format!("[{}]", key.as_str().map_or_else(|| key.brief(), |key| Quoted(key).to_string())),
+            _ => "[...]".into(),
+        };
+    }
+    text
+}
