@@ -28,7 +28,7 @@ impl Evaluator<'_> {
         }
         let bare = name.strip_prefix("core::").filter(|_| namespaced).unwrap_or(name);
         match bare {
-            "try" | "can" | "convert" if !release.has_function(bare) => self.unknown_function(call, whole),
+            "try" | "can" | "convert" if !funcs::names(release).contains(&bare) => self.unknown_function(call, whole),
             "try" => self.first_that_works(call, whole),
             "can" if self.has_arity(call, 1, whole) => self.works(&call.arguments[0]),
             "convert" if self.has_arity(call, 2, whole) => self.convert_call(&call.arguments[0], &call.arguments[1]),
