@@ -73,7 +73,7 @@ export interface Outcome {
   version: string;
   /** A bad configuration is reported here, not thrown. */
   diagnostics: Diagnostic[];
-  /** What the configuration asked for and `files` lacks: `a/b.tpl` is a file, `a/` a module's folder, `a/**` all files below one. */
+  /** What the configuration asked for and `files` lacks: `a/b.tpl` is a file, `a/` a module's folder, `a/*` the files in one, `a/**` all below one. */
   missingFiles: string[];
   /** The literals given to sensitive variables. Blank these before showing source to anyone else. */
   secrets: Location[];

@@ -1,5 +1,5 @@
 // Bundles pkg-js/src into pkg-js/dist, around the module in pkg-js/wasm.
-import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, cpSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 import { ROOT, runDependency, say } from "../setup/shell.ts";
@@ -11,15 +11,14 @@ const DIST = join(ROOT, "pkg-js/dist");
 const BUNDLES: BuildOptions[] = [
   { entryPoints: { node: "pkg-js/src/node.ts" }, platform: "node" },
   { entryPoints: { browser: "pkg-js/src/browser.ts" }, platform: "browser" },
-  { entryPoints: { cli: "pkg-js/src/cli/main.ts" }, platform: "node" },
+  // Split, so that only the commands which need them load Node's HTTP and process modules.
+  { entryPoints: { cli: "pkg-js/src/cli/main.ts" }, platform: "node", splitting: true, chunkNames: "cli-[hash]" },
 ];
 
 export async function buildPackage(): Promise<void> {
   say("Bundling the package");
   rmSync(DIST, { recursive: true, force: true });
-  const packs = (existsSync(join(ROOT, "providers")) ? readdirSync(join(ROOT, "providers")) : []).filter((file) =>
-    file.endsWith(".pack"),
-  );
+  const packs = readdirSync(join(ROOT, "providers")).filter((file) => file.endsWith(".pack"));
   for (const pack of packs) cpSync(join(ROOT, "providers", pack), join(DIST, "assets", pack));
   cpSync(join(WASM_FOLDER, MODULE_FILE), join(DIST, "assets/knownafter.wasm"));
 

@@ -1,1 +1,106 @@
-export {};
+#!/usr/bin/env node
+/** The `knownafter` command. It reads files, calls the library and prints. */
+import { InputError } from "../folder/tree.ts";
+import { didYouMean } from "../library/suggest.ts";
+import { about } from "../node.ts";
+import { type Command, EXIT } from "./command.ts";
+import { applyCommand } from "./commands/apply.ts";
+import { checkCommand } from "./commands/check.ts";
+import { compareCommand } from "./commands/compare.ts";
+import { evalCommand } from "./commands/eval.ts";
+import { explainCommand } from "./commands/explain.ts";
+import { fixCommand } from "./commands/fix.ts";
+import { graphCommand } from "./commands/graph.ts";
+import { planCommand } from "./commands/plan.ts";
+import { schemaCommand } from "./commands/schema.ts";
+import { uiCommand } from "./commands/ui.ts";
+import { whyCommand } from "./commands/why.ts";
+import { Arguments, COMMON_FLAGS } from "./flags.ts";
+import { commandHelp, overallHelp } from "./help.ts";
+import { heading } from "./print/diagnostics.ts";
+import { releaseName } from "./session.ts";
+import { chooseColour, clearProgress, print, printJson, printProblem } from "./terminal.ts";
+
+const COMMANDS: Record<string, Command> = {
+  plan: planCommand,
+  why: whyCommand,
+  explain: explainCommand,
+  check: checkCommand,
+  fix: fixCommand,
+  apply: applyCommand,
+  compare: compareCommand,
+  eval: evalCommand,
+  schema: schemaCommand,
+  graph: graphCommand,
+  ui: uiCommand,
+  version: {
+    summary: "Show the version, and the releases and providers that it knows",
+    operands: "",
+    description: "",
+    flags: [],
+    examples: ["knownafter version"],
+    async run(args) {
+      const result = await about();
+      const lines = [
+        `knownafter ${result.engine}`,
+        `Simulates ${releaseName(result.defaultRelease)} by default, and any release from ${result.releases[0]} on.`,
+        `Providers: ${result.providers.join(", ")}`,
+      ];
+      if (args.has("json")) printJson(result);
+      else print(lines.join("\n"));
+      return EXIT.ok;
+    },
+  },
+};
+
+async function main(words: string[]): Promise<number> {
+  const args = new Arguments(/^--?v(ersion)?$/.test(words[0] ?? "") ? words.with(0, "version") : words);
+  chooseColour(!args.has("no-color"));
+  const wantsHelp = (args.positionals[0] === "help" && args.positionals.shift()) || args.has("help");
+  const name = args.positionals.shift();
+  if (name === undefined) {
+    (wantsHelp ? print : printProblem)(overallHelp(COMMANDS));
+    return wantsHelp ? EXIT.ok : EXIT.error;
+  }
+  const command = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
+  if (!command)
+    throw new InputError(
+      `There is no command "${name}".${didYouMean(name, Object.keys(COMMANDS))} See "knownafter -help".`,
+    );
+  if (wantsHelp) {
+    print(commandHelp(name, command));
+    return EXIT.ok;
+  }
+  args.allowOnly([...command.flags, ...COMMON_FLAGS], name);
+  checkOperands(name, command, args.positionals.length);
+  changeFolder(args.value("chdir"));
+  return command.run(args);
+}
+
+function checkOperands(name: string, { operands }: Command, given: number): void {
+  const names = operands.split(" ").filter(Boolean);
+  const absent = names.filter((operand) => !operand.startsWith("["))[given];
+  const usage = `Usage: knownafter ${name} [FLAGS] ${operands}`;
+  if (absent) throw new InputError(`${absent} is missing. ${usage}`);
+  if (given > names.length && !operands.includes("..."))
+    throw new InputError(`Too many operands; quote one that has spaces. ${usage}`);
+}
+
+function changeFolder(path: string | undefined): void {
+  try {
+    if (path) process.chdir(path);
+  } catch {
+    throw new InputError(`-chdir names ${path}, which is not a folder that can be entered.`);
+  }
+}
+
+// A reader such as `head` may leave early, and that is no failure.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
+
+process.exitCode = await main(process.argv.slice(2)).catch((error: Error) => {
+  printProblem(heading("error", error.message));
+  return EXIT.error;
+});
+clearProgress();

@@ -3,7 +3,7 @@ import { realpathSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Project } from "./project.ts";
 import { decode } from "./text.ts";
-import { boundaryOf, Disk, InputError } from "./tree.ts";
+import { Disk, InputError, repositoryOf } from "./tree.ts";
 
 const VERSION_FILES = { ".terraform-version": "", ".opentofu-version": "opentofu-" };
 
@@ -11,6 +11,7 @@ export class Folder {
   readonly path: string;
   /** The repository, or outside one the folder itself. */
   readonly boundary: string;
+  readonly inRepository: boolean;
   readonly disk: Disk;
   readonly project: Project;
 
@@ -22,7 +23,9 @@ export class Folder {
     if (!statSync(path).isDirectory())
       throw new InputError(`${path} is a file. Give the folder that holds the configuration.`);
     this.path = realpathSync(path);
-    this.boundary = boundaryOf(this.path);
+    const repository = repositoryOf(this.path);
+    this.boundary = repository ?? this.path;
+    this.inRepository = repository !== undefined;
     this.disk = new Disk([this.boundary, ...allow]);
     this.project = new Project(this.path, this.disk);
   }

@@ -4,11 +4,13 @@ import type { Files } from "../types.ts";
 import { decode, encodeFile } from "./text.ts";
 import { InputError, MOST_BYTES, type Tree } from "./tree.ts";
 
-const CONFIGURATION = /^[^.].*\.(tf|tofu)(\.json)?$/;
+export const CONFIGURATION = /^[^.].*\.(tf|tofu)(\.json)?$/;
 const AUTOMATIC_VARIABLES = /(^terraform|\.auto)\.tfvars(\.json)?$/;
 const WRITTEN_BY_INIT = [".terraform.lock.hcl", ".terraform/modules/modules.json"];
 const NEVER_LISTED = [".git", ".terraform"];
 const MOST_FILES = 100_000;
+
+type ToText = (bytes: Buffer, name: string) => string;
 
 export class Project {
   readonly folder: string;
@@ -42,13 +44,14 @@ export class Project {
     if (this.#asked.has(request)) return;
     this.#asked.add(request);
     if (posix.basename(request) === "**") this.#addAllBelow(posix.dirname(request));
+    else if (posix.basename(request) === "*") this.#addFrom(posix.dirname(request), /./, encodeFile);
     else if (request.endsWith("/")) this.#addFrom(request, CONFIGURATION);
     else this.#add(request, encodeFile);
   }
 
-  #addFrom(folder: string, pattern: RegExp): void {
+  #addFrom(folder: string, pattern: RegExp, toText: ToText = decode): void {
     for (const { name } of this.#tree.list(resolve(this.folder, folder))) {
-      if (pattern.test(name)) this.#add(posix.join(folder, name), decode);
+      if (pattern.test(name)) this.#add(posix.join(folder, name), toText);
     }
   }
 
@@ -63,7 +66,7 @@ export class Project {
     }
   }
 
-  #add(path: string, toText: (bytes: Buffer, name: string) => string): void {
+  #add(path: string, toText: ToText): void {
     const bytes = path in this.files ? undefined : this.#tree.read(resolve(this.folder, path));
     if (!bytes) return;
     this.#count += 1;

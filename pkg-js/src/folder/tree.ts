@@ -15,11 +15,10 @@ export interface Tree {
 
 export const MOST_BYTES = 256 << 20;
 
-/** The repository that holds a folder, or else the folder itself. */
-export function boundaryOf(folder: string): string {
+export function repositoryOf(folder: string): string | undefined {
   for (let at = folder; ; at = dirname(at)) {
     if (existsSync(join(at, ".git"))) return at;
-    if (at === dirname(at)) return folder;
+    if (at === dirname(at)) return undefined;
   }
 }
 

@@ -1,0 +1,21 @@
+/** What a command is, and how it ends. */
+import type { Outcome } from "../types.ts";
+import type { Arguments, FlagName } from "./flags.ts";
+
+export const EXIT = { ok: 0, error: 1, found: 2 } as const;
+
+export interface Command {
+  summary: string;
+  /** Its operands, such as `ADDRESS [DIR]`. Brackets mark the optional ones, and `...` any number. */
+  operands: string;
+  description: string;
+  flags: FlagName[];
+  examples: string[];
+  /** Gives the exit code. */
+  run(args: Arguments): Promise<number>;
+}
+
+export const failed = (outcome: Pick<Outcome, "diagnostics">): boolean =>
+  outcome.diagnostics.some((diagnostic) => diagnostic.severity === "error");
+
+export const exitCode = (outcome: Outcome): number => (failed(outcome) ? EXIT.error : EXIT.ok);

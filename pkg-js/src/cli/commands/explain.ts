@@ -1,0 +1,66 @@
+import { Folder } from "../../folder/open.ts";
+import { decode } from "../../folder/text.ts";
+import { InputError } from "../../folder/tree.ts";
+import { explain } from "../../node.ts";
+import type { ExplainResult } from "../../types.ts";
+import { type Command, exitCode, failed } from "../command.ts";
+import { nameOf, readBytes } from "../files.ts";
+import { explanationsText, rootCausesText } from "../print/causes.ts";
+import { diagnosticsText } from "../print/diagnostics.ts";
+import { dataSourcesText } from "../print/plan.ts";
+import { Source } from "../print/source.ts";
+import { refusals, releaseName } from "../session.ts";
+import { dim, print, printJson, printProblem, progress } from "../terminal.ts";
+
+export const explainCommand: Command = {
+  summary: "Explain a real plan, from the output of terraform show -json",
+  operands: "[PLAN.json] [DIR]",
+  description:
+    "The real plan is the truth for actions and values, so this works for every provider. It is read from standard input if no file, or -, is given. DIR holds the configuration that it was made from.",
+  flags: ["allow"],
+  examples: [
+    "terraform plan -out=tfplan && terraform show -json tfplan | knownafter explain",
+    "knownafter explain plan.json infra",
+  ],
+  async run(args) {
+    const [file, path = "."] = args.positionals;
+    if (!file && process.stdin.isTTY)
+      throw new InputError("Give a plan: terraform show -json tfplan | knownafter explain");
+    const plan = await readPlan(file ?? "-");
+    const folder = new Folder(path, args.all("allow"));
+    if (args.positionals[1]) folder.requireConfiguration();
+    const { project } = folder;
+    progress("Explaining");
+    const result = await project.settle(
+      (files) => explain(project.hasConfiguration ? { plan, files } : { plan }),
+      (answer) => (project.hasConfiguration ? answer.missingFiles : []),
+    );
+    const diagnostics = [...refusals(folder), ...result.diagnostics];
+    const source = new Source(folder.path, project.files, result.secrets);
+    if (args.has("json")) printJson({ ...result, diagnostics });
+    else if (!failed(result)) printExplained(result, source, project.hasConfiguration);
+    printProblem(diagnosticsText(diagnostics, source));
+    return exitCode(result);
+  },
+};
+
+function printExplained(result: ExplainResult, source: Source, withSources: boolean): void {
+  const surprises = result.explanations.filter(({ effect }) => effect !== "create" && effect !== "plan-read");
+  const note = withSources ? "" : ", without its configuration (give its folder as DIR for whole chains)";
+  print(
+    dim(`Explaining a plan made by ${releaseName(result.version)}${note}`),
+    explanationsText(surprises, source) || "Nothing in this plan is deferred, updated, replaced or destroyed.",
+    dataSourcesText(result.dataSources, source),
+    rootCausesText(result.rootCauses, source),
+    result.text.match(/^(Plan:|No changes\.).*/m)?.[0] ?? "",
+  );
+}
+
+async function readPlan(path: string): Promise<string> {
+  const bytes = await readBytes(path);
+  if (bytes.toString("latin1", 0, 4) === "PK\x03\x04") {
+    const advice = `terraform show -json ${path === "-" ? "tfplan" : path} | knownafter explain`;
+    throw new InputError(`${nameOf(path)} is a binary plan file, which only Terraform can read. Run: ${advice}`);
+  }
+  return decode(bytes, nameOf(path), 'Write it again with: cmd /c "terraform show -json tfplan > plan.json"');
+}

@@ -1,0 +1,93 @@
+import { realpathSync } from "node:fs";
+import { resolve, sep } from "node:path";
+import { InputError } from "../../folder/tree.ts";
+import { fix } from "../../node.ts";
+import type { FixResult } from "../../types.ts";
+import { type Command, exitCode, failed } from "../command.ts";
+import { writeAtomically } from "../files.ts";
+import { CONFIGURATION_FLAGS } from "../flags.ts";
+import { releaseName, Session } from "../session.ts";
+import {
+  bold,
+  count,
+  cyan,
+  dim,
+  green,
+  print,
+  printExactly,
+  printJson,
+  printProblem,
+  prose,
+  red,
+  yellow,
+} from "../terminal.ts";
+
+export const fixCommand: Command = {
+  summary: "Print the edits that cure what check finds, or make them",
+  operands: "[DIR]",
+  description:
+    "Each edit is offered only after simulation shows that the finding goes and no new one comes. The diff goes to standard output. Only -write changes files, and never those of a downloaded module.",
+  flags: [...CONFIGURATION_FLAGS, "write", "give-up-ordering"],
+  examples: ["knownafter fix", "knownafter fix -write infra"],
+  async run(args) {
+    const session = await Session.open(args, args.positionals[0], { missingVariables: "stand-in" });
+    const options = { giveUpOrdering: args.has("give-up-ordering") };
+    const result = await session.ask("Trying fixes", (input) => fix(input, options));
+    const write = args.has("write") && !failed(result);
+    if (write) writeEdits(session, result);
+
+    if (args.has("json")) printJson({ ...result, diagnostics: session.diagnostics(result) });
+    else if (!failed(result)) {
+      if (!write) printDiff(result.diff);
+      printSummary(result, write, session);
+    }
+    session.printDiagnostics(result);
+    return exitCode(result);
+  },
+};
+
+/** Every file is vetted before any is written. */
+function writeEdits({ folder }: Session, { files }: FixResult): void {
+  const edits = Object.entries(files).map(([file, text]) => ({
+    file,
+    text,
+    path: realpathSync(resolve(folder.path, file)),
+  }));
+  for (const { file, path } of edits) {
+    if (path.split(sep).includes(".terraform"))
+      throw new InputError(`${file} is in a downloaded module. Nothing was changed.`);
+    if (folder.disk.read(path)?.toString() !== folder.project.files[file]) {
+      throw new InputError(`${file} was edited while the fixes were tried. Nothing was changed.`);
+    }
+  }
+  for (const { path, text } of edits) writeAtomically(path, text);
+}
+
+function printDiff(diff: string): void {
+  if (!process.stdout.isTTY) printExactly(diff);
+  else if (diff) {
+    const styles = { "+": green, "-": red, "@": cyan };
+    const paint = (line: string) => (/^(---|\+\+\+) /.test(line) ? bold : styles[line[0] as keyof typeof styles])(line);
+    print(diff.replace(/^[-+@].*/gm, paint));
+  }
+}
+
+function printSummary({ applied, remaining, files, version }: FixResult, written: boolean, session: Session): void {
+  const source = session.source({ secrets: [] });
+  const done = applied.flatMap(({ rule, title, givesUp }) => [
+    `${green("✓")} ${title} ${dim(`(${rule})`)}`,
+    ...givesUp.map((ordering) => prose(ordering, 2, yellow)),
+  ]);
+  const left = remaining.flatMap(({ rule, message, location, fixes }) => [
+    `${yellow("!")} Still ${rule}  ${source.place(location)}`.trimEnd(),
+    prose(message, 2),
+    ...(fixes[0]?.givesUp.length ? [prose(`With -give-up-ordering: ${fixes[0].title}`, 2, dim)] : []),
+  ]);
+  const edited = Object.keys(files).map((file) => source.path(file));
+  const fixes = `${count(applied.length, "fix", "fixes")}, simulated on ${releaseName(version)}`;
+  let verdict = written
+    ? `Made ${fixes}, in ${edited.join(", ")}.`
+    : `${fixes}. Nothing was changed: add -write for that.`;
+  if (applied.length === 0) verdict = remaining.length > 0 ? "No safe fix was found." : "Nothing to fix.";
+  printProblem([...done, ...left].join("\n"), verdict);
+}

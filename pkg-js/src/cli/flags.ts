@@ -1,0 +1,151 @@
+/** Every flag, and reading a command line in Terraform's habits: one dash or two, and `-flag=false`. */
+import { parseArgs } from "node:util";
+import { InputError } from "../folder/tree.ts";
+import { didYouMean } from "../library/suggest.ts";
+
+export interface Flag {
+  /** What its value is called in the help. A flag without one is a switch. */
+  value?: string;
+  choices?: string[];
+  help: string;
+}
+
+export const FLAGS = {
+  chdir: { value: "DIR", help: "Switch to this folder first" },
+  json: { help: "Print JSON" },
+  "no-color": { help: "Print no colour, as when NO_COLOR is set" },
+  help: { help: "Show this help" },
+
+  var: { value: "NAME=VALUE", help: "Set a variable (repeatable); TF_VAR_NAME works too" },
+  "var-file": { value: "FILE", help: "Read variables from a file (repeatable)" },
+  "missing-variables": {
+    value: "HOW",
+    choices: ["error", "stand-in"],
+    help: "What a required variable with no value is: error or stand-in",
+  },
+  release: { value: "VERSION", help: "Simulate this release, such as 0.12.31, 1.5 or opentofu-1.11" },
+  workspace: { value: "NAME", help: "Use this workspace; TF_WORKSPACE works too" },
+  pins: { value: "FILE", help: "JSON that maps data source addresses to what reading them gives" },
+  "provider-schemas": { value: "FILE", help: "The output of terraform providers schema -json" },
+  allow: { value: "DIR", help: "Let the configuration read this folder too (repeatable)" },
+
+  state: { value: "FILE", help: "Start from this state, or from standard input with -state=-" },
+  base: { value: "REV", help: "Start from a simulated deployment of this git revision" },
+  target: { value: "ADDRESS", help: "Plan only this and what it depends on (repeatable)" },
+  replace: { value: "ADDRESS", help: "Replace this instance (repeatable)" },
+  destroy: { help: "Plan to destroy everything" },
+  refresh: { help: "With -refresh=false, skip the refresh" },
+
+  "detailed-exitcode": { help: "Exit with 2 if there are changes" },
+  "state-out": { value: "FILE", help: "Write the simulated state here, and continue from it if it exists" },
+  format: { value: "FORMAT", help: "What to print" },
+  "fail-on": {
+    value: "LEVEL",
+    choices: ["error", "warning", "note", "never"],
+    help: "The least that fails: error, warning (default), note or never",
+  },
+  recursive: { help: "Check every folder below that holds a configuration" },
+  write: { help: "Change the files instead of printing a diff" },
+  "give-up-ordering": { help: "Also make the fixes that give up an ordering between resources" },
+  releases: { value: "A,B", help: "The releases to compare (default: those where read timing changed)" },
+  applied: { help: "Apply the configuration first, and compare the plan after that" },
+  module: { value: "ADDRESS", help: "Evaluate inside this module instance" },
+  all: { help: "List the attributes that cannot be set, too" },
+  port: { value: "PORT", help: "Listen on this port (default: a free one)" },
+  "no-open": { help: "Print the address without opening a browser" },
+
+  // Scripts written for Terraform pass these, and they change nothing here.
+  input: { help: "" },
+  lock: { help: "" },
+  "auto-approve": { help: "" },
+} satisfies Record<string, Flag>;
+
+export type FlagName = keyof typeof FLAGS;
+
+export const COMMON_FLAGS: FlagName[] = ["chdir", "json", "no-color", "help"];
+export const CONFIGURATION_FLAGS: FlagName[] = [
+  "var",
+  "var-file",
+  "missing-variables",
+  "release",
+  "workspace",
+  "pins",
+  "provider-schemas",
+  "allow",
+];
+export const PLANNING_FLAGS: FlagName[] = [
+  ...CONFIGURATION_FLAGS,
+  "state",
+  "base",
+  "target",
+  "replace",
+  "destroy",
+  "refresh",
+  "input",
+  "lock",
+];
+
+export class Arguments {
+  readonly positionals: string[] = [];
+  /** In the order given, which decides between `-var` and `-var-file`. */
+  readonly flags: { name: FlagName; value: string | undefined }[] = [];
+
+  constructor(words: string[]) {
+    const takesValue = (flag: Flag) => ({ type: flag.value ? ("string" as const) : ("boolean" as const) });
+    const options = Object.fromEntries(Object.entries(FLAGS).map(([name, flag]) => [name, takesValue(flag)]));
+    const { tokens } = parseArgs({ args: withTwoDashes(words), options, strict: false, tokens: true });
+    for (const token of tokens) {
+      if (token.kind === "positional") this.positionals.push(token.value);
+      if (token.kind !== "option") continue;
+      const name = (token.name === "h" ? "help" : token.name) as FlagName;
+      const forgotten = !token.inlineValue && token.value?.startsWith("--");
+      this.flags.push({ name, value: forgotten ? undefined : token.value });
+    }
+  }
+
+  /** Refuses the flags that the command does not take, and values that make no sense. */
+  allowOnly(names: FlagName[], command: string): void {
+    for (const { name, value } of this.flags) {
+      if (!names.includes(name)) {
+        const hint = didYouMean(
+          `-${name}`,
+          names.map((each) => `-${each}`),
+        );
+        throw new InputError(`${command} has no flag -${name}.${hint} See "knownafter ${command} -help".`);
+      }
+      const flag: Flag = FLAGS[name];
+      if (flag.value && !value) throw new InputError(`-${name} needs a value: -${name}=${flag.value}`);
+      const choices = flag.value ? flag.choices : ["true", "false"];
+      if (choices && value !== undefined) requireChoice(name, value, choices);
+    }
+  }
+
+  all(name: FlagName): string[] {
+    return this.flags.filter((flag) => flag.name === name).map((flag) => flag.value ?? "true");
+  }
+
+  value(name: FlagName): string | undefined {
+    return this.all(name).at(-1);
+  }
+
+  has(name: FlagName): boolean {
+    return this.value(name) === "true";
+  }
+
+  /** The entry of `formats` that `-format` or `-json` names; the first by default. */
+  format<T>(formats: Record<string, T>): T {
+    const names = Object.keys(formats);
+    const name = this.value("format") ?? (this.has("json") ? "json" : (names[0] as string));
+    requireChoice("format", name, names);
+    return formats[name] as T;
+  }
+}
+
+function requireChoice(flag: string, value: string, choices: string[]): void {
+  if (!choices.includes(value)) throw new InputError(`-${flag} cannot be "${value}". It takes ${choices.join(", ")}.`);
+}
+
+function withTwoDashes(words: string[]): string[] {
+  const end = words.includes("--") ? words.indexOf("--") : words.length;
+  return words.map((word, at) => (at < end && /^-[a-z]/i.test(word) ? `-${word}` : word));
+}

@@ -1,0 +1,57 @@
+/** Chains of causes, and the root causes that they end at. */
+import type { Explanation, Link, RootCause } from "../../types.ts";
+import { bold, dim, groupBy, paragraphs, prose, some, wrap, yellow } from "../terminal.ts";
+import { instancesName, section, withoutKeys } from "./plan.ts";
+import type { Source } from "./source.ts";
+
+const EFFECTS: Record<Explanation["effect"], string> = {
+  "deferred-read": "is read during apply",
+  "plan-read": "is read during plan",
+  create: "is created",
+  update: "is updated",
+  replace: "is replaced",
+  delete: "is destroyed",
+  forget: "is forgotten",
+  "unknown-expansion": "has instances that cannot be counted",
+};
+
+/** The effect at the top, and the root cause at the bottom. */
+export function chainText(chain: Link[], source: Source): string {
+  const lines = chain.flatMap(({ address, message, location }, at) => {
+    const last = at === chain.length - 1;
+    const title = `  ${last ? yellow("●") : dim("○")} ${last ? bold(address) : address}  ${source.place(location)}`;
+    return [title.trimEnd(), ...wrap(message, 6).map((line) => `  ${last ? " " : dim("│")}   ${line}`)];
+  });
+  return lines.join("\n");
+}
+
+/** Instances of one block that have the same story share one telling. */
+export function explanationsText(explanations: Explanation[], source: Source): string {
+  const story = ({ address, effect, chain }: Explanation) =>
+    withoutKeys([address, effect, ...chain.map((link) => link.address + link.message)].join());
+  return paragraphs(
+    groupBy(explanations, story).map((group) => {
+      const [{ effect, chain, onlyBecauseDeferred, incomplete }] = group;
+      return paragraphs([
+        bold(`${instancesName(group)} ${EFFECTS[effect]}`),
+        chainText(chain, source),
+        onlyBecauseDeferred
+          ? prose("Only a deferred read causes this: the value may well turn out the same.", 2, yellow)
+          : "",
+        incomplete ? prose(`The chain stops here. ${incomplete}`, 2, dim) : "",
+      ]);
+    }),
+  );
+}
+
+/** A cause whose only effect is itself needs no telling. */
+export function rootCausesText(causes: RootCause[], source: Source): string {
+  const spreading = causes.filter(({ address, effects }) => effects.some((effect) => effect !== address));
+  const entries = groupBy(spreading, ({ address, message }) => withoutKeys(address + message)).map((group) => {
+    const [{ message, location }] = group;
+    const effects = [...new Set(group.flatMap((cause) => cause.effects))];
+    const title = `  ${yellow("●")} ${instancesName(group)}  ${source.place(location)}`.trimEnd();
+    return [title, prose(message, 4), prose(some(effects), 4, dim)].join("\n");
+  });
+  return section("Root causes", entries);
+}

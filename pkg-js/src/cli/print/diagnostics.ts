@@ -1,0 +1,30 @@
+/** Errors and warnings, with the line that they are about. */
+import type { Diagnostic, Finding } from "../../types.ts";
+import { bold, cyan, dim, groupBy, paragraphs, prose, red, type Style, some, yellow } from "../terminal.ts";
+import type { Source } from "./source.ts";
+
+export const SEVERITY_STYLE: Record<Finding["severity"], Style> = { error: red, warning: yellow, note: cyan };
+
+export const heading = (severity: Diagnostic["severity"], text: string): string =>
+  `${bold(SEVERITY_STYLE[severity](severity === "error" ? "Error:" : "Warning:"))} ${text}`;
+
+/** One mistake in a block with many instances is shown once. */
+export function diagnosticsText(diagnostics: Diagnostic[], source: Source): string {
+  const groups = groupBy(diagnostics, ({ summary, detail, location }) => JSON.stringify([summary, detail, location]));
+  return paragraphs(
+    groups.map((group) => {
+      const [{ severity, summary, detail, location, values }] = group;
+      const addresses = [...new Set(group.flatMap(({ address }) => address ?? []))];
+      const notes = addresses.length > 0 ? [`in ${some(addresses, 3)}`, ...values] : values;
+      const margin = " ".repeat(location ? String(location.start.line).length + 3 : 2);
+      return [
+        heading(severity, bold(summary)),
+        ...source.quote(location, SEVERITY_STYLE[severity]),
+        ...notes.map((note) => `${margin}${dim("·")} ${note.replaceAll("\n", `\n${margin}  `)}`),
+        prose(detail, 2),
+      ]
+        .filter(Boolean)
+        .join("\n");
+    }),
+  );
+}

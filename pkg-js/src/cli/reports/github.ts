@@ -1,0 +1,40 @@
+/** Findings as GitHub Actions workflow commands, which become annotations on a pull request. */
+import type { Finding, Location } from "../../types.ts";
+import { count, print } from "../terminal.ts";
+import { type Checked, findingLines, folderName, fromRoot, type Report, totals } from "./report.ts";
+
+const COMMANDS = { error: "error", warning: "warning", note: "notice" };
+
+const escapeMessage = (text: string) => text.replace(/[%\r\n]/g, encodeURIComponent);
+const escapeProperty = (text: string) => text.replace(/[%\r\n:,]/g, encodeURIComponent);
+
+function annotation(
+  result: Checked,
+  severity: Finding["severity"],
+  title: string,
+  lines: string[],
+  location?: Location,
+): string {
+  const properties: Record<string, string | number> = { title };
+  if (location) {
+    const { file, start, end } = fromRoot(result, location);
+    Object.assign(properties, { file, line: start.line, endLine: end.line });
+    // GitHub takes columns only for an annotation on one line.
+    if (start.line === end.line) Object.assign(properties, { col: start.column, endColumn: end.column });
+  }
+  const list = Object.entries(properties).map(([name, value]) => `${name}=${escapeProperty(String(value))}`);
+  const message = (location ? lines : [`In ${folderName(result)}:`, ...lines]).join("\n");
+  return `::${COMMANDS[severity]} ${list.join(",")}::${escapeMessage(message)}`;
+}
+
+export const githubReport: Report = (results) => {
+  const annotations = results.flatMap((result) => [
+    ...result.diagnostics.map((each) =>
+      annotation(result, each.severity, each.summary, [each.detail || each.summary], each.location),
+    ),
+    ...result.findings.map((each) =>
+      annotation(result, each.severity, `knownafter ${each.rule}`, findingLines(each), each.location),
+    ),
+  ]);
+  print([...new Set(annotations), `${totals(results)} in ${count(results.length, "folder")}.`].join("\n"));
+};

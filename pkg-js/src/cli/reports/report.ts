@@ -1,0 +1,63 @@
+/** What `check` hands to each report format, and the plainest of those formats. */
+import type { Diagnostic, Finding, FindingRule, Location } from "../../types.ts";
+import type { Source } from "../print/source.ts";
+import { count, printJson, some } from "../terminal.ts";
+
+/** The result for one folder. */
+export interface Checked {
+  /** Absent if the folder could not be read. */
+  version?: string;
+  diagnostics: Diagnostic[];
+  findings: Finding[];
+  source: Source;
+  /** What paths in a report for CI are relative to: the repository, or outside one the current folder. */
+  root: string;
+}
+
+export type Report = (results: Checked[], engineVersion: string) => void;
+
+export const RULES: Record<FindingRule, string> = {
+  "needless-change": "A deferred read makes resources change although their values do not",
+  "early-read": "A lookup runs before the object that it looks for is created or changed",
+  "second-apply": "A read is stale, so one apply is not enough",
+  "perpetual-diff": "The plan never settles",
+  "unknown-expansion": "A count, a for_each or a map key needs a value that is unknown until apply",
+  "unknown-provider": "A deferred read blanks a provider's configuration",
+};
+
+/** The location with its path from the root. */
+export const fromRoot = ({ source, root }: Checked, location: Location): Location => ({
+  ...location,
+  file: source.path(location.file, root),
+});
+
+export const folderName = ({ source, root }: Checked): string => source.path(".", root);
+
+/** All that a finding says, as lines of plain text. */
+export function findingLines({ message, trigger, affected, fixes }: Finding): string[] {
+  const offers = fixes.map(({ title, givesUp }) => [`Fix: ${title.replace(/\.?$/, ".")}`, ...givesUp].join(" "));
+  return [message, `Happens ${trigger}.`, `Affects ${some(affected)}.`, ...offers];
+}
+
+export function totals(results: Checked[]): string {
+  const findings = results.flatMap((result) => result.findings);
+  const bySeverity = ["error", "warning", "note"].flatMap((severity) => {
+    const amount = findings.filter((finding) => finding.severity === severity).length;
+    return amount > 0 ? count(amount, severity) : [];
+  });
+  return findings.length > 0 ? `${count(findings.length, "finding")} (${bySeverity.join(", ")})` : "No findings";
+}
+
+/** A fix's new text is left out: it is whole files, which may hold secrets, and `fix` gives it. */
+export const jsonReport: Report = (results) =>
+  printJson({
+    folders: results.map((result) => ({
+      folder: folderName(result),
+      version: result.version,
+      diagnostics: result.diagnostics,
+      findings: result.findings.map((finding) => ({
+        ...finding,
+        fixes: finding.fixes.map(({ files, ...fix }) => ({ ...fix, edits: Object.keys(files) })),
+      })),
+    })),
+  });

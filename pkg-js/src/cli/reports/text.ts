@@ -1,0 +1,27 @@
+/** Findings for a person at a terminal. */
+import { failed } from "../command.ts";
+import { diagnosticsText } from "../print/diagnostics.ts";
+import { findingText } from "../print/findings.ts";
+import { releaseName } from "../session.ts";
+import { bold, count, dim, green, print, printProblem, red } from "../terminal.ts";
+import { type Report, totals } from "./report.ts";
+
+export const textReport: Report = (results) => {
+  for (const { diagnostics, findings, source } of results) {
+    const title = results.length > 1 ? `${dim("──")} ${bold(source.path("."))} ${dim("──")}\n\n` : "";
+    if (diagnostics.length > 0) printProblem(`${title}${diagnosticsText(diagnostics, source)}\n`);
+    if (findings.length > 0) print(`${title}${findings.map((finding) => findingText(finding, source)).join("\n\n")}\n`);
+  }
+  const checked = results.filter((result) => !failed(result));
+  const findings = results.flatMap((result) => result.findings);
+  const releases = [...new Set(checked.flatMap(({ version }) => (version ? releaseName(version) : [])))].join(", ");
+  const verdict = findings.length > 0 ? bold(totals(results)) : bold(green(totals(results)));
+  const broken = results.length - checked.length;
+  const lines = [
+    (checked.length > 0 || findings.length > 0) &&
+      `${verdict} in ${count(checked.length || broken, "folder")}${releases && `, simulated on ${releases}`}.`,
+    broken > 0 && bold(red(`${count(broken, "folder")} could not be checked.`)),
+    findings.some(({ fixes }) => fixes.length > 0) && dim('See the edits with "knownafter fix".'),
+  ];
+  print(lines.filter(Boolean).join("\n"));
+};

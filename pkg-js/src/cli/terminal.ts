@@ -1,0 +1,117 @@
+/** Standard output and error: colour, progress and width. Nothing else writes to them. */
+
+/** Control characters, and those that reorder text. Text from a configuration must not steer the terminal. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
+const CONTROL = /\x1b\[(?:1|2|22|3[0-9])m|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+
+let colour = false;
+let progressShown = false;
+
+export function chooseColour(wanted: boolean): void {
+  colour = wanted && process.stdout.isTTY && !process.env.NO_COLOR && process.env.TERM !== "dumb";
+}
+
+export type Style = (text: string) => string;
+
+const style =
+  (open: number, close: number): Style =>
+  (text) =>
+    colour && text ? `\x1b[${open}m${text}\x1b[${close}m` : text;
+
+export const bold = style(1, 22);
+export const dim = style(2, 22);
+export const red = style(31, 39);
+export const green = style(32, 39);
+export const yellow = style(33, 39);
+export const magenta = style(35, 39);
+export const cyan = style(36, 39);
+export const usesColour = (): boolean => colour;
+
+function write(stream: NodeJS.WriteStream, text: string): void {
+  const visible = (found: string) => `\\u${found.charCodeAt(0).toString(16).padStart(4, "0")}${found.slice(1)}`;
+  const keepOrShow = (found: string) => (found.length === 1 || !colour ? visible(found) : stream.isTTY ? found : "");
+  clearProgress();
+  stream.write(`${text.replaceAll("\r\n", "\n").replace(CONTROL, keepOrShow)}\n`);
+}
+
+/** Prints the parts that are not empty, with a blank line between them. */
+export function print(...parts: string[]): void {
+  const text = paragraphs(parts);
+  if (text) write(process.stdout, text);
+}
+
+export function printProblem(...parts: string[]): void {
+  const text = paragraphs(parts);
+  if (text) write(process.stderr, text);
+}
+
+export const paragraphs = (parts: string[]): string => parts.filter(Boolean).join("\n\n");
+
+/** For output that a program reads, and that must reach it byte for byte. */
+export function printExactly(text: string): void {
+  clearProgress();
+  process.stdout.write(text);
+}
+
+export function printJson(value: unknown): void {
+  printExactly(`${JSON.stringify(value, null, process.stdout.isTTY ? 2 : 0)}\n`);
+}
+
+/** A line that the next output replaces. It shows on a terminal only. */
+export function progress(text: string): void {
+  if (!process.stderr.isTTY || process.env.TERM === "dumb") return;
+  const line = `${text.replace(CONTROL, "?")}…`.slice(0, (process.stderr.columns || 80) - 1);
+  process.stderr.write(`\r\x1b[K${dim(line)}`);
+  progressShown = true;
+}
+
+export function clearProgress(): void {
+  if (progressShown) process.stderr.write("\r\x1b[K");
+  progressShown = false;
+}
+
+/** Breaks prose at spaces, to fit the terminal after `margin` columns. */
+export function wrap(text: string, margin = 0): string[] {
+  const width = Math.max(30, Math.min(process.stdout.columns || 100, 100) - margin);
+  return text.split(/\r?\n/).flatMap((paragraph) => {
+    const lines: string[] = [];
+    let start = 0;
+    while (paragraph.length - start > width) {
+      const before = paragraph.lastIndexOf(" ", start + width);
+      const at = before > start ? before : paragraph.indexOf(" ", start + width);
+      if (at < 0) break;
+      lines.push(paragraph.slice(start, at));
+      start = at + 1;
+    }
+    return [...lines, paragraph.slice(start)];
+  });
+}
+
+/** Wrapped prose, indented. */
+export function prose(text: string, margin = 0, paint: Style = (line) => line): string {
+  return wrap(text, margin)
+    .map((line) => line && " ".repeat(margin) + paint(line))
+    .join("\n");
+}
+
+export const count = (amount: number, noun: string, plural = `${noun}s`): string =>
+  `${amount} ${amount === 1 ? noun : plural}`;
+
+export const widest = (texts: string[]): number => texts.reduce((most, text) => Math.max(most, text.length), 0);
+
+/** Groups in the order of their first item. */
+export function groupBy<T>(items: T[], keyOf: (item: T) => string): [T, ...T[]][] {
+  const groups = new Map<string, [T, ...T[]]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return [...groups.values()];
+}
+
+/** The first few names, and how many more there are. */
+export function some(names: string[], most = 6): string {
+  return names.length <= most
+    ? names.join(", ")
+    : `${names.slice(0, most - 1).join(", ")} and ${names.length - most + 1} more`;
+}
