@@ -18,6 +18,8 @@ pub const VALUE_DEPTH: Limit = Limit { what: "levels of nesting in one value", m
 pub const VALUE_SIZE: Limit = Limit { what: "elements in one value", most: 8_000_000 };
 pub const STRING_BYTES: Limit = Limit { what: "bytes in one string", most: 32 << 20 };
 pub const NUMBER_DIGITS: Limit = Limit { what: "digits in one number, written out in full", most: 10_000 };
+pub const PATTERN_SIZE: Limit = Limit { what: "parts in one regular expression", most: 50_000 };
+pub const TEMPLATE_DEPTH: Limit = Limit { what: "templates inside one another", most: 32 };
 pub const WORK: Limit = Limit { what: "steps of evaluation", most: 30_000_000 };
 
 impl Limit {

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::Str;
 use crate::diag::{Diagnostic, FileId, Span};
-use crate::syntax::{self, Body};
+use crate::syntax::{self, Body, Expr};
 
 pub struct SourceFile {
     pub id: FileId,
@@ -19,6 +19,7 @@ pub struct SourceFile {
     pub path: Str,
     pub text: String,
     parsed: OnceCell<Result<Rc<Body>, Vec<Diagnostic>>>,
+    template: OnceCell<Result<Expr, Diagnostic>>,
     line_starts: OnceCell<Vec<u32>>,
 }
 
@@ -53,6 +54,11 @@ impl SourceFile {
     /// The file as HCL, in the JSON syntax if its name ends in `.json`.
     pub fn body(&self) -> Result<&Rc<Body>, &[Diagnostic]> {
         self.parsed.get_or_init(|| syntax::parse_file(self).map(Rc::new)).as_ref().map_err(Vec::as_slice)
+    }
+
+    /// The file as a template.
+    pub fn template(&self) -> Result<&Expr, &Diagnostic> {
+        self.template.get_or_init(|| syntax::parse_template(&self.text, self.id)).as_ref()
     }
 
     fn position(&self, offset: u32) -> Position {
@@ -94,6 +100,7 @@ impl Sources {
                 path: path.into(),
                 text: text.to_owned(),
                 parsed: OnceCell::new(),
+                template: OnceCell::new(),
                 line_starts: OnceCell::new(),
             }));
         }

@@ -1,13 +1,41 @@
-//! The built-in functions. `try` and `can` take unevaluated expressions, so they live in `eval`.
+//! The built-in functions: one entry each, in a file per family, and one path that calls them all.
+//! `try`, `can` and `convert` take unevaluated expressions, so they live in `eval`.
 
-use crate::diag::{Diagnostic, Span};
-use crate::eval::Context;
-use crate::release::Release;
-use crate::value::Value;
+mod call;
+mod conversions;
+mod csv;
+mod decimal;
+mod dispatch;
+pub(crate) mod encoding;
+pub(crate) mod files;
+mod format;
+mod glob;
+pub(crate) mod hashes;
+mod impure;
+mod lists;
+mod maps;
+mod network;
+mod numbers;
+mod regex;
+mod rsa;
+mod search;
+mod sets;
+mod signature;
+mod strings;
+mod templates;
+mod text_encodings;
+mod tfvars;
+pub(crate) mod time;
+mod yaml;
 
-pub struct Function {
-    pub name: &'static str,
-}
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
+pub use signature::Function;
+
+use crate::diag::Diagnostic;
+use crate::release::{Release, Rule};
 
 /// A failed call. The evaluator points at the argument if one is named, otherwise at the call.
 pub struct CallError {
@@ -15,19 +43,45 @@ pub struct CallError {
     pub argument: Option<usize>,
 }
 
+const FAMILIES: &[&[Function]] = &[
+    conversions::FUNCTIONS,
+    csv::FUNCTIONS,
+    encoding::FUNCTIONS,
+    files::FUNCTIONS,
+    format::FUNCTIONS,
+    hashes::FUNCTIONS,
+    impure::FUNCTIONS,
+    lists::FUNCTIONS,
+    maps::FUNCTIONS,
+    network::FUNCTIONS,
+    numbers::FUNCTIONS,
+    regex::FUNCTIONS,
+    rsa::FUNCTIONS,
+    search::FUNCTIONS,
+    sets::FUNCTIONS,
+    strings::FUNCTIONS,
+    templates::FUNCTIONS,
+    text_encodings::FUNCTIONS,
+    tfvars::FUNCTIONS,
+    time::FUNCTIONS,
+    yaml::FUNCTIONS,
+];
+
+fn all() -> impl Iterator<Item = &'static Function> {
+    FAMILIES.iter().copied().flatten()
+}
+
 /// Finds a function of this release by its full name, such as `upper`, `core::upper` or `provider::terraform::encode_expr`.
-pub fn find(_name: &str, _release: Release) -> Option<&'static Function> {
-    todo!()
+pub fn find(name: &str, release: Release) -> Option<&'static Function> {
+    static BY_NAME: LazyLock<FxHashMap<&str, &Function>> =
+        LazyLock::new(|| all().map(|function| (function.name, function)).collect());
+    let plain =
+        name.strip_prefix("core::").filter(|rest| release.has(Rule::NamespacedFunctions) && !rest.contains(':'));
+    BY_NAME.get(plain.unwrap_or(name)).copied().filter(|function| release.has_function(function.name))
 }
 
-/// The names of this release's functions.
-pub fn names(_release: Release) -> Vec<&'static str> {
-    todo!()
-}
-
-impl Function {
-    /// The one path of every call: arity, conversion, nulls, unknowns, marks, stand-ins, provenance and limits.
-    pub fn call(&self, _context: &Context, _arguments: Vec<Value>, _span: Span) -> Result<Value, CallError> {
-        todo!()
-    }
+/// The names of this release's functions, including those that `eval` implements.
+pub fn names(release: Release) -> Vec<&'static str> {
+    let names = all().map(|function| function.name).chain(["can", "convert", "try"]);
+    names.filter(|name| release.has_function(name)).collect()
 }

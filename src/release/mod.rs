@@ -1,6 +1,7 @@
 //! Which Terraform or OpenTofu release is simulated. Only this module compares version numbers:
 //! other code asks [`Release::has`] about a behaviour.
 
+mod functions;
 mod rules;
 
 use std::fmt;

@@ -56,6 +56,22 @@ rules! {
     TemplateStringNeedsReference: Releases::since((1, 9, 0)),
         "The template given to templatestring must be a reference, not text written in the call.";
 
+    // Functions.
+    ListAndMapFunctions: Releases::before((0, 15, 0)), "list() and map() build collections.";
+    LookupInPartlyKnown: Releases::since((0, 12, 0)), "lookup() answers although another element is unknown.";
+    LenientNonsensitive: Releases::since((1, 7, 0)).opentofu_since((1, 7, 0)),
+        "nonsensitive() accepts a value that is not sensitive.";
+    NegativeElementIndex: Releases::since((1, 10, 0)).opentofu_since((1, 10, 0)),
+        "element() counts a negative index back from the end.";
+    MarkedUnknownResults: Releases::since((1, 10, 0)).opentofu_since((1, 10, 0)),
+        "A call that waits for an unknown argument is already sensitive if an argument is.";
+    SensitivityWaits: Releases::since((1, 10, 0)).opentofu_since((1, 11, 0)),
+        "issensitive() is unknown for an unknown value that is not yet sensitive.";
+    SensitivityAlwaysWaits: Releases::since(NEVER).opentofu_since((1, 11, 0)),
+        "issensitive() is unknown even for an unknown value that is already sensitive.";
+    NestedTemplates: Releases::since(NEVER).opentofu_since((1, 7, 0)),
+        "A template may render another, and templatestring() may read files and give any type.";
+
     // Output.
     ActionReasons: Releases::since((0, 15, 4)), "A plan says why it replaces or deletes an object.";
 }

@@ -1,0 +1,103 @@
+//! Functions on paths and on the supplied files. What lies outside the project cannot be known, so it is a stand-in.
+
+use super::call::{Blame, Call, Failure, Outcome, failed, string};
+use super::encoding::base64_encode;
+use super::glob::fileset;
+use super::hashes::Hash;
+use super::signature::{Function, Kind, STRING};
+use super::templates::check_files_allowed;
+use crate::addr::Quoted;
+use crate::eval::Context;
+use crate::source::{SourceFile, clean_path};
+use crate::value::{Type, Value};
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    Function::on_text("abspath", |call| string(&joined(Context::WORKING_DIRECTORY, call.text(0)))),
+    Function::on_text("basename", |call| string(basename(call.text(0)))),
+    Function::on_text("dirname", |call| string(&clean_path(call.text(0).trim_end_matches(|c| c != '/')))),
+    Function::on_text("file", |call| open_text(call)?.map_or(Ok(made_up()), |file| string(&file.text))),
+    Function::on_text("filebase64", |call| from_bytes(call, Blame::Argument(0), base64_encode)),
+    Function::on_text("filebase64sha256", |call| from_bytes(call, Blame::Call, |bytes| Hash::Sha256.base64(bytes))),
+    Function::on_text("filebase64sha512", |call| from_bytes(call, Blame::Call, |bytes| Hash::Sha512.base64(bytes))),
+    Function::new("fileexists", &[STRING], Kind::Bool, fileexists),
+    Function::on_text("filemd5", |call| from_bytes(call, Blame::Call, |bytes| Hash::Md5.hex(bytes))),
+    Function::new("fileset", &[STRING, STRING], Kind::Set(&Kind::String), fileset),
+    Function::on_text("filesha1", |call| from_bytes(call, Blame::Call, |bytes| Hash::Sha1.hex(bytes))),
+    Function::on_text("filesha256", |call| from_bytes(call, Blame::Call, |bytes| Hash::Sha256.hex(bytes))),
+    Function::on_text("filesha512", |call| from_bytes(call, Blame::Call, |bytes| Hash::Sha512.hex(bytes))),
+    Function::on_text("pathexpand", pathexpand),
+];
+
+fn joined(folder: &str, path: &str) -> String {
+    if path.starts_with('/') { clean_path(path) } else { clean_path(&format!("{folder}/{path}")) }
+}
+
+fn basename(path: &str) -> &str {
+    match path.trim_end_matches('/').rsplit('/').next() {
+        _ if path.is_empty() => ".",
+        Some("") | None => "/",
+        Some(name) => name,
+    }
+}
+
+fn pathexpand(call: &Call) -> Outcome {
+    match call.text(0).strip_prefix('~') {
+        None => string(call.text(0)),
+        Some(rest) if rest.is_empty() || rest.starts_with(['/', '\\']) => {
+            call.assume("the home directory");
+            string(&clean_path(&format!("/home/user/{rest}")))
+        }
+        Some(_) => Err(failed("another user's home directory cannot be expanded")),
+    }
+}
+
+/// A path as the supplied files spell it, or `None` if it leads outside the project.
+pub(crate) fn project_path(path: &str) -> Option<String> {
+    match path.strip_prefix(Context::WORKING_DIRECTORY) {
+        Some(inside) if inside.is_empty() || inside.starts_with('/') => Some(clean_path(&format!(".{inside}"))),
+        _ => (!path.starts_with(['/', '~'])).then(|| clean_path(path)),
+    }
+}
+
+/// As [`project_path`] for the first argument, noting that the result is made up if it leads outside.
+pub(super) fn locate(call: &Call) -> Outcome<Option<String>> {
+    check_files_allowed(call)?;
+    let path = project_path(call.text(0));
+    if path.is_none() {
+        call.assume(&format!("what {}() finds outside the project", call.name));
+    }
+    Ok(path)
+}
+
+fn made_up() -> Value {
+    Value::stand_in(&Type::String)
+}
+
+/// The file that the first argument names, or `None` for one outside the project.
+fn open<'a>(call: &Call<'a>, blame: Blame) -> Outcome<Option<&'a SourceFile>> {
+    let Some(path) = locate(call)? else { return Ok(None) };
+    let missing =
+        || format!("there is no file at {}, and only one that exists before the plan can be read", Quoted(&path));
+    let file = call.context.sources.get(&path).ok_or_else(|| Failure::new(blame, missing()))?;
+    call.spend(file.text.len() / 32)?;
+    Ok(Some(file))
+}
+
+pub(super) fn open_text<'a>(call: &Call<'a>) -> Outcome<Option<&'a SourceFile>> {
+    match open(call, Blame::Argument(0))? {
+        Some(file) if file.is_binary() => Err(failed("the file is not UTF-8 text; filebase64() reads any file")),
+        file => Ok(file),
+    }
+}
+
+fn from_bytes(call: &Call, blame: Blame, digest: fn(&[u8]) -> String) -> Outcome {
+    string(&digest(&open(call, blame)?.map_or(call.text(0).as_bytes().into(), SourceFile::bytes)))
+}
+
+fn fileexists(call: &Call) -> Outcome {
+    let Some(path) = locate(call)? else { return Ok(Value::bool(false)) };
+    if call.context.sources.below(&path).next().is_some() {
+        return Err(failed("the path names a directory, not a file"));
+    }
+    Ok(Value::bool(call.context.sources.get(&path).is_some()))
+}

@@ -1,0 +1,237 @@
+//! `format` and `formatlist`.
+
+use dashu_int::IBig;
+use dashu_int::ops::UnsignedAbs;
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::call::{
+    Blame, Call, Failure, Outcome, Shape, converted, failed, has_known_length, mismatched, pending, room_for, string,
+    text_of, whole,
+};
+use super::decimal;
+use super::encoding::to_json;
+use super::search::grapheme_count;
+use super::signature::{ANY, Function, Kind, Param, STRING};
+use crate::value::{Data, Number, Type, Value};
+
+const OPERAND: Param = ANY.or_unknown().or_null();
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    Function::new("format", &[STRING], Kind::String, format).variadic(OPERAND),
+    Function::new("formatlist", &[STRING], Kind::STRINGS, formatlist).variadic(OPERAND.sifted()),
+];
+
+fn format(call: &Call) -> Outcome {
+    let (template, operands) = (call.text(0), &call.arguments[1..]);
+    if operands.iter().all(Value::is_wholly_known) {
+        return render(template, operands);
+    }
+    Ok(call.starting_with(template.split_once('%').map_or("", |(before, _)| before)))
+}
+
+fn formatlist(call: &Call) -> Outcome {
+    let operands = &call.arguments[1..];
+    let is_list = |operand: &Value| Shape::of(operand).is_sequence() && !operand.is_null();
+    let (mut rows, mut is_open) = (None, false);
+    for (at, operand) in operands.iter().enumerate() {
+        if !has_known_length(operand) && (is_list(operand) || Shape::of(operand) == Shape::Dynamic) {
+            call.read(operand);
+            is_open = true;
+        } else if let Some(items) = operand.items() {
+            call.pour(operand);
+            if *rows.get_or_insert(items.len()) != items.len() {
+                return Err(mismatched(at + 1, "its length differs from that of the lists before it"));
+            }
+        }
+    }
+    if is_open {
+        return Ok(pending(Kind::STRINGS.ty()));
+    }
+    let mut lines = Vec::new();
+    for number in 0..rows.unwrap_or(1) {
+        let cell =
+            |operand: &Value| operand.items().map_or(operand.clone(), |items| call.routed(operand, &items[number]));
+        let cells: Vec<_> = operands.iter().map(cell).collect();
+        // A record of its own, so that each line rests only on its own cells.
+        let row = Call::new(call.context, call.name, call.span, &cells, false);
+        cells.iter().for_each(|cell| row.read(cell));
+        let line = if cells.iter().all(Value::is_wholly_known) {
+            render(call.text(0), &cells).map_err(|failure| match failure.blame {
+                Blame::Call => failure,
+                _ => failed(failure.diagnostic.detail.clone()),
+            })?
+        } else {
+            pending(Type::String)
+        };
+        call.spend(cells.iter().map(Value::size).sum::<usize>() + line.size())?;
+        lines.push(row.finish(line));
+    }
+    Ok(Value::list(Type::String, lines))
+}
+
+fn render(template: &str, operands: &[Value]) -> Outcome {
+    let (mut text, mut rest) = (String::new(), template);
+    let (mut next, mut used) = (1, 0);
+    while let Some((before, after)) = rest.split_once('%') {
+        text.push_str(before);
+        rest = after;
+        if eat(&mut rest, '%') {
+            text.push('%');
+            continue;
+        }
+        let verb = Verb::parse(&mut rest).ok_or_else(|| failed("a % must start a verb such as %s, or be doubled"))?;
+        let position = verb.position.unwrap_or(next);
+        let operand =
+            operands.get(position - 1).ok_or_else(|| failed(format!("there is no value number {position}")))?;
+        room_for(text.len().saturating_add(verb.width).saturating_add(verb.precision.unwrap_or(0)))?;
+        text.push_str(&verb.apply(operand)?);
+        (next, used) = (position + 1, used.max(position));
+    }
+    if used < operands.len() {
+        return Err(mismatched(used + 1, "the format has no verb for it"));
+    }
+    text.push_str(rest);
+    string(&text)
+}
+
+fn eat(rest: &mut &str, wanted: char) -> bool {
+    rest.strip_prefix(wanted).map(|after| *rest = after).is_some()
+}
+
+fn eat_while<'a>(rest: &mut &'a str, wanted: fn(char) -> bool) -> &'a str {
+    let (taken, after) = rest.split_at(rest.find(|c| !wanted(c)).unwrap_or(rest.len()));
+    *rest = after;
+    taken
+}
+
+fn eat_number(rest: &mut &str) -> usize {
+    let digits = eat_while(rest, |c| c.is_ascii_digit()).bytes();
+    digits.fold(0, |number: usize, digit| number.saturating_mul(10).saturating_add((digit - b'0').into()))
+}
+
+/// `%`, then flags, a width, `.precision`, `[position]` and a letter.
+struct Verb<'a> {
+    flags: &'a str,
+    width: usize,
+    precision: Option<usize>,
+    position: Option<usize>,
+    letter: char,
+}
+
+impl<'a> Verb<'a> {
+    fn parse(rest: &mut &'a str) -> Option<Verb<'a>> {
+        let flags = eat_while(rest, |c| "0#-+ ".contains(c));
+        let width = eat_number(rest);
+        let precision = eat(rest, '.').then(|| eat_number(rest));
+        let mut position = None;
+        if eat(rest, '[') {
+            position = (!rest.starts_with('0')).then(|| eat_number(rest));
+            position.filter(|position| *position > 0 && eat(rest, ']'))?;
+        }
+        let letter = rest.chars().next().filter(char::is_ascii_alphabetic)?;
+        *rest = &rest[1..];
+        Some(Verb { flags, width, precision, position, letter })
+    }
+
+    fn has(&self, flag: char) -> bool {
+        self.flags.contains(flag)
+    }
+
+    fn unsuitable(&self, problem: &str) -> Failure {
+        failed(format!("%{} cannot print this value: {problem}", self.letter))
+    }
+
+    fn apply(&self, operand: &Value) -> Outcome<String> {
+        let ty = match self.letter {
+            'v' => return Ok(self.pad(self.general(operand)?)),
+            's' | 'q' => Type::String,
+            't' => Type::Bool,
+            'b' | 'd' | 'o' | 'x' | 'X' | 'e' | 'E' | 'f' | 'g' | 'G' => Type::Number,
+            letter => return Err(failed(format!("there is no verb %{letter}"))),
+        };
+        let operand =
+            converted(operand, &ty, Blame::Call).map_err(|failure| self.unsuitable(&failure.diagnostic.detail))?;
+        match &operand.data {
+            Data::Bool(truth) => Ok(truth.to_string()),
+            Data::Number(number) if "eEfgG".contains(self.letter) => Ok(self.fraction(number)),
+            Data::Number(number) => Ok(self.whole(whole(number).ok_or_else(|| self.unsuitable("it is not whole"))?)),
+            Data::String(text) => {
+                let text = match self.precision {
+                    Some(kept @ 1..) => text.graphemes(true).take(kept).collect(),
+                    _ => text.to_string(),
+                };
+                Ok(self.pad(if self.letter == 'q' { to_json(&Value::string(&text))? } else { text }))
+            }
+            _ => Err(self.unsuitable("it is null")),
+        }
+    }
+
+    fn general(&self, operand: &Value) -> Outcome<String> {
+        match &operand.data {
+            Data::String(_) if !self.has('#') => Ok(text_of(operand).into()),
+            Data::Number(number) if !self.has('#') && number.is_infinite() => Ok(number.to_string()),
+            Data::Number(number) if !self.has('#') => {
+                Ok(format!("{}{}", if number.is_negative() { "-" } else { "" }, decimal::general(number, None)))
+            }
+            _ => to_json(operand),
+        }
+    }
+
+    fn pad(&self, text: String) -> String {
+        if self.width == 0 {
+            return text;
+        }
+        let padding = if self.has('0') { "0" } else { " " }.repeat(self.width.saturating_sub(grapheme_count(&text)));
+        if self.has('-') { text + &padding } else { padding + &text }
+    }
+
+    fn pad_number(&self, lead: &str, digits: &str, with_zeros: bool) -> String {
+        let padding = if with_zeros { "0" } else { " " }.repeat(self.width.saturating_sub(lead.len() + digits.len()));
+        match (with_zeros, self.has('-')) {
+            (true, _) => [lead, &padding, digits],
+            (false, true) => [lead, digits, &padding],
+            (false, false) => [&padding, lead, digits],
+        }
+        .concat()
+    }
+
+    fn sign(&self, is_negative: bool) -> &'static str {
+        match (is_negative, self.has('+'), self.has(' ')) {
+            (true, ..) => "-",
+            (_, true, _) => "+",
+            (_, _, true) => " ",
+            _ => "",
+        }
+    }
+
+    fn whole(&self, number: IBig) -> String {
+        if self.precision == Some(0) && number == IBig::ZERO {
+            return String::new();
+        }
+        let (radix, prefix) = match self.letter {
+            'b' => (2, "0b"),
+            'o' => (8, "0"),
+            'x' | 'X' => (16, "0x"),
+            _ => (10, ""),
+        };
+        let lead = [self.sign(number < IBig::ZERO), if self.has('#') { prefix } else { "" }].concat();
+        let digits = number.unsigned_abs().in_radix(radix).to_string();
+        let digits = "0".repeat(self.precision.unwrap_or(0).saturating_sub(digits.len())) + &digits;
+        let text = self.pad_number(&lead, &digits, self.has('0') && !self.has('-') && self.precision.is_none());
+        if self.letter == 'X' { text.to_ascii_uppercase() } else { text }
+    }
+
+    fn fraction(&self, number: &Number) -> String {
+        let sign = self.sign(number.is_negative());
+        if number.is_infinite() {
+            return self.pad_number(if sign.is_empty() { "+" } else { sign }, "Inf", false);
+        }
+        let digits = match self.letter {
+            'f' => decimal::fixed(number, self.precision.unwrap_or(6)),
+            'e' | 'E' => decimal::scientific(number, self.precision.unwrap_or(6)),
+            _ => decimal::general(number, self.precision),
+        };
+        let digits = if self.letter.is_ascii_uppercase() { digits.to_ascii_uppercase() } else { digits };
+        self.pad_number(sign, &digits, self.has('0'))
+    }
+}

@@ -1,0 +1,48 @@
+//! Functions whose result differs from run to run: unknown during plan, and made up during a simulated apply.
+
+use super::call::{Blame, Call, Outcome, failed, string};
+use super::hashes::{Hash, format_uuid};
+use super::signature::{Function, Kind, NUMBER, STRING};
+use super::time::Timestamp;
+use crate::value::{Marks, Trace, Type, Value};
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    Function::new("bcrypt", &[STRING], Kind::String, |call| at_apply(call, bcrypt)).variadic(NUMBER),
+    Function::new("plantimestamp", &[], Kind::String, |call| {
+        call.assume("the time that plantimestamp() gives");
+        now(call)
+    }),
+    Function::new("timestamp", &[], Kind::String, |call| at_apply(call, now)),
+    Function::new("uuid", &[], Kind::String, |call| at_apply(call, |call| string(&format_uuid(&random_bytes(call))))),
+];
+
+fn at_apply(call: &Call, make_up: fn(&Call) -> Outcome) -> Outcome {
+    let origin = call.context.provenance.add(Trace::Impure { function: call.name.into(), span: call.span });
+    if call.context.applying {
+        Ok(make_up(call)?.marked(Marks::STAND_IN).with_origin(origin))
+    } else {
+        Ok(Value::unknown(Type::String, origin))
+    }
+}
+
+fn now(call: &Call) -> Outcome {
+    string(&Timestamp::utc(call.context.now()).to_string())
+}
+
+fn random_bytes(call: &Call) -> Vec<u8> {
+    Hash::Sha512.digest(&call.context.next_seed().to_le_bytes())
+}
+
+/// Only the shape of a hash: its salt is random, so no real one could be predicted.
+fn bcrypt(call: &Call) -> Outcome {
+    let cost = match call.arguments.len() {
+        1 => 10,
+        2 => call.integer(1, Blame::Call)?,
+        _ => return Err(failed("it takes at most 2 arguments")),
+    };
+    if cost > 31 {
+        return Err(failed("the cost must be at most 31"));
+    }
+    let salt_and_hash = Hash::Sha512.base64(&random_bytes(call)).replace('+', ".");
+    string(&format!("$2a${:02}${salt_and_hash:.53}", if cost < 4 { 10 } else { cost }))
+}

@@ -1,0 +1,232 @@
+//! Functions that build a list or a tuple out of others, or take one element from it.
+
+use super::call::{
+    Blame, Call, Outcome, Shape, converted, element_type, failed, has_known_length, invalid, mismatched, pending,
+    text_of, unfolded,
+};
+use super::sets::Members;
+use super::signature::{ANY, CONTAINER, Function, Kind, LIST, NUMBER, STRINGS};
+use crate::limits;
+use crate::release::Rule;
+use crate::value::{Marks, Type, Unknown, Value, unify};
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    Function::generic("chunklist", &[LIST.partly_known().marked().sifted(), NUMBER.marked()], chunklist),
+    Function::new("compact", &[STRINGS.sifted()], Kind::STRINGS, compact),
+    Function::generic("concat", &[], concat).variadic(CONTAINER),
+    Function::generic("distinct", &[LIST.sifted()], distinct),
+    Function::generic("element", &[CONTAINER, NUMBER], element).nullable(),
+    Function::generic("flatten", &[CONTAINER], flatten),
+    Function::generic("list", &[], list).variadic(ANY.or_unknown().or_null().sifted()),
+    Function::generic("one", &[ANY.partly_known().sifted()], one).nullable(),
+    Function::generic("reverse", &[CONTAINER], reverse),
+    Function::generic("slice", &[CONTAINER, NUMBER, NUMBER], slice),
+    Function::new("sort", &[STRINGS.or_unknown()], Kind::STRINGS, sort),
+];
+
+const LIST_OR_TUPLE: &str = "a list or a tuple is required; tolist() makes one of a set";
+
+/// A tuple if `original` is one, otherwise a list of its element type.
+fn like(original: &Value, items: Vec<Value>) -> Value {
+    if Shape::of(original) == Shape::Tuple { Value::tuple(items) } else { Value::list(element_type(original), items) }
+}
+
+fn chunklist(call: &Call) -> Outcome {
+    let (chunk_type, items) = (call[0].ty(), call.items(0));
+    if call.waits {
+        return Ok(pending(Type::list(chunk_type)));
+    }
+    let size = match usize::try_from(call.integer(1, Blame::Call)?.min(i32::MAX.into())) {
+        Ok(0) => items.len().max(1),
+        Ok(size) => size,
+        Err(_) => return Err(failed("the size must not be negative")),
+    };
+    call.note(&call[0]);
+    call.mark(call[1].marks);
+    Ok(Value::list(chunk_type, items.chunks(size).map(|chunk| like(&call[0], chunk.to_vec())).collect()))
+}
+
+/// The elements of the first argument that pass `keeps`. Which ones do may rest on any stand-in among them.
+fn filter(call: &Call, keeps: &mut dyn FnMut(&Value) -> bool) -> Outcome {
+    call.note(&call[0]);
+    let mut kept = Vec::new();
+    for item in call.items(0) {
+        let is_kept = keeps(item);
+        if !is_kept || item.deep_marks().intersects(Marks::STAND_IN) {
+            call.read(item);
+        }
+        kept.extend(is_kept.then(|| item.clone()));
+    }
+    Ok(like(&call[0], kept))
+}
+
+fn compact(call: &Call) -> Outcome {
+    filter(call, &mut |item| !text_of(item).is_empty())
+}
+
+fn distinct(call: &Call) -> Outcome {
+    if call.waits {
+        return Ok(pending(call[0].ty()));
+    }
+    let mut seen = Members::default();
+    filter(call, &mut |item| seen.insert(item))
+}
+
+fn concat(call: &Call) -> Outcome {
+    if call.arguments.is_empty() {
+        return Err(failed("at least one list is required"));
+    }
+    let are_lists = call.arguments.iter().all(|argument| Shape::of(argument) == Shape::List);
+    let list_type = are_lists.then(|| unify(&call.arguments.iter().map(Value::ty).collect::<Vec<_>>())).flatten();
+    let mut items = Vec::new();
+    for (at, argument) in call.arguments.iter().enumerate() {
+        let part = match (&list_type, Shape::of(argument)) {
+            (Some(ty), _) => converted(argument, ty, Blame::Mismatch(at))?,
+            (None, Shape::List) if argument.is_unknown() => return Ok(pending(Type::Dynamic)),
+            (None, Shape::List | Shape::Tuple) => unfolded(argument),
+            _ => return Err(invalid(at, LIST_OR_TUPLE)),
+        };
+        let part_items = part.items().unwrap_or_default();
+        limits::VALUE_SIZE.check(items.len() + part_items.len())?;
+        call.spend(part_items.len())?;
+        if !call.waits {
+            call.pour(&part);
+        }
+        items.extend(part_items.iter().map(|item| call.routed(&part, item)));
+    }
+    Ok(match list_type.as_ref().and_then(Type::element) {
+        Some(element) => Value::list(element.clone(), items),
+        None => Value::tuple(items),
+    })
+}
+
+fn element(call: &Call) -> Outcome {
+    match Shape::of(&call[0]) {
+        Shape::List if call.waits => return Ok(pending(element_type(&call[0]))),
+        Shape::Tuple if call[1].is_unknown() => return Ok(pending(Type::Dynamic)),
+        Shape::List | Shape::Tuple => {}
+        _ => return Err(failed(LIST_OR_TUPLE)),
+    }
+    let index = call.integer(1, Blame::Call)?;
+    if index < 0 && !call.has(Rule::NegativeElementIndex) {
+        return Err(failed("the index must not be negative"));
+    }
+    let list = unfolded(&call[0]);
+    let items = list.items().unwrap_or_default();
+    let at = index.checked_rem_euclid(items.len() as i64).ok_or_else(|| failed("the list is empty"))?;
+    Ok(call.context.provenance.extract(&list, &items[at as usize]))
+}
+
+fn flatten(call: &Call) -> Outcome {
+    if call.waits {
+        return Ok(pending(Type::Dynamic));
+    }
+    if call[0].is_wholly_known() && !Shape::of(&call[0]).is_sequence() {
+        return Err(failed("only a list, a set or a tuple can be flattened"));
+    }
+    let mut items = Vec::new();
+    let is_complete = flatten_into(call, &call[0], &mut items)?;
+    Ok(if is_complete { Value::tuple(items) } else { pending(Type::Dynamic) })
+}
+
+/// False if a sequence of unknown length was met.
+fn flatten_into(call: &Call, sequence: &Value, items: &mut Vec<Value>) -> Outcome<bool> {
+    call.pour(sequence);
+    if !has_known_length(sequence) {
+        call.read(sequence);
+        return Ok(false);
+    }
+    let mut is_complete = true;
+    for child in sequence.children() {
+        call.spend(1)?;
+        let (child, shape) = (call.routed(sequence, child), Shape::of(child));
+        if !child.is_null() && (shape.is_sequence() || shape == Shape::Dynamic) {
+            is_complete &= flatten_into(call, &child, items)?;
+        } else {
+            items.push(child);
+        }
+    }
+    Ok(is_complete)
+}
+
+fn list(call: &Call) -> Outcome {
+    if !call.has(Rule::ListAndMapFunctions) {
+        return Err(failed("it was removed in Terraform 0.15; write tolist([ ... ]) instead"));
+    }
+    converted(&Value::tuple(call.arguments.to_vec()), &Type::list(Type::Dynamic), Blame::Call)
+}
+
+fn one(call: &Call) -> Outcome {
+    const WANTED: &str = "a list, a set or a tuple with at most one element is required";
+    let sequence = unfolded(&call[0]);
+    match sequence.items() {
+        _ if !Shape::of(&sequence).is_sequence() => Err(invalid(0, WANTED)),
+        _ if !has_known_length(&sequence) => {
+            call.read(&sequence);
+            Ok(pending(element_type(&sequence)))
+        }
+        Some([only]) => Ok(call.context.provenance.extract(&sequence, only)),
+        Some([]) => {
+            call.note(&sequence);
+            Ok(Value::null(element_type(&sequence)))
+        }
+        _ => Err(invalid(0, WANTED)),
+    }
+}
+
+fn reverse(call: &Call) -> Outcome {
+    let sequence = unfolded(&call[0]);
+    if !Shape::of(&sequence).is_sequence() {
+        return Err(invalid(0, "a list, a set or a tuple is required"));
+    }
+    let items = sequence.items().unwrap_or_default();
+    call.spend(items.len())?;
+    if !call.waits {
+        call.note(&sequence);
+    }
+    Ok(like(&sequence, items.iter().rev().cloned().collect()))
+}
+
+fn slice(call: &Call) -> Outcome {
+    let sequence = unfolded(&call[0]);
+    let shape = Shape::of(&sequence);
+    if !matches!(shape, Shape::List | Shape::Tuple) {
+        return Err(invalid(0, LIST_OR_TUPLE));
+    }
+    let bound = |at: usize| -> Outcome<Option<i64>> {
+        if call[at].is_unknown() {
+            return Ok(None);
+        }
+        match (call.integer(at, Blame::Argument(at))?, sequence.items()) {
+            (..0, _) => Err(invalid(at, "an index must not be negative")),
+            (index, Some(items)) if index > items.len() as i64 => {
+                Err(mismatched(at, format!("the index is past the end of the list, whose length is {}", items.len())))
+            }
+            (index, _) => Ok(Some(index)),
+        }
+    };
+    match (bound(1)?, bound(2)?, sequence.items()) {
+        (Some(start), Some(end), _) if start > end => Err(mismatched(1, "the start must not be after the end")),
+        (Some(start), Some(end), Some(items)) => {
+            call.spend((end - start) as usize)?;
+            if !call.waits {
+                call.note(&sequence);
+            }
+            Ok(like(&sequence, items[start as usize..end as usize].to_vec()))
+        }
+        _ => Ok(pending(if shape == Shape::List { sequence.ty() } else { Type::Dynamic })),
+    }
+}
+
+fn sort(call: &Call) -> Outcome {
+    let mut items = call.items(0).to_vec();
+    if !call[0].is_wholly_known() {
+        let length = call[0].length_bounds();
+        return Ok(call.refined(Unknown { length, ..Unknown::not_null(Kind::STRINGS.ty()) }));
+    }
+    if items.iter().any(Value::is_null) {
+        return Err(failed("a null element cannot be sorted"));
+    }
+    items.sort_by(|a, b| text_of(a).cmp(text_of(b)));
+    Ok(Value::list(Type::String, items))
+}

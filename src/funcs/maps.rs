@@ -1,0 +1,187 @@
+//! Functions that build, take apart or look into maps and objects.
+
+use std::collections::BTreeMap;
+
+use super::call::{
+    Blame, Call, Outcome, Shape, converted, element_type, failed, invalid, mismatched, pending, unfolded,
+};
+use super::signature::{ANY, CONTAINER, Function, Kind, Param, STRING, STRINGS};
+use crate::Str;
+use crate::addr::Quoted;
+use crate::release::Rule;
+use crate::value::{Data, Marks, Type, Value};
+
+const LISTS_BY_KEY: Kind = Kind::Map(&Kind::STRINGS);
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    Function::generic("keys", &[CONTAINER.or_unknown()], keys),
+    Function::generic("lookup", &[CONTAINER, STRING], lookup).variadic(CONTAINER.or_unknown().or_null()).nullable(),
+    Function::generic("map", &[], map).variadic(ANY.or_unknown().or_null().sifted()),
+    Function::generic("merge", &[], merge).variadic(CONTAINER.or_null()),
+    Function::new("transpose", &[Param::of(LISTS_BY_KEY)], LISTS_BY_KEY, transpose),
+    Function::generic("values", &[CONTAINER], values),
+    Function::generic("zipmap", &[STRINGS.marked().sifted(), CONTAINER], zipmap),
+];
+
+const MAP_OR_OBJECT: &str = "a map or an object is required";
+
+fn keys(call: &Call) -> Outcome {
+    let (mapping, shape) = (unfolded(&call[0]), Shape::of(&call[0]));
+    if shape == Shape::Dynamic {
+        return Ok(pending(Type::Dynamic).with_origin(mapping.origin));
+    } else if !shape.is_mapping() {
+        return Err(invalid(0, MAP_OR_OBJECT));
+    }
+    call.note(&mapping);
+    let Some(entries) = mapping.entries() else { return Ok(pending(Kind::STRINGS.ty())) };
+    call.spend(entries.len())?;
+    let names = entries.iter().map(|(name, _)| Data::String(name.clone()).into()).collect();
+    Ok(if shape == Shape::Map { Value::list(Type::String, names) } else { Value::tuple(names) })
+}
+
+fn values(call: &Call) -> Outcome {
+    let mapping = unfolded(&call[0]);
+    let items: Vec<_> = mapping.children().cloned().collect();
+    call.spend(items.len())?;
+    if !call.waits {
+        call.note(&mapping);
+    }
+    match Shape::of(&mapping) {
+        Shape::Map => Ok(Value::list(element_type(&mapping), items)),
+        Shape::Object => Ok(Value::tuple(items)),
+        _ => Err(failed(MAP_OR_OBJECT)),
+    }
+}
+
+fn lookup(call: &Call) -> Outcome {
+    let (mapping, shape) = (unfolded(&call[0]), Shape::of(&call[0]));
+    let default = match (&call.arguments[2..], shape) {
+        ([_, _, ..], _) => return Err(failed("it takes at most 3 arguments")),
+        ([default], Shape::Map) => Some(converted(default, &element_type(&mapping), Blame::Mismatch(2))?),
+        (rest, Shape::Map | Shape::Object) => rest.first().cloned(),
+        _ => return Err(invalid(0, MAP_OR_OBJECT)),
+    };
+    if call.waits && shape == Shape::Map {
+        return Ok(pending(element_type(&mapping)));
+    } else if call[1].is_unknown() {
+        return Ok(pending(Type::Dynamic));
+    }
+    let found = match (mapping.get(call.text(1)), default) {
+        (Some(found), _) => call.context.provenance.extract(&mapping, found),
+        (None, Some(default)) => {
+            if !call.waits {
+                call.note(&mapping);
+            }
+            default
+        }
+        (None, None) => {
+            let problem = format!("there is no key {}, and no default is given", Quoted(call.text(1)));
+            return Err(if shape == Shape::Map { failed(problem) } else { mismatched(0, problem) });
+        }
+    };
+    if !mapping.is_wholly_known() && !call.has(Rule::LookupInPartlyKnown) {
+        call.read(&mapping);
+        return Ok(pending(found.ty()).marked(mapping.marks));
+    }
+    Ok(found)
+}
+
+fn map(call: &Call) -> Outcome {
+    if !call.has(Rule::ListAndMapFunctions) {
+        return Err(failed("it was removed in Terraform 0.15; write tomap({ ... }) instead"));
+    }
+    let mut entries = Vec::new();
+    for pair in call.arguments.chunks(2) {
+        let [key, value] = pair else { return Err(failed("each key needs a value")) };
+        call.read(key);
+        if key.is_unknown() {
+            return Ok(pending(Type::map(Type::Dynamic)));
+        }
+        let key = converted(key, &Type::String, Blame::Call)?;
+        entries.push((key.as_str().ok_or_else(|| failed("a key must not be null"))?.clone(), value.clone()));
+    }
+    let object = Value::object(entries);
+    if object.len() * 2 < call.arguments.len() {
+        return Err(failed("a key is given twice"));
+    }
+    converted(&object, &Type::map(Type::Dynamic), Blame::Call)
+}
+
+fn merge(call: &Call) -> Outcome {
+    const WANTED: &str = "every argument must be a map or an object";
+    // Terraform stops checking types at the first untyped null.
+    let typed = call.arguments.iter().take_while(|argument| Shape::of(argument) != Shape::Dynamic);
+    if !typed.clone().all(|argument| Shape::of(argument).is_mapping()) {
+        return Err(failed(WANTED));
+    }
+    let are_maps = call.arguments.iter().all(|argument| Shape::of(argument) == Shape::Map);
+    let shared = call.arguments.first().filter(|_| are_maps).map(element_type);
+    let shared = shared.filter(|first| call.arguments.iter().all(|argument| element_type(argument) == *first));
+    if call.waits && typed.count() < call.arguments.len() {
+        return Ok(pending(Type::Dynamic));
+    }
+    let mut entries = Vec::new();
+    for argument in call.arguments.iter().map(unfolded) {
+        match argument.entries() {
+            Some(own) => {
+                call.spend(own.len())?;
+                entries.extend(own.iter().map(|(key, value)| (key.clone(), call.routed(&argument, value))));
+            }
+            None if argument.is_unknown() && shared.is_none() => return Ok(pending(Type::Dynamic)),
+            None if argument.is_unknown() => {}
+            None if argument.is_null() => {
+                call.pour(&Value { marks: argument.marks.only(Marks::OURS), ..argument });
+                continue;
+            }
+            None if argument.items().is_some_and(<[_]>::is_empty) => {}
+            None => return Err(failed(WANTED)),
+        }
+        if !call.waits {
+            call.pour(&argument);
+        }
+    }
+    Ok(match shared {
+        Some(element) => Value::map(element, entries),
+        None => Value::object(entries),
+    })
+}
+
+fn transpose(call: &Call) -> Outcome {
+    let mut keys_by_item: BTreeMap<Str, Vec<Value>> = BTreeMap::new();
+    for (key, list) in call[0].entries().unwrap_or_default() {
+        for item in list.items().ok_or_else(|| failed("a list must not be null"))? {
+            let item = item.as_str().ok_or_else(|| failed("a list must not hold a null"))?;
+            keys_by_item.entry(item.clone()).or_default().push(Value::string(key));
+        }
+    }
+    let entries = keys_by_item.into_iter().map(|(item, keys)| (item, Value::list(Type::String, keys)));
+    Ok(Value::map(Kind::STRINGS.ty(), entries.collect()))
+}
+
+fn zipmap(call: &Call) -> Outcome {
+    let (keys, values) = (&call[0], unfolded(&call[1]));
+    let shape = Shape::of(&values);
+    if !keys.is_unknown() && !values.is_unknown() && !call[1].is_unknown() {
+        call.mark(keys.marks | values.marks);
+    }
+    match shape {
+        Shape::List if call.waits => return Ok(pending(Type::map(element_type(&values)))),
+        Shape::Tuple if !keys.is_wholly_known() => return Ok(pending(Type::Dynamic)),
+        Shape::List | Shape::Tuple => {}
+        _ => return Err(failed("the values must be a list or a tuple")),
+    }
+    let (names, items) = (call.items(0), values.items().unwrap_or_default());
+    if names.len() != items.len() {
+        return Err(failed(format!("there are {} keys but {} values", names.len(), items.len())));
+    }
+    let mut entries = Vec::with_capacity(names.len());
+    for (name, item) in names.iter().zip(items) {
+        entries.push((name.as_str().ok_or_else(|| failed("a key must not be null"))?.clone(), item.clone()));
+    }
+    if !call.waits {
+        call.note(keys);
+        call.note(&values);
+        names.iter().for_each(|name| call.pour(name));
+    }
+    Ok(if shape == Shape::List { Value::map(element_type(&values), entries) } else { Value::object(entries) })
+}

@@ -1,0 +1,137 @@
+//! Arithmetic on IPv4 and IPv6 prefixes.
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+
+use dashu_int::IBig;
+use dashu_int::ops::UnsignedAbs;
+
+use super::call::{Blame, Call, Failure, Outcome, failed, invalid, mismatched, string};
+use super::signature::{Function, Kind, NUMBER, STRING};
+use crate::value::{Type, Value};
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    Function::new("cidrcontains", &[STRING, STRING], Kind::Bool, cidrcontains).nullable(),
+    Function::new("cidrhost", &[STRING, NUMBER], Kind::String, cidrhost),
+    Function::on_text("cidrnetmask", cidrnetmask),
+    Function::new("cidrsubnet", &[STRING, NUMBER, NUMBER], Kind::String, cidrsubnet),
+    Function::new("cidrsubnets", &[STRING], Kind::STRINGS, cidrsubnets).variadic(NUMBER),
+];
+
+#[derive(Clone, Copy)]
+struct Network {
+    first: u128,
+    length: u32,
+    /// 32 or 128.
+    bits: u32,
+}
+
+/// The lowest `bits` bits.
+fn ones(bits: u32) -> u128 {
+    u128::MAX.checked_shr(128 - bits).unwrap_or(0)
+}
+
+impl Network {
+    /// One address. Terraform reads a group with leading zeros as if it had none, which `std::net` refuses to do.
+    fn parse_address(text: &str) -> Option<Network> {
+        let groups = text.split_inclusive(['.', ':']).map(|mut group| {
+            while group.starts_with('0') && group.as_bytes().get(1).is_some_and(u8::is_ascii_hexdigit) {
+                group = &group[1..];
+            }
+            group
+        });
+        Some(match groups.collect::<String>().parse().ok()? {
+            IpAddr::V4(address) => Network { first: address.to_bits().into(), length: 32, bits: 32 },
+            IpAddr::V6(address) => Network { first: address.to_bits(), length: 128, bits: 128 },
+        })
+    }
+
+    fn parse(text: &str, blame: Blame) -> Outcome<Network> {
+        let network = text.split_once('/').and_then(|(address, length)| {
+            let address = Self::parse_address(address)?;
+            let length = length.parse().ok().filter(|bits| *bits <= address.bits && !length.starts_with('+'))?;
+            Some(Network { first: address.first & !ones(address.bits - length), length, ..address })
+        });
+        network.ok_or_else(|| Failure::new(blame, "an address range such as 10.0.0.0/16 is required"))
+    }
+
+    fn last(self) -> u128 {
+        self.first | ones(self.bits - self.length)
+    }
+
+    fn address(self, number: u128) -> IpAddr {
+        match self.bits {
+            32 => Ipv4Addr::from_bits(number as u32).into(),
+            _ => Ipv6Addr::from_bits(number).to_canonical(),
+        }
+    }
+
+    fn to_value(self) -> Value {
+        let address = self.address(self.first);
+        let length = if address.is_ipv4() { self.length.saturating_sub(self.bits - 32) } else { self.length };
+        Value::string(&format!("{address}/{length}"))
+    }
+
+    /// The length of a prefix that is `more` bits longer.
+    fn extended(self, more: i64, blame: Blame) -> Outcome<u32> {
+        let length = u32::try_from(more.saturating_add(self.length.into())).ok().filter(|length| *length <= self.bits);
+        length.ok_or_else(|| Failure::new(blame, format!("the new prefix must be from 0 to {} bits long", self.bits)))
+    }
+}
+
+fn cidrcontains(call: &Call) -> Outcome {
+    let outer = Network::parse(call.text(0), Blame::Call)?;
+    let inner = Network::parse_address(call.text(1)).map_or_else(|| Network::parse(call.text(1), Blame::Call), Ok)?;
+    let (first, last) = (inner.address(inner.first), inner.address(inner.last()));
+    if outer.address(outer.first).is_ipv4() != first.is_ipv4() {
+        return Err(failed("one argument is IPv4 and the other IPv6"));
+    }
+    Ok(Value::bool(outer.address(outer.first) <= first && last <= outer.address(outer.last())))
+}
+
+fn cidrhost(call: &Call) -> Outcome {
+    let (number, network) = (call.big_integer(1)?, Network::parse(call.text(0), Blame::Call)?);
+    // A negative number counts back from the end.
+    let base = if number < IBig::ZERO { IBig::from(network.last()) + IBig::ONE } else { network.first.into() };
+    let host = u128::try_from(base + number).ok().filter(|host| (network.first..=network.last()).contains(host));
+    string(&network.address(host.ok_or_else(|| failed("the range has no host with that number"))?).to_string())
+}
+
+fn cidrnetmask(call: &Call) -> Outcome {
+    let network = Network::parse(call.text(0), Blame::Call)?;
+    if network.address(network.first).is_ipv6() {
+        return Err(failed("only an IPv4 range has a netmask"));
+    }
+    string(&network.address(!ones(network.bits - network.length)).to_string())
+}
+
+fn cidrsubnet(call: &Call) -> Outcome {
+    let (more, number) = (call.integer(1, Blame::Call)?, call.big_integer(2)?);
+    let network = Network::parse(call.text(0), Blame::Call)?;
+    let length = network.extended(more, Blame::Call)?;
+    // Terraform bounds the number's magnitude, and drops the sign of what a negative one gives.
+    let fits = !(0..64).contains(&more) || (&number).unsigned_abs() <= ones(more as u32).into();
+    let first = (IBig::from(network.first) | number << (network.bits - length) as usize).unsigned_abs();
+    let first = u128::try_from(first).ok().filter(|first| fits && *first <= ones(network.bits));
+    let first = first.ok_or_else(|| failed("the subnet's number does not fit in the new bits"))?;
+    Ok(Network { first, length, ..network }.to_value())
+}
+
+fn cidrsubnets(call: &Call) -> Outcome {
+    let network = Network::parse(call.text(0), Blame::Argument(0))?;
+    let mut subnets = Vec::new();
+    // Terraform steps back from the first address before it starts, so it refuses a range that starts at zero.
+    let mut last_taken = network.first.checked_sub(1);
+    for at in 1..call.arguments.len() {
+        let length = match call.integer(at, Blame::Argument(at))? {
+            more @ 1..=32 => network.extended(more, Blame::Mismatch(at))?,
+            _ => return Err(invalid(at, "from 1 to 32 new bits are required")),
+        };
+        let first = last_taken.and_then(|last| (last | ones(network.bits - length)).checked_add(1));
+        let first = first.filter(|first| *first <= network.last());
+        let first = first.ok_or_else(|| mismatched(at, "the range has no room left for this subnet"))?;
+        let subnet = Network { first, length, ..network };
+        last_taken = Some(subnet.last());
+        subnets.push(subnet.to_value());
+    }
+    Ok(Value::list(Type::String, subnets))
+}

@@ -1,0 +1,160 @@
+//! Functions that measure a collection, search it, or choose among values.
+
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::call::{
+    Blame, Call, Outcome, Shape, converted, count, element_type, failed, has_known_length, pending, unfolded,
+};
+use super::sets::Members;
+use super::signature::{ANY, CONTAINER, Function, Kind, LIST, Param};
+use crate::value::{Data, Marks, Number, Type, Unknown, Value, unify};
+
+/// Comparing values or types is much cheaper than a step of evaluation.
+const COMPARISONS_PER_STEP: usize = 8;
+
+const BOOLS: &[Param] = &[Param::of(Kind::List(&Kind::Bool)).partly_known()];
+const CANDIDATE: Param = ANY.or_unknown().or_null().sifted();
+const HAYSTACK_AND_NEEDLE: &[Param] = &[ANY.partly_known().sifted(), ANY.partly_known()];
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    Function::new("alltrue", BOOLS, Kind::Bool, alltrue),
+    Function::new("anytrue", BOOLS, Kind::Bool, anytrue),
+    Function::generic("coalesce", &[], coalesce).variadic(CANDIDATE),
+    Function::generic("coalescelist", &[], coalescelist).variadic(CANDIDATE),
+    Function::new("contains", HAYSTACK_AND_NEEDLE, Kind::Bool, contains),
+    Function::new("index", HAYSTACK_AND_NEEDLE, Kind::Number, index),
+    Function::new("length", &[CONTAINER.or_unknown()], Kind::Number, length),
+    Function::generic("matchkeys", &[LIST.partly_known(); 3], matchkeys),
+];
+
+fn alltrue(call: &Call) -> Outcome {
+    Ok(match call.items(0).iter().find(|item| item.as_bool() != Some(true)) {
+        Some(item) if item.is_unknown() => pending(Type::Bool),
+        other => Value::bool(other.is_none()),
+    })
+}
+
+fn anytrue(call: &Call) -> Outcome {
+    let found = call.items(0).iter().any(|item| item.as_bool() == Some(true));
+    Ok(if found || call[0].is_wholly_known() { Value::bool(found) } else { pending(Type::Bool) })
+}
+
+fn coalesce(call: &Call) -> Outcome {
+    call.spend(call.arguments.iter().map(Value::size).sum::<usize>() / COMPARISONS_PER_STEP)?;
+    let types: Vec<_> = call.arguments.iter().map(Value::ty).collect();
+    let ty = unify(&types).ok_or_else(|| failed("the arguments must all convert to one type"))?;
+    for argument in call.arguments {
+        if argument.is_unknown() {
+            call.note(argument);
+            return Ok(pending(ty));
+        }
+        let candidate = converted(argument, &ty, Blame::Call)?;
+        if !candidate.is_null() && candidate.as_str().is_none_or(|text| !text.is_empty()) {
+            return Ok(candidate);
+        }
+        call.note(argument);
+    }
+    Err(failed("every argument is null or an empty string"))
+}
+
+fn coalescelist(call: &Call) -> Outcome {
+    let known = call.arguments.iter().take_while(|argument| !argument.is_unknown());
+    if !known.clone().all(|argument| matches!(Shape::of(argument), Shape::List | Shape::Tuple)) {
+        return Err(failed("every argument must be a list or a tuple"));
+    }
+    for argument in call.arguments {
+        if !argument.is_empty() {
+            return Ok(argument.clone());
+        }
+        call.note(argument);
+        if argument.is_unknown() {
+            return Ok(pending(Type::Dynamic));
+        }
+    }
+    Err(failed("every argument is null or empty"))
+}
+
+/// The first element of the first argument whose comparison with the second one `stops` the search.
+fn scan(call: &Call, stops: &mut dyn FnMut(Option<bool>) -> bool) -> Outcome<Option<usize>> {
+    let items = call.items(0);
+    let found = items.iter().position(|item| stops(item.equals(&call[1])));
+    call.spend(found.unwrap_or(items.len()).saturating_mul(call[1].size()) / COMPARISONS_PER_STEP)?;
+    Ok(found)
+}
+
+fn contains(call: &Call) -> Outcome {
+    if !Shape::of(&call[0]).is_sequence() {
+        return Err(failed("the first argument must be a list, a set or a tuple"));
+    }
+    let mut is_open = false;
+    let found = scan(call, &mut |equal| {
+        is_open |= equal.is_none();
+        equal == Some(true)
+    })?;
+    let Some(at) = found else {
+        call.read(&call[0]);
+        return Ok(if is_open { pending(Type::Bool) } else { Value::bool(false) });
+    };
+    call.read(&call.context.provenance.extract(&call[0], &call.items(0)[at]));
+    Ok(Value::bool(true))
+}
+
+fn index(call: &Call) -> Outcome {
+    if !matches!(Shape::of(&call[0]), Shape::List | Shape::Tuple) {
+        return Err(failed("the first argument must be a list or a tuple"));
+    }
+    let at = scan(call, &mut |equal| equal != Some(false))?.ok_or_else(|| failed("no element has that value"))?;
+    let found = call.context.provenance.extract(&call[0], &call.items(0)[at]);
+    call.read(&found);
+    call.mark(call[0].deep_marks().only(Marks::OURS));
+    Ok(if found.equals(&call[1]).is_some() { count(at) } else { pending(Type::Number) })
+}
+
+fn length(call: &Call) -> Outcome {
+    let (value, shape) = (unfolded(&call[0]), Shape::of(&call[0]));
+    call.note(&value);
+    let between = |least: usize, most: Option<usize>| {
+        let number = |bound: usize| Number::from(if bound == usize::MAX { i64::MAX } else { bound as i64 });
+        call.refined(Unknown { range: (Some(number(least)), most.map(number)), ..Unknown::not_null(Type::Number) })
+    };
+    Ok(match &value.data {
+        _ if shape == Shape::Scalar => return Err(failed("a string or a collection is required")),
+        _ if shape == Shape::Dynamic => pending(Type::Number),
+        Data::String(text) => {
+            call.spend(value.size())?;
+            count(grapheme_count(text))
+        }
+        Data::Unknown(text) if shape == Shape::String => {
+            between(text.prefix.as_deref().map_or(0, grapheme_count), None)
+        }
+        Data::Unknown(collection) => between(collection.length.0, Some(collection.length.1)),
+        Data::Set(set) if !has_known_length(&value) => {
+            call.read(&value);
+            between(1, Some(set.items.len()))
+        }
+        _ => count(value.len()),
+    })
+}
+
+pub(super) fn grapheme_count(text: &str) -> usize {
+    if text.is_ascii() && !text.contains('\r') { text.len() } else { text.graphemes(true).count() }
+}
+
+fn matchkeys(call: &Call) -> Outcome {
+    let key_type = unify(&[call[1].ty(), call[2].ty()]);
+    let key_type = key_type.ok_or_else(|| failed("the keys and the search set must be of one type"))?;
+    let selection = |items| Ok(Value::list(element_type(&call[0]), items));
+    if !call.waits && call.items(0).len() != call.items(1).len() {
+        return Err(failed("there must be as many keys as values"));
+    } else if !call.waits && call.items(2).is_empty() {
+        return selection(Vec::new());
+    } else if call.waits || !call[0].is_wholly_known() || !call[1].is_wholly_known() {
+        return Ok(pending(call[0].ty()));
+    }
+    let (keys, wanted) = (converted(&call[1], &key_type, Blame::Call)?, converted(&call[2], &key_type, Blame::Call)?);
+    let members = Members::of(wanted.children().take_while(|key| key.is_wholly_known()));
+    let matching = call.items(0).iter().zip(keys.children()).filter(|(_, key)| members.contains(key));
+    let items: Vec<_> = matching.map(|(value, _)| value.clone()).collect();
+    // Terraform answers with an empty list, not an unknown, once it has to compare with an unknown.
+    selection(if wanted.is_wholly_known() || items.len() == call.items(0).len() { items } else { Vec::new() })
+}

@@ -1,0 +1,141 @@
+//! Set algebra and the Cartesian product.
+
+use rustc_hash::FxHashSet;
+
+use super::call::{Blame, Call, Outcome, Shape, converted, element_type, failed, has_known_length, invalid, pending};
+use super::signature::{CONTAINER, Function, Kind, Param};
+use crate::limits;
+use crate::value::{Data, Type, Unknown, Value, json, unify};
+
+const SET: Param = Param::of(Kind::Set(&Kind::Any));
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    Function::generic("setintersection", &[SET], |call| keep_members(call, true)).variadic(SET),
+    Function::generic("setproduct", &[], setproduct).variadic(CONTAINER.or_unknown()),
+    Function::generic("setsubtract", &[SET, SET], |call| keep_members(call, false)),
+    Function::generic("setunion", &[SET.partly_known().sifted()], setunion).variadic(SET.partly_known().sifted()),
+];
+
+/// A hash set of wholly known values of one type, among which equal values have equal JSON.
+#[derive(Default)]
+pub(super) struct Members(FxHashSet<String>);
+
+impl Members {
+    pub fn of<'a>(values: impl Iterator<Item = &'a Value>) -> Members {
+        Members(values.map(Self::key).collect())
+    }
+
+    fn key(value: &Value) -> String {
+        match value.as_number() {
+            Some(number) if number.is_infinite() => number.to_string(),
+            Some(number) if number.is_zero() => "0".into(),
+            _ => json::to_string(value),
+        }
+    }
+
+    /// False if it was there already.
+    pub fn insert(&mut self, value: &Value) -> bool {
+        self.0.insert(Self::key(value))
+    }
+
+    pub fn contains(&self, value: &Value) -> bool {
+        self.0.contains(&Self::key(value))
+    }
+}
+
+/// The arguments as sets of one element type, and that type.
+fn of_one_type(call: &Call) -> Outcome<(Type, Vec<Value>)> {
+    let is_untyped_and_empty =
+        |set: &Value| set.items().is_some_and(<[_]>::is_empty) && element_type(set) == Type::Dynamic;
+    let types: Vec<_> = call.arguments.iter().filter(|set| !is_untyped_and_empty(set)).map(element_type).collect();
+    let element = if types.is_empty() { Some(Type::Dynamic) } else { unify(&types) };
+    let element = element.ok_or_else(|| failed("the sets' elements must all convert to one type"))?;
+    let ty = Type::set(element.clone());
+    let sets = call.arguments.iter().enumerate().map(|(at, set)| converted(set, &ty, Blame::Mismatch(at)));
+    Ok((element, if call.waits { Vec::new() } else { sets.collect::<Outcome<_>>()? }))
+}
+
+/// The elements of the first set that are in each of the others, or in none of them.
+fn keep_members(call: &Call, must_be_in: bool) -> Outcome {
+    let (element, sets) = of_one_type(call)?;
+    let mut items: Vec<_> = sets.iter().take(1).flat_map(Value::children).cloned().collect();
+    for other in sets.iter().skip(1) {
+        let members = Members::of(other.children());
+        items.retain(|item| members.contains(item) == must_be_in);
+    }
+    Ok(Value::set(element, items))
+}
+
+fn setunion(call: &Call) -> Outcome {
+    let (element, sets) = of_one_type(call)?;
+    let mut items = Vec::new();
+    for set in &sets {
+        call.pour(set);
+        items.extend(set.children().map(|item| call.routed(set, item)));
+    }
+    Ok(Value::set(element, items))
+}
+
+fn setproduct(call: &Call) -> Outcome {
+    if let Some(untyped) = call.arguments.iter().find(|factor| Shape::of(factor) == Shape::Dynamic) {
+        return Ok(pending(Type::Dynamic).with_origin(untyped.origin));
+    } else if call.arguments.len() < 2 {
+        return Err(failed("at least two arguments are required"));
+    }
+    let mut types = Vec::new();
+    for (at, factor) in call.arguments.iter().enumerate() {
+        call.spend(factor.size())?;
+        call.pour(factor);
+        types.push(match factor.ty() {
+            Type::Tuple(own) if own.is_empty() => Type::Dynamic,
+            Type::Tuple(own) => unify(&own).ok_or_else(|| invalid(at, "its elements must all convert to one type"))?,
+            Type::List(element) | Type::Set(element) => Type::clone(&element),
+            _ => return Err(invalid(at, "a list, a set or a tuple is required")),
+        });
+    }
+    let row_type = Type::Tuple(types.iter().cloned().collect());
+    let is_set = call.arguments.iter().any(|factor| Shape::of(factor) == Shape::Set);
+    if !call.arguments.iter().all(has_known_length) {
+        call.arguments.iter().filter(|factor| !has_known_length(factor)).for_each(|factor| call.read(factor));
+        let ty = if is_set { Type::set(row_type) } else { Type::list(row_type) };
+        return Ok(call.refined(Unknown { length: product_bounds(call.arguments), ..Unknown::not_null(ty) }));
+    }
+
+    let mut factors = Vec::new();
+    for (factor, ty) in call.arguments.iter().zip(&types) {
+        let items = factor.children().map(|item| converted(&call.routed(factor, item), ty, Blame::Call));
+        factors.push(items.collect::<Outcome<Vec<_>>>()?);
+    }
+    let total = factors.iter().fold(1, |total: usize, factor| total.saturating_mul(factor.len()));
+    let cells = total.saturating_mul(factors.len() + 1);
+    limits::VALUE_SIZE.check(cells)?;
+    call.spend(cells)?;
+    let row = |number: usize| {
+        let mut stride = total;
+        let cells = factors.iter().map(|factor| {
+            stride /= factor.len();
+            factor[number / stride % factor.len()].clone()
+        });
+        Value::tuple(cells.collect())
+    };
+    let rows = (0..total).map(row).collect();
+    Ok(if is_set { Value::set(row_type, rows) } else { Value::list(row_type, rows) })
+}
+
+/// Terraform bounds the length of an unknown product only when it is small.
+fn product_bounds(factors: &[Value]) -> (usize, usize) {
+    let mut most: usize = 1;
+    for factor in factors {
+        let own = match (&factor.data, factor.ty()) {
+            (_, Type::Tuple(types)) => types.len(),
+            (Data::Unknown(unknown), _) => unknown.length.1,
+            _ if has_known_length(factor) => factor.len(),
+            _ => usize::MAX,
+        };
+        most = most.saturating_mul(own);
+        if own > 1024 || most > 2048 {
+            return (0, usize::MAX);
+        }
+    }
+    (most.min(1), most)
+}

@@ -1,0 +1,127 @@
+//! `templatefile` and `templatestring`.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::call::{Blame, Call, Failure, Outcome, Shape, converted, failed, invalid, pending};
+use super::files::open_text;
+use super::signature::{ANY, Function, Param, STRING};
+use crate::Str;
+use crate::diag::{Diagnostic, FileId};
+use crate::eval::render_template;
+use crate::limits;
+use crate::release::Rule;
+use crate::syntax::{Expr, parse_template};
+use crate::value::{Type, Value};
+
+const VARIABLES: Param = ANY.partly_known().sifted();
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    Function::generic("templatefile", &[STRING, VARIABLES], templatefile).nullable(),
+    Function::generic("templatestring", &[ANY, VARIABLES], templatestring),
+];
+
+/// The file of text that is in no file, so that no span in it leads anywhere.
+const NO_FILE: FileId = FileId(u32::MAX);
+
+thread_local! {
+    /// How many templates are being rendered, one inside the other.
+    static DEPTH: Cell<usize> = const { Cell::new(0) };
+    static IS_IN_STRING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Terraform keeps the text given to `templatestring` away from the files.
+pub(super) fn check_files_allowed(call: &Call) -> Outcome<()> {
+    if IS_IN_STRING.get() && !call.has(Rule::NestedTemplates) {
+        return Err(failed("a template given to templatestring() cannot read files"));
+    }
+    Ok(())
+}
+
+fn templatefile(call: &Call) -> Outcome {
+    if call.waits {
+        return Ok(pending(Type::Dynamic));
+    }
+    let Some(file) = open_text(call)? else { return Ok(Value::stand_in(&Type::String).marked(call[1].deep_marks())) };
+    render(call, file.template().map_err(|error| caused_by(call, error, Blame::Call))?)
+}
+
+fn templatestring(call: &Call) -> Outcome {
+    let is_lenient = call.has(Rule::NestedTemplates);
+    if Shape::of(&call[0]) != Shape::String && !is_lenient {
+        return Err(invalid(0, "a string is required"));
+    } else if call.waits {
+        return Ok(pending(if is_lenient { Type::Dynamic } else { Type::String }));
+    }
+    let text = converted(&call[0], &Type::String, Blame::Argument(0))?.as_str().cloned().unwrap_or_default();
+    let blame = if is_lenient { Blame::Call } else { Blame::Argument(0) };
+    let template = parse_once(text).map_err(|error| caused_by(call, &error, blame))?;
+    let outer = IS_IN_STRING.replace(true);
+    let result = render(call, &template);
+    IS_IN_STRING.set(outer);
+    match result? {
+        result if is_lenient => Ok(result),
+        result if result.is_null() => Err(failed("the template's result is null")),
+        result => converted(&result, &Type::String, Blame::Call),
+    }
+}
+
+fn parse_once(text: Str) -> Result<Rc<Expr>, Diagnostic> {
+    const MOST_CACHED: usize = 32;
+    thread_local!(static CACHE: RefCell<FxHashMap<Str, Rc<Expr>>> = RefCell::default());
+    CACHE.with_borrow_mut(|cache| {
+        if let Some(template) = cache.get(&text) {
+            return Ok(template.clone());
+        } else if cache.len() == MOST_CACHED {
+            cache.clear();
+        }
+        let template = Rc::new(parse_template(&text, NO_FILE)?);
+        cache.insert(text, template.clone());
+        Ok(template)
+    })
+}
+
+fn render(call: &Call, template: &Expr) -> Outcome {
+    let (variables, depth) = (&call[1], DEPTH.get());
+    if depth > 0 && !call.has(Rule::NestedTemplates) {
+        return Err(failed("one template cannot render another"));
+    } else if variables.is_shapeless() {
+        return Ok(variables.clone());
+    }
+    limits::TEMPLATE_DEPTH.check(depth + 1)?;
+    let entries = variables.entries().ok_or_else(|| invalid(1, "a map or an object is required"))?;
+    call.spend(entries.len())?;
+    if let Some((name, _)) = entries.iter().find(|(name, _)| !is_identifier(name)) {
+        return Err(invalid(1, format!("\"{name}\" cannot be the name of a variable")));
+    }
+    let mut missing = None;
+    template.visit_references(&mut |reference, _| {
+        missing = missing.or(Some(&reference.root.text).filter(|name| variables.get(name).is_none()));
+    });
+    if let Some(name) = missing {
+        return Err(Failure::new(Blame::Mismatch(1), format!("it lacks \"{name}\", which the template uses")));
+    }
+    DEPTH.set(depth + 1);
+    let result = render_template(call.context, template, variables);
+    DEPTH.set(depth);
+    result.map_err(|errors| {
+        let worst = errors.iter().find(|error| error.summary == Diagnostic::LIMIT_EXCEEDED).or(errors.first());
+        worst.map_or_else(|| failed("the template cannot be rendered"), |error| caused_by(call, error, Blame::Call))
+    })
+}
+
+/// A problem inside text that a function reads, as a failure of the call that names the place.
+pub(super) fn caused_by(call: &Call, error: &Diagnostic, blame: Blame) -> Failure {
+    if error.summary == Diagnostic::LIMIT_EXCEEDED {
+        return error.clone().into();
+    }
+    let place = error.span.and_then(|span| call.context.sources.locate(span));
+    let place = place.map(|place| format!("{}:{}:{}: ", place.file, place.start.line, place.start.column));
+    Failure::new(blame, format!("{}{}; {}", place.unwrap_or_default(), error.summary, error.detail))
+}
+
+pub(super) fn is_identifier(text: &str) -> bool {
+    hcl::edit::Ident::try_new(text).is_ok()
+}

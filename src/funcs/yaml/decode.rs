@@ -1,0 +1,95 @@
+//! One YAML document to a value, from the events of the parser that Terraform's own is a port of.
+
+use libyaml_safer::{EventData, Parser};
+use rustc_hash::FxHashMap;
+
+use super::scalar;
+use crate::funcs::call::{Blame, Call, Outcome, converted, failed, pending};
+use crate::limits;
+use crate::value::{Type, Value};
+
+struct Decoder<'a> {
+    call: &'a Call<'a>,
+    parser: Parser<&'a [u8]>,
+    /// Aliases share their value, so that one which multiplies costs nothing until the size limit refuses it.
+    anchors: FxHashMap<String, Value>,
+}
+
+pub(super) fn yamldecode(call: &Call) -> Outcome {
+    if call.waits {
+        return Ok(pending(Type::Dynamic));
+    }
+    let mut decoder = Decoder { call, parser: Parser::new(), anchors: FxHashMap::default() };
+    decoder.parser.set_input(call.text(0).as_bytes());
+    let (EventData::StreamStart { .. }, EventData::DocumentStart { .. }) = (decoder.event()?, decoder.event()?) else {
+        return Err(failed("the text holds no YAML document"));
+    };
+    match (decoder.node(0)?, decoder.event()?, decoder.event()?) {
+        (Some(value), EventData::DocumentEnd { .. }, EventData::StreamEnd) => Ok(value),
+        _ => Err(failed("the text holds more than one YAML document")),
+    }
+}
+
+impl Decoder<'_> {
+    fn event(&mut self) -> Outcome<EventData> {
+        self.call.spend(4)?;
+        self.parser.parse().map(|event| event.data).map_err(|error| {
+            let place =
+                error.problem_mark().map(|mark| format!("line {}, column {}: ", mark.line + 1, mark.column + 1));
+            failed(place.unwrap_or_default() + error.problem())
+        })
+    }
+
+    /// The next value, or `None` at the end of the collection that is being read.
+    fn node(&mut self, depth: usize) -> Outcome<Option<Value>> {
+        limits::VALUE_DEPTH.check(depth)?;
+        let (anchor, value) = match self.event()? {
+            EventData::Scalar { anchor, tag, value, style, .. } => {
+                (anchor, scalar::resolve(tag.as_deref(), &value, style)?)
+            }
+            EventData::SequenceStart { anchor, tag, .. } => {
+                self.enter(anchor.as_deref(), tag.as_deref(), "seq")?;
+                let items = std::iter::from_fn(|| self.node(depth + 1).transpose());
+                (anchor, Value::tuple(items.collect::<Outcome<_>>()?))
+            }
+            EventData::MappingStart { anchor, tag, .. } => {
+                self.enter(anchor.as_deref(), tag.as_deref(), "map")?;
+                (anchor, self.mapping(depth + 1)?)
+            }
+            EventData::Alias { anchor } => {
+                let missing = || failed(format!("the alias \"{anchor}\" follows no finished anchor of that name"));
+                (None, self.anchors.get(&anchor).cloned().ok_or_else(missing)?)
+            }
+            _ => return Ok(None),
+        };
+        limits::VALUE_SIZE.check(value.size())?;
+        limits::VALUE_DEPTH.check(value.depth())?;
+        self.anchors.extend(anchor.map(|anchor| (anchor, value.clone())));
+        Ok(Some(value))
+    }
+
+    fn enter(&mut self, anchor: Option<&str>, tag: Option<&str>, own_tag: &str) -> Outcome<()> {
+        anchor.and_then(|anchor| self.anchors.remove(anchor));
+        match tag {
+            Some(tag) if tag.strip_prefix(scalar::TAG_PREFIX) != Some(own_tag) => Err(scalar::unsupported(tag)),
+            _ => Ok(()),
+        }
+    }
+
+    fn mapping(&mut self, depth: usize) -> Outcome {
+        let mut entries = Vec::new();
+        while let Some(key) = self.node(depth)? {
+            let key = converted(&key, &Type::String, Blame::Call).ok().and_then(|key| key.as_str().cloned());
+            let key = key.ok_or_else(|| failed("a key must be a string, a number or a bool"))?;
+            let value = self.node(depth)?.unwrap_or(Value::null(Type::Dynamic));
+            if &*key == "<<" {
+                self.call.spend(value.len())?;
+                entries.extend_from_slice(value.entries().ok_or_else(|| failed("<< can merge only one mapping"))?);
+                limits::VALUE_SIZE.check(entries.len())?;
+            } else {
+                entries.push((key, value));
+            }
+        }
+        Ok(Value::object(entries))
+    }
+}
