@@ -48,6 +48,10 @@ impl Budget {
         WORK.check(self.spent.get())
     }
 
+    pub fn spent(&self) -> usize {
+        self.spent.get()
+    }
+
     pub fn is_exhausted(&self) -> bool {
         self.spent.get() > WORK.most
     }

@@ -1,6 +1,7 @@
 //! `[a, b]` and `{ k = v }`.
 
 use super::Evaluator;
+use crate::diag::Span;
 use crate::release::Rule;
 use crate::syntax::Expr;
 use crate::value::{Data, Marks, Origin, Provenance, Type, Value};
@@ -47,7 +48,8 @@ impl Shape {
 }
 
 impl Evaluator<'_> {
-    pub(super) fn tuple(&mut self, items: &[Expr]) -> Value {
+    pub(super) fn tuple(&mut self, items: &[Expr], span: Span) -> Value {
+        self.spend(items.len(), span);
         let items: Vec<_> = items.iter().map(|item| self.value_of(item)).collect();
         if self.has(Rule::LooseTypes) { self.spliced(items) } else { Value::tuple(items) }
     }
@@ -67,7 +69,8 @@ impl Evaluator<'_> {
         shape.apply(Value::tuple(flat))
     }
 
-    pub(super) fn object(&mut self, items: &[(Expr, Expr)]) -> Value {
+    pub(super) fn object(&mut self, items: &[(Expr, Expr)], span: Span) -> Value {
+        self.spend(items.len(), span);
         let (mut shape, mut entries) = (Shape::default(), Vec::with_capacity(items.len()));
         for (key, value) in items {
             let name = self.checked(key);

@@ -1,9 +1,11 @@
 //! The state that lasts for one run.
 
 use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::repetition::{Place, Remembered};
 use crate::diag::Span;
 use crate::limits::Budget;
 use crate::release::Release;
@@ -24,11 +26,12 @@ pub struct Context<'a> {
     pub serial: u64,
     /// Where 0.11 refused `map.key` because the map was unknown, with that map.
     pub dotted_keys: RefCell<Vec<(Span, Value)>>,
-    draws: Cell<u64>,
+    pub(super) draws: Cell<u64>,
     /// How many expressions are being evaluated, one inside the other, across templates.
     pub(super) depth: Cell<usize>,
     /// The last result type of each conditional over large values, with the two types that gave it.
     pub(super) unified: RefCell<FxHashMap<Span, Unified>>,
+    pub(super) remembered: RefCell<FxHashMap<Place, Rc<Remembered>>>,
 }
 
 impl<'a> Context<'a> {
@@ -36,8 +39,20 @@ impl<'a> Context<'a> {
     pub const WORKING_DIRECTORY: &'static str = "/project";
 
     pub fn new(release: Release, sources: &'a Sources) -> Self {
-        let (provenance, budget, dotted_keys, draws, depth, unified) = Default::default();
-        Self { release, sources, provenance, budget, applying: false, serial: 0, dotted_keys, draws, depth, unified }
+        let (provenance, budget, dotted_keys, draws, depth, unified, remembered) = Default::default();
+        Self {
+            release,
+            sources,
+            provenance,
+            budget,
+            applying: false,
+            serial: 0,
+            dotted_keys,
+            draws,
+            depth,
+            unified,
+            remembered,
+        }
     }
 
     /// The simulated time in Unix seconds: an hour passes with each apply.

@@ -9,6 +9,7 @@ mod failure;
 mod fallback;
 mod iteration;
 mod operators;
+mod repetition;
 mod splat;
 mod template;
 mod traversal;
@@ -33,11 +34,6 @@ pub trait Scope {
     /// Whether `required_providers` declares this local name, which makes `provider::NAME::f()` callable.
     fn declares_provider(&self, _local_name: &str) -> bool {
         false
-    }
-
-    /// Whether a bad name is an error even inside `try` or an untaken branch, as it is in a configuration.
-    fn names_are_checked_first(&self) -> bool {
-        true
     }
 }
 
@@ -67,12 +63,25 @@ pub struct Evaluator<'a> {
     discreet: bool,
     /// Set once a bad name or a limit has ended the current expression. Nothing catches those.
     halted: bool,
+    /// Set for a template file, in which a bad name is an error like any other.
+    in_template: bool,
 }
 
 impl<'a> Evaluator<'a> {
     pub fn new(context: &'a Context<'a>, scope: &'a dyn Scope) -> Self {
-        let (bindings, diagnostics, failures, quiet, discreet, halted) = Default::default();
-        Self { context, scope, bindings, allows_calls: true, diagnostics, failures, quiet, discreet, halted }
+        let (bindings, diagnostics, failures, quiet, discreet, halted, in_template) = Default::default();
+        Self {
+            context,
+            scope,
+            bindings,
+            allows_calls: true,
+            diagnostics,
+            failures,
+            quiet,
+            discreet,
+            halted,
+            in_template,
+        }
     }
 
     /// Errors go to `self.diagnostics`, and the failed part is an unknown that raises nothing further.
@@ -102,15 +111,15 @@ impl<'a> Evaluator<'a> {
             ExprKind::Literal(value) => value.clone(),
             ExprKind::Reference(reference) => self.reference(reference, expr),
             ExprKind::Access(base, steps) => self.access(base, steps, expr),
-            ExprKind::Tuple(items) => self.tuple(items),
-            ExprKind::Object(items) => self.object(items),
-            ExprKind::Template(parts) => self.template(parts, expr.span),
+            ExprKind::Tuple(items) => self.once(expr, |this| this.tuple(items, expr.span)),
+            ExprKind::Object(items) => self.once(expr, |this| this.object(items, expr.span)),
+            ExprKind::Template(parts) => self.once(expr, |this| this.template(parts, expr.span)),
             ExprKind::Wrapped(inner) => self.value_of(inner),
-            ExprKind::Call(call) => self.call(call, expr),
+            ExprKind::Call(call) => self.once(expr, |this| this.call(call, expr)),
             ExprKind::Unary(operator, operand) => self.unary(*operator, operand),
             ExprKind::Binary(left, operator, right) => self.binary(left, *operator, right, expr),
             ExprKind::Conditional(parts) => self.conditional(parts, expr),
-            ExprKind::For(each) => self.for_expression(each),
+            ExprKind::For(each) => self.once(expr, |this| this.for_expression(each)),
         };
         self.context.depth.set(depth);
         // A name may stand for all the instances of a block, which the limit on instances already bounds.

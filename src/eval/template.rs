@@ -122,16 +122,12 @@ impl Scope for Variables<'_> {
             }
         }
     }
-
-    fn names_are_checked_first(&self) -> bool {
-        false
-    }
 }
 
 /// Renders template text with `variables` as its only names, for `templatefile` and the template provider.
 pub fn render_template(context: &Context, template: &Expr, variables: &Value) -> Result<Value, Vec<Diagnostic>> {
     let scope = Variables(context, variables);
-    let mut evaluator = Evaluator::new(context, &scope);
+    let mut evaluator = Evaluator { in_template: true, ..Evaluator::new(context, &scope) };
     let value = evaluator.evaluate(template);
     if evaluator.diagnostics.is_empty() { Ok(value) } else { Err(evaluator.diagnostics) }
 }

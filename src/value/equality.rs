@@ -1,5 +1,7 @@
 //! Equality as `==` sees it: true, false, or not known yet.
 
+use std::rc::Rc;
+
 use super::{Data, Type, Unknown, Value};
 
 impl Value {
@@ -29,6 +31,21 @@ impl Value {
                 .find(|equal| *equal != Some(true))
                 .unwrap_or(Some(true)),
         }
+    }
+
+    /// Whether nothing but the origin could tell the two apart. It does not look inside collections, so it may miss.
+    pub fn is_copy_of(&self, other: &Value) -> bool {
+        self.marks == other.marks
+            && match (&self.data, &other.data) {
+                (Data::Null(a), Data::Null(b)) => a == b,
+                (Data::Unknown(a), Data::Unknown(b)) => Rc::ptr_eq(a, b),
+                (Data::Number(a), Data::Number(b)) => a.is_copy_of(b),
+                (Data::List(a), Data::List(b)) | (Data::Set(a), Data::Set(b)) | (Data::Tuple(a), Data::Tuple(b)) => {
+                    Rc::ptr_eq(a, b)
+                }
+                (Data::Map(a), Data::Map(b)) | (Data::Object(a), Data::Object(b)) => Rc::ptr_eq(a, b),
+                _ => self == other,
+            }
     }
 
     /// Whether part of the type is yet to be decided.

@@ -271,7 +271,7 @@ impl PartialEq for Value {
             (Data::Null(_), Data::Null(_)) | (Data::Unknown(_), Data::Unknown(_)) => true,
             (Data::Bool(a), Data::Bool(b)) => a == b,
             (Data::Number(a), Data::Number(b)) => a == b,
-            (Data::String(a), Data::String(b)) => a == b,
+            (Data::String(a), Data::String(b)) => Rc::ptr_eq(a, b) || a == b,
             (Data::List(a), Data::List(b)) | (Data::Set(a), Data::Set(b)) | (Data::Tuple(a), Data::Tuple(b)) => {
                 Rc::ptr_eq(a, b) || a.items == b.items
             }

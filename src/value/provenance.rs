@@ -79,6 +79,22 @@ impl Provenance {
         Value { data: element.data.clone(), marks: element.marks | container.marks, origin }
     }
 
+    /// Whether two origins tell the same story, as those of two look-ups of one element do.
+    pub fn is_same(&self, mut a: Origin, mut b: Origin) -> bool {
+        while a != b {
+            let (Some(Trace::Within { container, element }), Some(Trace::Within { container: other, element: same })) =
+                (self.get(a), self.get(b))
+            else {
+                return false;
+            };
+            if element != same {
+                return false;
+            }
+            (a, b) = (container, other);
+        }
+        true
+    }
+
     pub fn within(&self, container: Origin, element: Origin) -> Origin {
         match (container, element) {
             (Origin::NONE, only) | (only, Origin::NONE) => only,

@@ -151,6 +151,10 @@ impl Number {
         matches!(self.magnitude, Magnitude::Infinite { .. })
     }
 
+    pub(super) fn is_copy_of(&self, other: &Number) -> bool {
+        self.precision == other.precision && self.is_negative() == other.is_negative() && self == other
+    }
+
     pub fn is_zero(&self) -> bool {
         self.to_i64() == Some(0)
     }
