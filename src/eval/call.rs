@@ -28,7 +28,7 @@ impl Evaluator<'_> {
         }
         let bare = name.strip_prefix("core::").filter(|_| namespaced).unwrap_or(name);
         match bare {
-            "try" | "can" | "convert" if !funcs::names(release).contains(&bare) => self.unknown_function(call, whole),
+            "try" | "can" | "convert" if !release.has_function(bare) => self.unknown_function(call, whole),
             "try" => self.first_that_works(call, whole),
             "can" if self.has_arity(call, 1, whole) => self.works(&call.arguments[0]),
             "convert" if self.has_arity(call, 2, whole) => self.convert_call(&call.arguments[0], &call.arguments[1]),
@@ -58,8 +58,13 @@ impl Evaluator<'_> {
             }
             _ => format!("{product} {number} has no function named \"{name}\".{hint}"),
         };
-        let namespaced = name.contains("::") && self.has(Rule::NamespacedFunctions);
-        let summary = if namespaced { "Unknown provider function" } else { "Call to unknown function" };
+        let namespace = name.split_once("::").filter(|_| self.has(Rule::NamespacedFunctions)).map(|parts| parts.0);
+        let summary = match (namespace, self.has(Rule::FunctionNamespaceErrors)) {
+            (None, _) | (Some("core"), true) => "Call to unknown function",
+            (Some(_), false) => "Unknown provider function",
+            (Some("provider"), true) => "Unknown function provider",
+            (Some(_), true) => "Unknown function namespace",
+        };
         self.fail(Site { span: call.name.span, about: whole }, &[], summary, &detail)
     }
 
@@ -164,7 +169,7 @@ impl Evaluator<'_> {
         };
         let Some(given) = given.filter(|given| self.spend(given.size(), value.span)) else { return Value::failed() };
         let marks = given.deep_marks().without(Marks::OURS);
-        let converted = self.converted(given.without_marks(marks), &ty, value.into(), (INVALID_ARGUMENT, "The value"));
-        converted.map_or_else(Value::failed, |converted| converted.marked(marks))
+        let converted = self.converted(given, &ty, value.into(), (INVALID_ARGUMENT, "The value"));
+        converted.map_or_else(Value::failed, |converted| converted.without_marks(marks).marked(marks))
     }
 }

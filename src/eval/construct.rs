@@ -1,9 +1,10 @@
 //! `[a, b]` and `{ k = v }`.
 
 use super::Evaluator;
+use super::traversal::is_written_out;
 use crate::diag::Span;
 use crate::release::Rule;
-use crate::syntax::Expr;
+use crate::syntax::{Expr, ExprKind};
 use crate::value::{Data, Marks, Origin, Provenance, Type, Value};
 
 /// What decides which elements a collection has: its keys, its filter and whatever it iterates.
@@ -73,7 +74,7 @@ impl Evaluator<'_> {
         self.spend(items.len(), span);
         let (mut shape, mut entries) = (Shape::default(), Vec::with_capacity(items.len()));
         for (key, value) in items {
-            let name = self.checked(key);
+            let name = self.unambiguous(key).then(|| self.checked(key)).flatten();
             let name = name.and_then(|name| self.key(name, key, ("Null value as key", "Incorrect key type")));
             let value = self.value_of(value);
             match name {
@@ -86,7 +87,17 @@ impl Evaluator<'_> {
                 None => shape.fail(),
             }
         }
-        shape.apply(Value::object(entries))
+        only_ours_if_unknown(shape.apply(Value::object(entries)))
+    }
+
+    /// `{ a.b = 1 }` could mean the value of `a.b` or the key "a.b".
+    fn unambiguous(&mut self, key: &Expr) -> bool {
+        let ambiguous = matches!(&key.kind, ExprKind::Reference(name) if !name.steps.is_empty() && name.steps.iter().all(is_written_out));
+        if ambiguous {
+            let detail = "Put a reference that is used as a key in parentheses, or a name with dots in quotes.";
+            self.fail(key.into(), &[], "Ambiguous attribute key", detail);
+        }
+        !ambiguous
     }
 
     /// A string, known or not. The summaries are for a null key and for one of the wrong type.
@@ -100,4 +111,9 @@ impl Evaluator<'_> {
             false => self.converted(key, &Type::String, expr.into(), (summaries.1, "The key")),
         }
     }
+}
+
+/// In several places Terraform forgets that a result is sensitive when it is also unknown.
+pub(super) fn only_ours_if_unknown(value: Value) -> Value {
+    if value.is_unknown() { Value { marks: value.marks.only(Marks::OURS), ..value } } else { value }
 }

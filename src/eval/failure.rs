@@ -4,7 +4,7 @@ use super::Evaluator;
 use crate::addr::Quoted;
 use crate::diag::{Diagnostic, Span};
 use crate::syntax::{Expr, Reference};
-use crate::value::{ConversionError, Marks, Origin, Type, Value, convert};
+use crate::value::{Marks, Origin, Type, Value, convert};
 
 const MOST_VALUES_SHOWN: usize = 6;
 
@@ -129,9 +129,14 @@ impl Evaluator<'_> {
         let (summary, role) = error;
         let problem = match convert(&value, to) {
             Ok(converted) => return Some(converted),
-            Err(ConversionError(problem)) => problem,
+            Err(problem) => problem,
         };
-        self.fail(site, &[&value], summary, &format!("{role} has the wrong type: {problem}."));
+        match problem.refusal() {
+            Some(refusal) => self.halt(refusal.at(site.span)),
+            // The problem may name a key.
+            None if self.discreet => self.fail(site, &[&value], summary, &format!("{role} has the wrong type.")),
+            None => self.fail(site, &[&value], summary, &format!("{role} has the wrong type: {}.", problem.0)),
+        };
         None
     }
 

@@ -2,6 +2,7 @@
 
 use super::Evaluator;
 use super::failure::{Failure, our_marks};
+use super::traversal::is_written_out;
 use crate::release::Rule;
 use crate::syntax::{Call, Expr};
 use crate::value::{Marks, Origin, Type, Value};
@@ -24,7 +25,7 @@ impl Evaluator<'_> {
         match worked.or(spread) {
             Some(value) if value.is_wholly_known() => self.resting_on(value, origin).marked(marks),
             // Once known, the value might yet fail and give way to a later argument.
-            Some(value) => self.pending(Type::Dynamic, &value).marked(marks | value.deep_marks()),
+            Some(value) => self.pending(Type::Dynamic, &value).marked(marks),
             None => {
                 let detail = if self.quiet { String::new() } else { self.all_failed(plain) };
                 self.fail(whole.into(), &[], "Error in function call", &detail)
@@ -60,16 +61,14 @@ impl Evaluator<'_> {
     fn unknown_mentioned(&mut self, expr: &Expr) -> Option<Value> {
         let mut found = None;
         expr.visit_references(&mut |reference, span| {
-            let reaches = |taken: usize| {
-                reference.steps.get(taken).is_none_or(|next| next.attribute().is_none() && next.literal_key().is_none())
-            };
+            let reaches = |taken: usize| reference.steps.get(taken).is_none_or(|next| !is_written_out(next));
             if found.is_none() {
                 found = self
                     .written_start(reference, span)
                     .filter(|(value, taken)| reaches(*taken) && !value.is_wholly_known());
             }
         });
-        found.map(|(value, _)| value.without_marks(Marks::SENSITIVE))
+        found.map(|(value, _)| value)
     }
 
     fn pending(&self, ty: Type, cause: &Value) -> Value {

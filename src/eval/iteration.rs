@@ -3,8 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::Evaluator;
-use super::construct::Shape;
+use super::construct::{Shape, only_ours_if_unknown};
 use crate::Str;
+use crate::release::Rule;
 use crate::syntax::{Expr, ForExpr, Iteration};
 use crate::value::{Data, Marks, Type, Value};
 
@@ -60,11 +61,13 @@ impl Evaluator<'_> {
         body: &mut dyn FnMut(&mut Self, &mut Shape),
     ) {
         let Some(collection) = self.iterable(&each.collection) else { return shape.fail() };
+        let is_typed = collection.as_unknown().is_none_or(|unknown| unknown.ty != Type::Dynamic);
+        let keeps_marks = is_typed && self.has(Rule::MarkedUnknowns);
+        let collection = if keeps_marks { collection } else { only_ours_if_unknown(collection) };
         shape.rests_on(&collection, &self.context.provenance);
         let (outer, was_discreet) = (self.bindings.len(), self.discreet);
         self.discreet |= collection.marks.intersects(Marks::HIDDEN);
         self.bindings.extend(each.key.iter().chain([&each.value]).map(|name| (name.clone(), Value::failed())));
-        let is_typed = collection.as_unknown().is_none_or(|unknown| unknown.ty != Type::Dynamic);
         if filter.is_none_or(|filter| is_typed && self.vet_filter(filter, &collection, shape)) {
             // The elements of a sensitive collection are not sensitive inside the loop; its result is.
             let container = Value { marks: collection.marks.only(Marks::OURS), ..collection };
@@ -112,7 +115,7 @@ impl Evaluator<'_> {
     fn vet_filter(&mut self, filter: &Expr, collection: &Value, shape: &mut Shape) -> bool {
         let before = self.failures.len();
         let value = self.value_of(filter);
-        if collection.is_unknown() {
+        if collection.is_unknown() && self.has(Rule::MarkedUnknowns) {
             shape.rests_on(&Value::failed().marked(value.marks), &self.context.provenance);
         }
         if value.is_null() && !value.is_stand_in() {

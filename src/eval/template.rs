@@ -1,6 +1,6 @@
 //! String templates.
 
-use super::construct::Shape;
+use super::construct::{Shape, only_ours_if_unknown};
 use super::failure::Site;
 use super::{Context, Evaluator, Scope};
 use crate::diag::{Diagnostic, Span, did_you_mean};
@@ -95,7 +95,7 @@ impl Evaluator<'_> {
             let one = this.template(body, span);
             this.append_value(&mut text, &one, span);
         });
-        let repeated = shape.apply(Value::bool(true));
+        let repeated = only_ours_if_unknown(shape.apply(Value::bool(true)));
         self.append_value(&mut text, &repeated, span);
         match text.unknown {
             Some(origin) => Value::unknown(Type::String, origin),

@@ -1,6 +1,7 @@
 //! Names, attributes and indexes.
 
 use super::Evaluator;
+use super::construct::only_ours_if_unknown;
 use super::failure::{Site, reference_text};
 use crate::addr::Quoted;
 use crate::diag::{Diagnostic, Span, did_you_mean};
@@ -56,7 +57,7 @@ impl Evaluator<'_> {
 
     fn step(&mut self, value: &Value, step: &Step, whole: &Expr) -> Value {
         let site = Site { span: step.span, about: whole };
-        match &step.kind {
+        let result = match &step.kind {
             StepKind::Attribute(name) => match value.get(name) {
                 Some(element) => self.context.provenance.extract(value, element),
                 None => self.absent_attribute(value, name, site),
@@ -66,7 +67,8 @@ impl Evaluator<'_> {
                 self.index(value, key, site)
             }
             StepKind::Splat(steps) => self.splat(value, steps, site),
-        }
+        };
+        if value.is_unknown() && !self.has(Rule::MarkedUnknowns) { only_ours_if_unknown(result) } else { result }
     }
 
     /// `.name` on anything but a known map or object that has it.
@@ -216,7 +218,7 @@ impl Evaluator<'_> {
     }
 }
 
-fn is_written_out(step: &Step) -> bool {
+pub(super) fn is_written_out(step: &Step) -> bool {
     step.attribute().is_some() || step.literal_key().is_some()
 }
 

@@ -202,7 +202,7 @@ pub(super) fn room_for(bytes: usize) -> Outcome<()> {
 }
 
 pub(super) fn converted(value: &Value, to: &Type, blame: Blame) -> Outcome {
-    convert(value, to).map_err(|error| Failure::new(blame, error.0))
+    convert(value, to).map_err(|error| error.refusal().map_or_else(|| Failure::new(blame, error.0), Failure::from))
 }
 
 /// The outermost level of a value's type, which unlike the whole type costs nothing to find.

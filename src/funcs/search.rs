@@ -76,6 +76,9 @@ fn coalescelist(call: &Call) -> Outcome {
 
 /// The first element of the first argument whose comparison with the second one `stops` the search.
 fn scan(call: &Call, stops: &mut dyn FnMut(Option<bool>) -> bool) -> Outcome<Option<usize>> {
+    if let Some(text) = call[1].as_str().filter(|_| call[0].is_wholly_known()) {
+        return Ok(call[0].position_of(text));
+    }
     let items = call.items(0);
     let found = items.iter().position(|item| stops(item.equals(&call[1])));
     call.spend(found.unwrap_or(items.len()).saturating_mul(call[1].size()) / COMPARISONS_PER_STEP)?;

@@ -48,6 +48,10 @@ rules! {
     BothResultsMark: Releases::since((1, 9, 0)).opentofu_since((1, 11, 0)),
         "A conditional is sensitive if either result is, even the one that is not taken.";
     EagerConditional: Releases::before((0, 12, 0)), "An error in either result of a conditional is reported.";
+    MarkedUnknowns: Releases::since((1, 10, 0)).opentofu_since((1, 10, 0)),
+        "Iterating or indexing a sensitive unknown value gives a sensitive one.";
+    FunctionNamespaceErrors: Releases::since(NEVER).opentofu_since((1, 7, 0)),
+        "An unknown function, an unknown namespace and an unknown provider each have their own error.";
     OptionalAttributes: Releases::since((1, 3, 0)), "An object type may have optional() attributes with defaults.";
     UniqueTypeAttributes: Releases::since((1, 11, 0)).opentofu_since((1, 11, 0)),
         "An object type may not name one attribute twice.";

@@ -3,6 +3,8 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
+
 use super::{Data, Entry, Marks, Origin, Type, Value, stand_in};
 use crate::Str;
 
@@ -36,6 +38,8 @@ pub(super) struct Memo {
     pub converted: RefCell<Vec<(Type, Option<Value>)>>,
     /// The results of splats, by the attribute names that they follow.
     pub projected: RefCell<Vec<(Vec<Str>, Value)>>,
+    /// Where each string first occurs.
+    pub positions: OnceCell<FxHashMap<Str, usize>>,
     /// The last removal of marks.
     pub unmarked: RefCell<Option<(Marks, Data)>>,
 }
@@ -88,6 +92,15 @@ impl Value {
             Data::Unknown(_) => Summary { has_unknown: true, ..leaf },
             _ => leaf,
         }
+    }
+
+    /// Where `text` first is among the elements. Searching a large collection many times costs one pass in all.
+    pub fn position_of(&self, text: &str) -> Option<usize> {
+        let items = self.items()?.iter().enumerate();
+        let mut strings = items.filter_map(|(position, item)| Some((item.as_str()?, position)));
+        let Some(memo) = self.memo() else { return strings.find(|(each, _)| &***each == text).map(|found| found.1) };
+        let positions = memo.positions.get_or_init(|| strings.rev().map(|(each, at)| (each.clone(), at)).collect());
+        positions.get(text).copied()
     }
 
     /// What [`Value::remember_projection`] kept for these names.

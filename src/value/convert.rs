@@ -1,12 +1,23 @@
 //! Conversion of values between types.
 
 use super::unify::{Risk, common_type, element_target, is_convertible};
-use super::{AttributeType, Data, Entry, Marks, Number, Origin, PathStep, Type, Unknown, Value};
+use super::{AttributeType, Data, Entry, Marks, Number, NumberError, Origin, PathStep, Type, Unknown, Value};
 use crate::addr::Quoted;
+use crate::diag::Diagnostic;
+use crate::limits::NUMBER_DIGITS;
 
 /// Says what is wrong and where inside the value, such as `element 1: a number is required`.
 #[derive(Debug)]
 pub struct ConversionError(pub String);
+
+const TOO_LARGE: &str = "the number is too large";
+
+impl ConversionError {
+    /// Our refusal, if the value was past one of our limits and not wrong.
+    pub fn refusal(&self) -> Option<Diagnostic> {
+        self.0.ends_with(TOO_LARGE).then(|| NUMBER_DIGITS.exceeded())
+    }
+}
 
 type Converted = Result<Value, ConversionError>;
 
@@ -67,9 +78,11 @@ fn rebuild(value: &Value, from: &Type, to: &Type, around: Marks) -> Converted {
         (Data::Unknown(unknown), _) => Value::refined(convert_unknown(unknown, to), Origin::NONE),
         (Data::Bool(value), Type::String) => Value::string(if *value { "true" } else { "false" }),
         (Data::Number(number), Type::String) => Data::String(number.to_string().into()).into(),
-        (Data::String(text), Type::Number) => {
-            Value::number(Number::parse(text).ok_or_else(|| ConversionError("a number is required".into()))?)
-        }
+        (Data::String(text), Type::Number) => match Number::read(text) {
+            Ok(number) => Value::number(number),
+            Err(NumberError::NotANumber) => return Err(ConversionError("a number is required".into())),
+            Err(NumberError::TooLarge) => return Err(ConversionError(TOO_LARGE.into())),
+        },
         (Data::String(text), Type::Bool) => match &**text {
             "true" | "1" => Value::bool(true),
             "false" | "0" => Value::bool(false),
