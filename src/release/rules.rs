@@ -77,5 +77,9 @@ rules! {
         "A template may render another, and templatestring() may read files and give any type.";
 
     // Output.
+    OpenTofuWording: Releases::since(NEVER).opentofu_since(FIRST),
+        "The plan text counts forgotten objects, shows them in full, and words a few lines in its own way.";
+    BareProviderNamesInState: Releases::before((0, 13, 0)),
+        "A state names each provider without its source address.";
     ActionReasons: Releases::since((0, 15, 4)), "A plan says why it replaces or deletes an object.";
 }

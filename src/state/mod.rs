@@ -1,15 +1,28 @@
 //! States in Terraform's format 4, to and from typed values. Knows nothing of configurations or plans.
+//!
+//! A simulated state is an ordinary one with `knownafter` members added, which Terraform ignores: at the top
+//! `{"simulated":true,"version":1}`, and in an instance or an output the `stand_ins` and `concealed` paths and,
+//! where no schema gives it, the `type`. Every later release must open every earlier version of these.
+
+mod marks;
+mod read;
+mod refusal;
+mod typing;
+mod write;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use crate::Str;
 use crate::addr::{InstanceAddr, ModuleAddr, ProviderSource};
-use crate::diag::Diagnostic;
-use crate::provider::Catalog;
 use crate::provider::schema::ResourceType;
-use crate::release::Release;
 use crate::value::Value;
+
+pub use marks::write_path;
+pub use typing::write_with_type;
+pub use write::write_key;
+
+const MARKER_VERSION: u64 = 1;
 
 #[derive(Clone, Default)]
 pub struct State {
@@ -46,15 +59,4 @@ pub struct ProviderAddr {
     pub module: ModuleAddr,
     pub source: ProviderSource,
     pub alias: Option<Str>,
-}
-
-impl State {
-    pub fn read(_text: &str, _catalog: &Catalog) -> Result<State, Diagnostic> {
-        todo!()
-    }
-
-    /// Always marked as simulated.
-    pub fn write(&self, _release: Release) -> String {
-        todo!()
-    }
 }

@@ -37,7 +37,8 @@ pub fn write(value: &Value, out: &mut String) {
     }
 }
 
-fn write_all<T>([open, close]: [char; 2], items: &[T], out: &mut String, write_one: fn(&T, &mut String)) {
+/// Appends the items between brackets, with commas between them.
+pub fn write_all<T>([open, close]: [char; 2], items: &[T], out: &mut String, write_one: fn(&T, &mut String)) {
     out.push(open);
     for (position, item) in items.iter().enumerate() {
         if position > 0 {

@@ -1,0 +1,269 @@
+//! Text to a state. Only the outline is parsed as a whole; each object's attributes are parsed and typed in turn,
+//! so that a large state is never held twice.
+
+use std::borrow::Cow;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::refusal::{self, invalid, unsupported};
+use super::{MARKER_VERSION, Object, ProviderAddr, State, marks, typing};
+use crate::Str;
+use crate::addr::{InstanceAddr, Key, Mode, ModuleAddr, ProviderSource, ResourceName};
+use crate::diag::Diagnostic;
+use crate::limits::{INSTANCES, MODULE_DEPTH, STATE_BYTES};
+use crate::provider::schema::ResourceType;
+use crate::provider::{Catalog, Lookup};
+use crate::syntax::parse_address;
+use crate::value::{Data, Marks, Type, Value, json};
+
+type Raw<'a> = Option<&'a RawValue>;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct StoredState<'a> {
+    version: Option<u64>,
+    serial: u64,
+    lineage: String,
+    #[serde(borrow)]
+    outputs: Raw<'a>,
+    resources: Option<Vec<StoredResource<'a>>>,
+    knownafter: Raw<'a>,
+    // Members that show the file to be something else.
+    encrypted_data: Raw<'a>,
+    format_version: Raw<'a>,
+    planned_values: Raw<'a>,
+    backend: Raw<'a>,
+}
+
+#[derive(Deserialize)]
+struct StoredResource<'a> {
+    #[serde(borrow, default)]
+    module: Cow<'a, str>,
+    #[serde(borrow)]
+    mode: Cow<'a, str>,
+    #[serde(borrow, rename = "type")]
+    type_name: Cow<'a, str>,
+    #[serde(borrow)]
+    name: Cow<'a, str>,
+    #[serde(borrow, default)]
+    provider: Cow<'a, str>,
+    instances: Option<Vec<StoredInstance<'a>>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct StoredInstance<'a> {
+    #[serde(borrow)]
+    index_key: Raw<'a>,
+    status: Raw<'a>,
+    deposed: Raw<'a>,
+    provider: Option<String>,
+    attributes: Raw<'a>,
+    attributes_flat: Raw<'a>,
+    sensitive_attributes: Raw<'a>,
+    dependencies: Raw<'a>,
+    create_before_destroy: bool,
+    knownafter: Raw<'a>,
+}
+
+fn parse(raw: Raw) -> Result<Option<Value>, Diagnostic> {
+    let unreadable = |error: json::JsonError| match error.limit {
+        Some(limit) => limit.exceeded(),
+        None => invalid(format!("A value in the state is not valid JSON: {}.", error.message)),
+    };
+    raw.filter(|raw| raw.get() != "[]").map(|raw| json::read(raw.get()).map_err(unreadable)).transpose()
+}
+
+impl State {
+    /// An empty text is an empty state, as it is to Terraform.
+    pub fn read(text: &str, catalog: &Catalog) -> Result<State, Diagnostic> {
+        STATE_BYTES.check(text.len())?;
+        let text = text.trim_start_matches('\u{feff}');
+        if text.trim().is_empty() {
+            return Ok(State::default());
+        }
+        let stored: StoredState = serde_json::from_str(text).map_err(|error| refusal::unparsed(text, &error))?;
+        stored.check_format()?;
+        let marker = parse(stored.knownafter)?;
+        let marker_version = marker.as_ref().and_then(|marker| marker.get("version")?.as_number()?.to_i64());
+        if marker_version.is_some_and(|version| version > MARKER_VERSION as i64) {
+            return Err(unsupported("The state was simulated by a newer release of knownafter. Upgrade to open it."));
+        }
+
+        let resources = stored.resources.unwrap_or_default();
+        let count = resources.iter().flat_map(|resource| &resource.instances).map(Vec::len).sum();
+        INSTANCES.check(count)?;
+        let mut reader = Reader { objects: Vec::with_capacity(count), ..Reader::default() };
+        for resource in &resources {
+            reader.resource(resource, catalog)?;
+        }
+        let mut seen = FxHashSet::default();
+        if let Some(twin) = reader.objects.iter().find(|object| !seen.insert((&object.address, &object.deposed))) {
+            return Err(invalid(format!("The state lists {} twice.", twin.address)));
+        }
+
+        let outputs = parse(stored.outputs)?;
+        let outputs = outputs.iter().flat_map(Value::entries).flatten();
+        let outputs = outputs.filter_map(|(name, stored)| Some((name.clone(), output(stored)?))).collect();
+        let (serial, lineage) = (stored.serial, stored.lineage);
+        Ok(State { serial, lineage, simulated: marker.is_some(), objects: reader.objects, outputs })
+    }
+}
+
+impl StoredState<'_> {
+    fn check_format(&self) -> Result<(), Diagnostic> {
+        let instead = |what: &str| invalid(format!("This is {what}. `terraform state pull` prints the state itself."));
+        Err(match self.version {
+            _ if self.encrypted_data.is_some() => refusal::encrypted(),
+            Some(4) => return Ok(()),
+            Some(_) if self.backend.is_some() => instead("the record of a backend's settings that `init` keeps"),
+            Some(version) => refusal::not_format_4(version),
+            None if self.planned_values.is_some() => instead("a JSON plan, not a state"),
+            None if self.format_version.is_some() => instead("the output of `terraform show -json`, not a state file"),
+            None => instead("JSON without the \"version\" that every state has"),
+        })
+    }
+}
+
+fn output(stored: &Value) -> Option<Value> {
+    let value = stored.get("value")?;
+    let value = with_stored_type(value, Some(stored));
+    let sensitive = stored.get("sensitive").and_then(Value::as_bool) == Some(true);
+    Some(with_our_marks(value, stored.get("knownafter")).marked(if sensitive { Marks::SENSITIVE } else { Marks::NONE }))
+}
+
+fn with_stored_type(value: &Value, holder: Option<&Value>) -> Value {
+    let ty = holder.and_then(|holder| json::parse_type(holder.get("type")?));
+    ty.map_or_else(|| value.clone(), |ty| typing::typed(value, &ty))
+}
+
+fn with_our_marks(value: Value, notes: Option<&Value>) -> Value {
+    let paths = |name| notes.and_then(|notes| notes.get(name));
+    marks::apply(marks::apply(value, paths("stand_ins"), Marks::STAND_IN), paths("concealed"), Marks::CONCEALED)
+}
+
+/// Shares whatever many objects spell alike.
+#[derive(Default)]
+struct Reader<'a> {
+    objects: Vec<Object>,
+    modules: FxHashMap<&'a str, ModuleAddr>,
+    providers: FxHashMap<&'a str, Rc<ProviderAddr>>,
+    dependencies: FxHashMap<&'a str, Rc<[Str]>>,
+}
+
+impl<'a> Reader<'a> {
+    fn resource(&mut self, stored: &'a StoredResource, catalog: &Catalog) -> Result<(), Diagnostic> {
+        let bad = |member: &str| {
+            invalid(format!("The \"{member}\" of {}.{} in the state is not valid.", stored.type_name, stored.name))
+        };
+        let mode = match &*stored.mode {
+            "managed" => Mode::Managed,
+            "data" => Mode::Data,
+            // OpenTofu lists these, but keeps nothing of them.
+            "ephemeral" => return Ok(()),
+            _ => return Err(bad("mode")),
+        };
+        let module = match self.modules.get(&*stored.module) {
+            Some(module) => module.clone(),
+            None => module_address(&stored.module).ok_or_else(|| bad("module"))?,
+        };
+        self.modules.insert(&stored.module, module.clone());
+        // OpenTofu names a repeated provider block in each instance instead.
+        let in_instance = stored.instances.iter().flatten().next().and_then(|first| first.provider.as_deref());
+        let provider_text = in_instance.unwrap_or(&stored.provider);
+        let provider = match self.providers.get(provider_text) {
+            Some(provider) => provider.clone(),
+            None => Rc::new(provider_address(provider_text).ok_or_else(|| bad("provider"))?),
+        };
+        self.providers.insert(provider_text, provider.clone());
+        let schema = match catalog.resource_type(&provider.source, mode, &stored.type_name) {
+            Lookup::Found(schema) => Some(schema),
+            _ => None,
+        };
+        let resource = ResourceName { mode, type_name: (*stored.type_name).into(), name: (*stored.name).into() };
+
+        for instance in stored.instances.iter().flatten() {
+            let key = instance_key(parse(instance.index_key)?).ok_or_else(|| bad("index_key"))?;
+            let object = Object {
+                address: InstanceAddr { module: module.clone(), resource: resource.clone(), key },
+                provider: provider.clone(),
+                schema: schema.clone(),
+                value: instance.value(schema.as_deref())?.ok_or_else(|| bad("attributes"))?,
+                deposed: parse(instance.deposed)?.and_then(|key| key.as_str().filter(|key| !key.is_empty()).cloned()),
+                tainted: instance.status.is_some_and(|status| status.get() == "\"tainted\""),
+                create_before_destroy: instance.create_before_destroy,
+                dependencies: self.dependencies(instance.dependencies)?,
+            };
+            self.objects.push(object);
+        }
+        Ok(())
+    }
+
+    fn dependencies(&mut self, raw: Raw<'a>) -> Result<Rc<[Str]>, Diagnostic> {
+        let text = raw.map_or("", RawValue::get);
+        if let Some(known) = self.dependencies.get(text) {
+            return Ok(known.clone());
+        }
+        let list: Rc<[Str]> = parse(raw)?.iter().flat_map(Value::children).filter_map(Value::as_str).cloned().collect();
+        self.dependencies.insert(text, list.clone());
+        Ok(list)
+    }
+}
+
+impl StoredInstance<'_> {
+    /// `None` when the attributes are not an object.
+    fn value(&self, schema: Option<&ResourceType>) -> Result<Option<Value>, Diagnostic> {
+        let stored = parse(self.attributes.or(self.attributes_flat))?.unwrap_or_else(|| Value::object(Vec::new()));
+        let Some(entries) = stored.entries() else { return Ok(None) };
+        let notes = parse(self.knownafter)?;
+        let value = match schema.map(|schema| &*schema.block) {
+            Some(block) if self.attributes.is_none() && !entries.is_empty() => {
+                typing::block(&typing::unflatten(entries, "", &block.ty), block)
+            }
+            Some(block) => typing::block(&stored, block),
+            None => with_stored_type(&stored, notes.as_ref()),
+        };
+        let value = marks::apply(value, parse(self.sensitive_attributes)?.as_ref(), Marks::SENSITIVE);
+        Ok(Some(with_our_marks(value, notes.as_ref())))
+    }
+}
+
+fn instance_key(stored: Option<Value>) -> Option<Key> {
+    match stored.map_or(Data::Null(Type::Dynamic), |key| key.data) {
+        Data::Null(_) => Some(Key::None),
+        Data::Number(index) => u32::try_from(index.to_i64()?).ok().map(Key::Index),
+        Data::String(name) => Some(Key::Name(name)),
+        _ => None,
+    }
+}
+
+fn module_address(text: &str) -> Option<ModuleAddr> {
+    if text.is_empty() {
+        return Some(ModuleAddr::default());
+    }
+    let pattern = parse_address(text)?;
+    let fits = pattern.resource.is_none() && pattern.modules.len() <= MODULE_DEPTH.most;
+    fits.then(|| pattern.module_below(&ModuleAddr::default()))
+}
+
+/// Reads `module.a.provider["HOST/NAMESPACE/NAME"].ALIAS`, or 0.12's `module.a.provider.NAME.ALIAS`.
+fn provider_address(mut text: &str) -> Option<ProviderAddr> {
+    let mut module = ModuleAddr::default();
+    while let Some(rest) = text.strip_prefix("module.").filter(|_| module.depth() < MODULE_DEPTH.most) {
+        let (name, rest) = rest.split_once('.')?;
+        (module, text) = (module.child(name.into(), Key::None), rest);
+    }
+    let (source, rest) = match text.strip_prefix("provider[\"") {
+        Some(rest) => rest.split_once("\"]")?,
+        None => {
+            let rest = text.strip_prefix("provider.")?;
+            rest.split_at(rest.find('.').unwrap_or(rest.len()))
+        }
+    };
+    // OpenTofu may add the key of a repeated provider block.
+    let alias = rest.strip_prefix('.').and_then(|alias| alias.split('[').next()).map(Str::from);
+    Some(ProviderAddr { module, source: ProviderSource::parse(source)?, alias })
+}
