@@ -1,13 +1,29 @@
 //! A plan as Terraform's text and JSON. Decides nothing.
 
-use crate::plan::Plan;
+mod json;
+mod text;
 
-/// As `terraform plan -no-color` prints it, with no notes of ours. Empty for a failed plan.
-pub fn text(_plan: &Plan) -> String {
-    todo!()
+pub use json::json;
+pub use text::{Text, text};
+
+use crate::addr::{InstanceId, Mode};
+use crate::plan::{Action, Instance, Plan};
+
+/// The instances that both formats may list, in their order: every managed one, and the reads that wait for apply.
+fn listed(plan: &Plan) -> Vec<(InstanceId, &Instance)> {
+    let all = (0..).map(InstanceId).zip(&plan.instances);
+    let mut listed: Vec<_> = all
+        .filter(|(_, instance)| match instance.address.resource.mode {
+            Mode::Managed => true,
+            Mode::Data => instance.action == Action::Read,
+            Mode::Ephemeral => false,
+        })
+        .collect();
+    listed.sort_by(|(_, a), (_, b)| (&a.address, &a.deposed).cmp(&(&b.address, &b.deposed)));
+    listed
 }
 
-/// As `terraform show -json` prints it.
-pub fn json(_plan: &Plan) -> String {
-    todo!()
+/// Whether applying the plan does anything to the instance, if only to its entry in the state.
+fn has_effect(instance: &Instance) -> bool {
+    instance.action != Action::NoOp || instance.previous_address.is_some() || instance.importing.is_some()
 }

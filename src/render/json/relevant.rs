@@ -1,0 +1,41 @@
+//! `relevant_attributes`: the attributes that the changes were computed from. Terraform finds them by reading
+//! references; these come from provenance, so each names an instance and stops at a top-level attribute.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
+
+use super::writer::Writer;
+use crate::plan::{Action, Instance, Plan};
+use crate::value::{Origin, Trace, Value};
+
+pub fn write(plan: &Plan, listed: &[&Instance], out: &mut Writer) {
+    let arguments = listed.iter().filter(|instance| instance.action != Action::NoOp).map(|instance| &instance.config);
+    let outputs = plan.outputs.iter().map(|output| &output.after);
+    let mut values: Vec<&Value> = arguments.chain(outputs).collect();
+    let (mut origins, mut visited) = (Vec::new(), FxHashSet::default());
+    while let Some(value) = values.pop() {
+        origins.extend((value.origin != Origin::NONE).then_some(value.origin));
+        // Many instances may share one large collection.
+        if value.children().next().is_some_and(|first| visited.insert(std::ptr::from_ref(first))) {
+            values.extend(value.children());
+        }
+    }
+
+    let (mut seen, mut attributes) = (FxHashSet::default(), BTreeSet::new());
+    while let Some(origin) = origins.pop() {
+        match seen.insert(origin).then(|| plan.provenance.get(origin)).flatten() {
+            Some(Trace::Attribute { instance, name }) => drop(attributes.insert((instance, name))),
+            Some(Trace::Named { from, .. }) => origins.push(from),
+            Some(Trace::Both(a, b) | Trace::Within { container: a, element: b }) => origins.extend([a, b]),
+            _ => {}
+        }
+    }
+    for (instance, name) in attributes {
+        let Some(instance) = plan.instances.get(instance.0 as usize) else { continue };
+        out.object(&mut |out| {
+            out.string("resource", &instance.address.to_string());
+            out.key("attribute").list(&mut |out| out.item(&name));
+        });
+    }
+}

@@ -1,0 +1,106 @@
+//! Appends JSON to one string, and puts the commas in by itself.
+
+use crate::value::{Value, json};
+
+pub struct Writer {
+    pub text: String,
+}
+
+type Inside<'a> = &'a mut dyn FnMut(&mut Writer);
+
+/// Appends a comma, unless this is the first thing in its brackets or follows its name.
+pub fn separate(text: &mut String) {
+    if !matches!(text.as_bytes().last(), None | Some(b'{' | b'[' | b':')) {
+        text.push(',');
+    }
+}
+
+impl Writer {
+    /// Starts a member of the format's own, whose name needs no escaping.
+    pub fn key(&mut self, key: &'static str) -> &mut Self {
+        separate(&mut self.text);
+        self.text.push('"');
+        self.text.push_str(key);
+        self.text.push_str("\":");
+        self
+    }
+
+    /// Starts a member that the user named.
+    pub fn name(&mut self, name: &str) -> &mut Self {
+        separate(&mut self.text);
+        json::write_string(name, &mut self.text);
+        self.text.push(':');
+        self
+    }
+
+    fn bracketed(&mut self, [open, close]: [char; 2], inside: Inside) {
+        separate(&mut self.text);
+        self.text.push(open);
+        inside(self);
+        self.text.push(close);
+    }
+
+    pub fn object(&mut self, inside: Inside) {
+        self.bracketed(['{', '}'], inside);
+    }
+
+    pub fn list(&mut self, inside: Inside) {
+        self.bracketed(['[', ']'], inside);
+    }
+
+    fn unless_empty(&mut self, key: &'static str, brackets: [char; 2], inside: Inside) {
+        let start = self.text.len();
+        let empty = self.key(key).text.len() + 2;
+        self.bracketed(brackets, inside);
+        if self.text.len() == empty {
+            self.text.truncate(start);
+        }
+    }
+
+    pub fn object_unless_empty(&mut self, key: &'static str, inside: Inside) {
+        self.unless_empty(key, ['{', '}'], inside);
+    }
+
+    pub fn list_unless_empty(&mut self, key: &'static str, inside: Inside) {
+        self.unless_empty(key, ['[', ']'], inside);
+    }
+
+    pub fn item(&mut self, text: &str) {
+        separate(&mut self.text);
+        json::write_string(text, &mut self.text);
+    }
+
+    /// A list, which is left out when it is empty.
+    pub fn strings(&mut self, key: &'static str, items: &mut dyn Iterator<Item = &str>) {
+        self.list_unless_empty(key, &mut |out| (&mut *items).for_each(|item| out.item(item)));
+    }
+
+    pub fn string(&mut self, key: &'static str, text: &str) {
+        self.key(key).item(text);
+    }
+
+    pub fn optional(&mut self, key: &'static str, text: Option<&str>) {
+        if let Some(text) = text {
+            self.string(key, text);
+        }
+    }
+
+    pub fn number(&mut self, key: &'static str, number: u32) {
+        let _ = std::fmt::Write::write_fmt(&mut self.key(key).text, format_args!("{number}"));
+    }
+
+    pub fn bool(&mut self, key: &'static str, value: bool) {
+        self.key(key).text.push_str(if value { "true" } else { "false" });
+    }
+
+    /// A member that is left out when it is false.
+    pub fn flag(&mut self, key: &'static str, value: bool) {
+        if value {
+            self.bool(key, true);
+        }
+    }
+
+    pub fn value(&mut self, key: &'static str, value: &Value) {
+        super::values::known_parts(value, &mut self.key(key).text);
+    }
+}

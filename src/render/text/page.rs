@@ -1,0 +1,112 @@
+//! The text being written, and the parts that its lines are made of.
+
+use std::fmt::Write;
+
+use super::pair::{Change, Pair};
+
+pub struct Page {
+    pub out: String,
+}
+
+#[derive(Clone, Copy)]
+pub struct Style {
+    /// Nothing below is folded into a count.
+    pub show_unchanged: bool,
+    /// A value that goes away is followed by `-> null`.
+    pub null_suffix: bool,
+}
+
+impl Style {
+    pub fn with_suffix(self, null_suffix: bool) -> Style {
+        Style { null_suffix, ..self }
+    }
+
+    pub fn showing(self, unchanged: bool) -> Style {
+        Style { show_unchanged: self.show_unchanged || unchanged, ..self }
+    }
+}
+
+impl Page {
+    pub fn push(&mut self, text: &str) {
+        self.out.push_str(text);
+    }
+
+    pub fn spaces(&mut self, mut count: usize) {
+        const SPACES: &str = "                                ";
+        while count > 0 {
+            let now = count.min(SPACES.len());
+            self.push(&SPACES[..now]);
+            count -= now;
+        }
+    }
+
+    /// Starts a line with the symbol of a change in its margin.
+    pub fn margin(&mut self, level: usize, change: Change) {
+        self.spaces(4 * level);
+        self.push(match change {
+            Change::None => "    ",
+            Change::Add => "  + ",
+            Change::Remove => "  - ",
+            Change::Edit => "  ~ ",
+        });
+    }
+
+    /// Starts a line that has no symbol.
+    pub fn plain(&mut self, level: usize, text: &str) {
+        self.margin(level, Change::None);
+        self.push(text);
+    }
+
+    pub fn hidden(&mut self, level: usize, count: usize, noun: &str) {
+        if count > 0 {
+            self.plain(level, "# (");
+            let _ = writeln!(self.out, "{count} unchanged {noun}{} hidden)", if count == 1 { "" } else { "s" });
+        }
+    }
+
+    pub fn forces(&mut self, forces: bool) {
+        if forces {
+            self.push(" # forces replacement");
+        }
+    }
+
+    pub fn null_suffix(&mut self, change: Change, style: Style) {
+        if change == Change::Remove && style.null_suffix {
+            self.push(" -> null");
+        }
+    }
+
+    /// Starts the line of a value or a block, after a warning if it becomes or ceases to be sensitive.
+    pub fn begin(&mut self, pair: &Pair, change: Change, level: usize, noun: &str) {
+        if let (Change::Edit, Some(becomes)) = (change, pair.becomes_sensitive()) {
+            let (first, second) = match becomes {
+                true => ("be marked as sensitive and will not", "display in UI output "),
+                false => ("no longer be marked as sensitive", ""),
+            };
+            let unchanged = pair.before == pair.after && pair.after.is_some_and(|after| after.is_wholly_known());
+            self.spaces(4 * level);
+            self.out.extend(["  # Warning: this ", noun, " will ", first, "\n"]);
+            self.spaces(4 * level);
+            self.out.extend(["  # ", second, "after applying this change."]);
+            self.push(if unchanged { " The value is unchanged.\n" } else { "\n" });
+        }
+        self.margin(level, change);
+    }
+
+    /// The line `name = value`. Terraform measures `width` in bytes but pads in characters.
+    pub fn member(&mut self, name: &str, width: usize, pair: &Pair, change: Change, level: usize, style: Style) {
+        self.begin(pair, change, level, "attribute value");
+        self.push(name);
+        self.spaces(width.saturating_sub(name.chars().count()));
+        self.push(" = ");
+        self.value(pair, change, level, style);
+        self.push("\n");
+    }
+
+    /// The line `value,`.
+    pub fn element(&mut self, pair: &Pair, change: Change, level: usize, style: Style) {
+        self.begin(pair, change, level, "attribute value");
+        self.value(pair, change, level, style.with_suffix(false));
+        self.push(",\n");
+    }
+}

@@ -1,0 +1,127 @@
+//! Strings: quoted, as a heredoc when they have several lines, or as `jsonencode(...)` when they hold JSON.
+
+use std::fmt::Write;
+
+use super::align;
+use super::page::{Page, Style};
+use super::pair::{Change, Pair, UNTYPED, counts_as_null};
+use crate::limits::VALUE_DEPTH;
+use crate::value::{Value, json};
+
+/// Appends `text` in quotes, with the escapes of Go's string literals.
+pub fn quote(text: &str, out: &mut String) {
+    out.push('"');
+    let plain = text.bytes().take_while(|byte| matches!(byte, b' '..=b'~') && !b"\"\\".contains(byte)).count();
+    out.push_str(&text[..plain]);
+    for c in text[plain..].chars() {
+        match "\"\\\x07\x08\x0c\n\r\t\x0b".find(c) {
+            Some(at) => out.extend(["\\", &"\"\\abfnrtv"[at..=at]]),
+            None if is_printable(c) => out.push(c),
+            None if c.is_ascii() => drop(write!(out, "\\x{:02x}", c as u32)),
+            None if c <= '\u{ffff}' => drop(write!(out, "\\u{:04x}", c as u32)),
+            None => drop(write!(out, "\\U{:08x}", c as u32)),
+        }
+    }
+    out.push('"');
+}
+
+/// Rust's debug format escapes the same classes of character, and a combining mark too if it stands first.
+fn is_printable(c: char) -> bool {
+    if c.is_ascii() { !c.is_ascii_control() } else { String::from_iter(['a', c]).escape_debug().count() == 2 }
+}
+
+enum Content<'a> {
+    /// A null, a number or a bool.
+    Other,
+    Line(&'a str),
+    Lines(&'a str),
+    Json(Value),
+}
+
+impl<'a> Content<'a> {
+    fn of(value: &'a Value, pair: &Pair, level: usize) -> Self {
+        let Some(text) = value.as_str().filter(|_| !counts_as_null(value, pair.ty)) else { return Content::Other };
+        // JSON may hold strings of JSON in turn, and the depth of them all must stay bounded.
+        let json = text.starts_with(['{', '[']).then(|| json::parse(text).ok()).flatten();
+        match json.filter(|json| level + json.depth() <= VALUE_DEPTH.most) {
+            Some(json) => Content::Json(json),
+            None if text.contains('\n') => Content::Lines(text.trim()),
+            None => Content::Line(text),
+        }
+    }
+
+    fn json(&self) -> Option<&Value> {
+        if let Content::Json(json) = self { Some(json) } else { None }
+    }
+}
+
+impl Page {
+    /// Writes the change if either side is JSON or has several lines, and says whether it did.
+    pub fn structured_strings(&mut self, pair: &Pair, change: Change, level: usize, style: Style) -> bool {
+        use Content::{Json, Line, Lines, Other};
+        let content = |side| Some(Content::of(side?, pair, level));
+        let before = content(pair.before.filter(|_| change != Change::None));
+        match (&before, &content(pair.after)) {
+            (None | Some(Other | Line(_)), None | Some(Other | Line(_))) => return false,
+            (None, Some(Lines(text))) | (Some(Lines(text)), None) => {
+                self.heredoc(pair, level, &mut text.split('\n').map(|line| (Change::None, line)));
+                self.null_suffix(change, style);
+            }
+            (Some(Line(old) | Lines(old)), Some(Line(new) | Lines(new))) => self.edited_heredoc(pair, old, new, level),
+            (before @ (None | Some(Json(_))), after @ (None | Some(Json(_)))) => {
+                let [before, after] = [before, after].map(|side| side.as_ref().and_then(Content::json));
+                let inner = Pair::new(if change == Change::None { after } else { before }, after, UNTYPED);
+                self.json_string(&inner, pair.forces_replacement(), change, level, style);
+            }
+            _ => self.transition(pair, level, style),
+        }
+        true
+    }
+
+    fn heredoc(&mut self, pair: &Pair, level: usize, lines: &mut dyn Iterator<Item = (Change, &str)>) {
+        self.push("<<-EOT");
+        self.forces(pair.forces_replacement());
+        self.push("\n");
+        for (change, line) in lines {
+            self.margin(level + 1, change);
+            self.out.extend([line, "\n"]);
+        }
+        self.plain(level, "EOT");
+    }
+
+    fn edited_heredoc(&mut self, pair: &Pair, old: &str, new: &str, level: usize) {
+        let [old, new] = [old, new].map(|text| text.split('\n').collect::<Vec<_>>());
+        let lines = align::as_lists(&old, &new, &|_, _| false).into_iter().flat_map(|[before, after]| {
+            match (before.map(|at| old[at]), after.map(|at| new[at])) {
+                (before, after) if before == after => [after.map(|line| (Change::None, line)), None],
+                (before, after) => [before.map(|line| (Change::Remove, line)), after.map(|line| (Change::Add, line))],
+            }
+        });
+        self.heredoc(pair, level, &mut lines.flatten());
+    }
+
+    fn json_string(&mut self, inner: &Pair, forces: bool, change: Change, level: usize, style: Style) {
+        let inner_change = inner.change();
+        let same_json = inner_change == Change::None;
+        let inner_style = style.with_suffix(false).showing(same_json);
+        let whitespace = match (same_json && change == Change::Edit, forces) {
+            (false, _) => "",
+            (true, false) => " # whitespace changes",
+            (true, true) => " # whitespace changes force replacement",
+        };
+        let forces = forces && whitespace.is_empty();
+        self.push("jsonencode(");
+        if [inner.before, inner.after].into_iter().flatten().all(|json| json.children().next().is_none()) {
+            self.value(inner, inner_change, level, inner_style);
+            self.out.extend([")", whitespace]);
+            return self.forces(forces);
+        }
+        self.out.extend([whitespace, "\n"]);
+        self.margin(level + 1, if inner_change == Change::Edit { Change::Edit } else { Change::None });
+        self.value(inner, inner_change, level + 1, inner_style);
+        self.forces(forces);
+        self.push("\n");
+        self.plain(level, ")");
+        self.null_suffix(change, style);
+    }
+}
