@@ -41,15 +41,10 @@ pub fn block(pack: &Pack, words: &mut SplitAsciiWhitespace, closer: Option<&str>
         let (name, rest) = word?.split_once(':').filter(|(name, _)| *name > previous)?;
         previous = name;
         let mut parts = rest.split(';');
-        let (mut type_text, flags) = (parts.next()?, parts.next()?);
-        let nested = match nesting(type_text) {
-            Some(nesting) => Some((nesting, body(pack, words, depth + 1)?)),
-            None => None,
-        };
-        let ty = match &nested {
-            Some((nesting, block)) => nesting.wrap(block.ty.clone()),
-            None => take_type(&mut type_text, depth).filter(|_| type_text.is_empty())?,
-        };
+        let (type_text, flags) = (parts.next()?, parts.next().unwrap_or_default());
+        let inner = if type_text.ends_with(['O', 'T']) { Some(body(pack, words, depth + 1)?) } else { None };
+        let ty = ty(type_text, inner.as_deref())?;
+        let nested = nesting(type_text).zip(inner);
         let (name, has) = (Str::from(name), |flag: char| flags.contains(flag));
         let mut notes = Notes::read(parts, &ty, has('c'))?;
         notes.facts.deprecated = has('d');
@@ -93,30 +88,20 @@ fn body(pack: &Pack, words: &mut SplitAsciiWhitespace, depth: usize) -> Option<R
     }
 }
 
-/// Reads a type off the front of `text`.
-fn take_type(text: &mut &str, depth: usize) -> Option<Type> {
-    let (letter, rest) = text.split_at_checked(1).filter(|_| depth <= MOST_DEPTH)?;
-    *text = rest;
-    Some(match letter {
-        "s" => Type::String,
-        "n" => Type::Number,
-        "b" => Type::Bool,
-        "d" => Type::Dynamic,
-        "L" => Type::list(take_type(text, depth + 1)?),
-        "S" => Type::set(take_type(text, depth + 1)?),
-        "M" => Type::map(take_type(text, depth + 1)?),
-        "(" => take_object(text, depth + 1)?,
-        _ => return None,
+/// Collection letters, then one for what they hold. `inner` describes that when it is an object.
+fn ty(text: &str, inner: Option<&Block>) -> Option<Type> {
+    let (element, collections) = text.as_bytes().split_last().filter(|_| text.len() <= MOST_DEPTH)?;
+    let element = match element {
+        b's' => Type::String,
+        b'n' => Type::Number,
+        b'b' => Type::Bool,
+        b'd' => Type::Dynamic,
+        _ => inner?.ty.clone(),
+    };
+    collections.iter().try_rfold(element, |element, letter| match letter {
+        b'L' => Some(Type::list(element)),
+        b'S' => Some(Type::set(element)),
+        b'M' => Some(Type::map(element)),
+        _ => None,
     })
-}
-
-fn take_object(text: &mut &str, depth: usize) -> Option<Type> {
-    let (mut attributes, mut previous) = (Vec::new(), "");
-    while !text.starts_with(')') {
-        let (name, rest) = text.trim_start_matches(',').split_once(':').filter(|(name, _)| *name > previous)?;
-        (previous, *text) = (name, rest);
-        attributes.push((Str::from(name), take_type(text, depth)?));
-    }
-    *text = text.strip_prefix(')')?;
-    Some(Type::object(attributes))
 }

@@ -75,7 +75,8 @@ impl Bodies {
             let dotted = path.join(".");
             let facts = record.map(|record| record.fields.get(&dotted).unwrap_or(&no_facts));
             let inner_set = set.or(matches!(field.ty, Type::Set(_)).then_some(&dotted));
-            let body = field.is_nested.then(|| self.intern(&path, field.ty.element(), record, inner_set));
+            let inner_record = record.filter(|_| field.is_nested);
+            let body = innermost_object(&field.ty).map(|object| self.intern(&path, object, inner_record, inner_set));
             let facts = facts.map_or_else(String::new, |facts| facts_text(&path, field, facts, set));
             Entry { name: field.name.clone(), text: schema_text(field) + &facts, body }
         });
@@ -128,6 +129,14 @@ impl<'a> Printer<'a> {
     }
 }
 
+fn innermost_object(ty: &Type) -> Option<&Type> {
+    match ty {
+        Type::Object(_) => Some(ty),
+        Type::List(element) | Type::Set(element) | Type::Map(element) => innermost_object(element),
+        _ => None,
+    }
+}
+
 fn type_text(ty: &Type, is_nested: bool) -> String {
     match ty {
         Type::String => "s".to_owned(),
@@ -138,11 +147,7 @@ fn type_text(ty: &Type, is_nested: bool) -> String {
         Type::Set(element) => format!("S{}", type_text(element, is_nested)),
         Type::Map(element) => format!("M{}", type_text(element, is_nested)),
         Type::Object(_) if is_nested => "O".to_owned(),
-        Type::Object(fields) => {
-            let fields: Vec<_> =
-                fields.iter().map(|field| format!("{}:{}", field.name, type_text(&field.ty, false))).collect();
-            format!("({})", fields.join(","))
-        }
+        Type::Object(_) => "T".to_owned(),
     }
 }
 
@@ -161,7 +166,8 @@ fn schema_text(field: &Field) -> String {
         (0, 0) => String::new(),
         (min, max) => format!(";{min}-{max}"),
     };
-    format!("{};{flags}{items}", type_text(&field.ty, field.is_nested))
+    let separator = if flags.is_empty() { "" } else { ";" };
+    format!("{}{separator}{flags}{items}", type_text(&field.ty, field.is_nested))
 }
 
 fn facts_text(path: &[String], field: &Field, facts: &Facts, set: Option<&str>) -> String {

@@ -50,7 +50,7 @@ fn require_only_loopback(device_table: &str) -> Result<()> {
     Ok(())
 }
 
-/// Refuses at once, since a closed port invites retries. Two requests need real answers.
+/// Refuses at once, since a closed port invites retries. Three requests need real answers.
 fn answer(mut stream: &TcpStream) -> std::io::Result<()> {
     let mut reader = BufReader::new(stream);
     let mut head = String::new();
@@ -61,6 +61,11 @@ fn answer(mut stream: &TcpStream) -> std::io::Result<()> {
     let (status, body) = if head.starts_with("get /token") {
         let token = format!(r#"{{"access_token":"{AZURE_TOKEN}","token_type":"Bearer","expires_in":"999999"}}"#);
         ("200 OK", token)
+    } else if head.contains(".validatestatemachinedefinition") {
+        ("200 OK", r#"{"result":"OK"}"#.to_owned())
+    } else if head.starts_with("connect") {
+        // Go reports these words as the error, and its retrying client takes them to be final.
+        ("400 unsupported protocol scheme", String::new())
     } else if head.contains(".describetable") {
         ("400 Bad Request", r#"{"__type":"ResourceNotFoundException"}"#.to_owned())
     } else {

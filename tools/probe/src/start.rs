@@ -23,8 +23,8 @@ pub struct Starts {
 pub struct Start {
     /// Optional attributes and blocks to set always, as dotted paths.
     pub set: Vec<String>,
-    /// Two values for an attribute, by its dotted path.
-    pub values: BTreeMap<String, [Json; 2]>,
+    /// Two values for an attribute, by its dotted path, then any other members of its enum.
+    pub values: BTreeMap<String, Vec<Json>>,
 }
 
 impl Starts {

@@ -39,8 +39,8 @@ impl<'a> Samples<'a> {
 
     /// A value for a field; for a nested one, its smallest element.
     pub fn value(&mut self, path: &[String], field: &Field, variant: Variant) -> Value {
-        if let Some(values) = self.start.and_then(|start| start.values.get(&path.join("."))) {
-            return Value::from_json(&values[variant as usize]);
+        if let Some(value) = self.given(path).get(variant as usize) {
+            return Value::from_json(value);
         }
         if !field.is_nested {
             return self.of_type(path, &field.ty, variant);
@@ -88,14 +88,16 @@ impl<'a> Samples<'a> {
         }
     }
 
-    /// Every value that is known to be allowed.
-    pub fn members(&self, path: &[String]) -> &[Value] {
-        self.slots.get(path).map_or(&[], Slot::values)
+    fn given(&self, path: &[String]) -> &'a [serde_json::Value] {
+        self.start.and_then(|start| start.values.get(&path.join("."))).map_or(&[], Vec::as_slice)
     }
 
-    /// Whether errors have replaced the first guess, as they do for an enum.
-    pub fn was_taught(&self, path: &[String]) -> bool {
-        self.slots.get(path).is_some_and(|slot| slot.tried.len() > 1)
+    /// The values that a start or an error has named, as they do for an enum; none for a guess.
+    pub fn members(&self, path: &[String]) -> Vec<Value> {
+        match (self.given(path), self.slots.get(path)) {
+            ([], Some(slot)) if slot.tried.len() > 1 => slot.values().to_vec(),
+            (given, _) => given.iter().map(Value::from_json).collect(),
+        }
     }
 
     /// Whether the text quotes one of the made-up strings.

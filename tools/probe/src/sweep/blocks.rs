@@ -1,12 +1,14 @@
 //! Adds an element to a nested block, and finds what adding and removing one does.
 
 use super::trial::{Change, edited};
-use super::{Baseline, Scope, Sweep, complaint, replace_paths};
+use super::{Baseline, Scope, Sweep, complaint, probed, replace_paths};
 use crate::facts::{Outcome, Transition};
 use crate::samples::Variant;
 use crate::schema::{Field, Type};
 use crate::value::{Path, Value};
 use anyhow::Result;
+
+const MOST_SELECTORS: usize = 24;
 
 impl Sweep<'_, '_> {
     /// The block's own scope, if the provider will plan it.
@@ -20,37 +22,57 @@ impl Sweep<'_, '_> {
         if matches!(field.ty, Type::Map(_)) || self.is_spent() {
             return Ok(None);
         }
-        let object = field.ty.element();
-        let outer = &parent.baseline;
-        let build = |variant| {
-            let path = &path;
-            move |sweep: &mut Self| outer.config.with(path, sweep.samples.value(path, field, variant))
-        };
-        self.learn_values(&path, object, build(Variant::A))?;
-        let mut baseline = if build(Variant::A)(self) == outer.config {
-            Ok(outer.clone())
-        } else {
-            self.baseline(&path, build(Variant::A))?
-        };
-        if baseline.is_err() {
-            baseline = self.baseline(&path, build(Variant::B))?;
+        let (object, outer) = (field.ty.element(), &parent.baseline);
+        self.learn_values(&path, object, |sweep| {
+            sweep.with_samples(&outer.config, &[(path.clone(), field)], Variant::A)
+        })?;
+        // An element that only says `enabled = false` often counts as none, so the second values get a turn.
+        let mut first = None;
+        for variant in [Variant::A, Variant::B] {
+            if self.record.at(&path).outcomes.is_empty() {
+                let baseline = self.try_element(outer, &outer.config, &path, field, variant)?;
+                first = first.or(baseline);
+            }
         }
+        // A block may be refused or ignored until an argument selects it, as `type = "redirect"` does.
+        let mut selectors = self.selectors(&parent.attributes());
+        if !parent.is_top() {
+            selectors.extend(self.selectors(&probed(&[], &self.schema.ty).collect::<Vec<_>>()));
+        }
+        for (selector, value) in selectors.into_iter().take(MOST_SELECTORS) {
+            if !self.record.at(&path).outcomes.is_empty() {
+                break;
+            }
+            let baseline = self.try_element(outer, &outer.config.with(&selector, value), &path, field, Variant::A)?;
+            if !self.record.at(&path).outcomes.is_empty() {
+                first = baseline;
+            }
+        }
+        Ok(first.map(|baseline| Scope { path, object, baseline }))
+    }
+
+    /// Gives `config` one element of the block and, if the provider plans that, adds and removes it.
+    fn try_element(
+        &mut self,
+        outer: &Baseline,
+        config: &Value,
+        path: &Path,
+        field: &Field,
+        variant: Variant,
+    ) -> Result<Option<Baseline>> {
+        let build = |sweep: &mut Self| sweep.with_samples(config, &[(path.clone(), field)], variant);
+        let baseline = if build(self) == outer.config { Ok(outer.clone()) } else { self.baseline(path, build)? };
         let baseline = match baseline {
             Ok(baseline) => baseline,
-            Err(problems) if *outer.config.at(&path) == Value::Null => {
-                self.record.at(&path).error = complaint(&problems);
+            Err(_) if *outer.config.at(path) != Value::Null => outer.clone(),
+            Err(problems) => {
+                let facts = self.record.at(path);
+                facts.error = facts.error.take().or(complaint(&problems));
                 return Ok(None);
             }
-            Err(_) => outer.clone(),
         };
-        self.add_and_remove(outer, &baseline, &path, field)?;
-        // An element that only says `enabled = false` often counts as no element.
-        if self.record.at(&path).outcomes.is_empty()
-            && let Ok(other) = self.baseline(&path, build(Variant::B))?
-        {
-            self.add_and_remove(outer, &other, &path, field)?;
-        }
-        Ok(Some(Scope { path, object, baseline }))
+        self.add_and_remove(outer, &baseline, path, field)?;
+        Ok(Some(baseline))
     }
 
     fn add_and_remove(&mut self, outer: &Baseline, inner: &Baseline, path: &Path, field: &Field) -> Result<()> {

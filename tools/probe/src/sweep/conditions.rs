@@ -11,7 +11,7 @@ use anyhow::Result;
 
 /// Every ordered pair of members may be tried, so large enums are left out.
 const MOST_MEMBERS: usize = 8;
-const MOST_SURROUNDINGS: usize = 24;
+const MOST_SURROUNDINGS: usize = 60;
 
 impl Sweep<'_, '_> {
     pub(super) fn find_conditions(&mut self, scope: &Scope) -> Result<()> {
@@ -50,7 +50,7 @@ impl Sweep<'_, '_> {
     /// Walks every enum's members up and down together, then tries all pairs of those that behaved unevenly.
     fn find_replacing_pairs(&mut self, baseline: &Baseline, attributes: &Fields) -> Result<()> {
         let strings = attributes.iter().filter(|(_, field)| matches!(field.ty, Type::String));
-        let mut enums: Vec<_> = strings.map(|(path, _)| (path, self.samples.members(path).to_vec())).collect();
+        let mut enums: Vec<_> = strings.map(|(path, _)| (path, self.samples.members(path))).collect();
         enums.retain(|(_, members)| (3..=MOST_MEMBERS).contains(&members.len()));
         let mut seen: Vec<(Path, Outcome)> = Vec::new();
         for index in 1..MOST_MEMBERS {
@@ -94,6 +94,20 @@ impl Sweep<'_, '_> {
         Ok(())
     }
 
+    /// The values that may switch something else on: `true`, and each member of an enum.
+    pub(super) fn selectors(&self, attributes: &Fields) -> Vec<(Path, Value)> {
+        let mut selectors = Vec::new();
+        for (path, field) in attributes {
+            let values = match field.ty {
+                Type::Bool => vec![Value::Bool(true)],
+                Type::String => self.samples.members(path),
+                _ => Vec::new(),
+            };
+            selectors.extend(values.into_iter().take(MOST_MEMBERS).map(|value| (path.clone(), value)));
+        }
+        selectors
+    }
+
     /// A provider may refuse or ignore an attribute until a sibling has some value, so this tries other surroundings.
     fn retry_undecided(&mut self, baseline: &Baseline, attributes: &Fields) -> Result<()> {
         let mut surroundings = Vec::new();
@@ -105,14 +119,7 @@ impl Sweep<'_, '_> {
                     .collect(),
             );
         }
-        for (path, field) in attributes {
-            let values = match field.ty {
-                Type::Bool => &[Value::Bool(true)],
-                Type::String if self.samples.was_taught(path) => self.samples.members(path),
-                _ => &[],
-            };
-            surroundings.extend(values.iter().take(MOST_MEMBERS).map(|value| vec![(path.clone(), value.clone())]));
-        }
+        surroundings.extend(self.selectors(attributes).into_iter().map(|selector| vec![selector]));
         for values in surroundings.iter().take(MOST_SURROUNDINGS) {
             let undecided = self.with_verdict(attributes, Verdict::Undecided);
             if undecided.is_empty() {

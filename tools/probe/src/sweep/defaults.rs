@@ -16,7 +16,7 @@ impl Sweep<'_, '_> {
                 Value::Null => Some(scope.baseline.created.clone()),
                 _ => self.create_without(scope, field)?,
             };
-            if let Some(created) = created {
+            if let Some(created) = created.filter(|created| *created.at(&scope.path).first() != Value::Null) {
                 let siblings = config.at(&scope.path).first();
                 self.record.at(&path).unset = Some(self.classify(created.at(&path), field, siblings));
             }
