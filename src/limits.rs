@@ -11,7 +11,10 @@ pub struct Limit {
 
 pub const FILE_BYTES: Limit = Limit { what: "bytes in one configuration file", most: 32 << 20 };
 pub const STATE_BYTES: Limit = Limit { what: "bytes in a state or a JSON plan", most: 256 << 20 };
+pub const BLOCK_DEPTH: Limit = Limit { what: "levels of nested blocks", most: 32 };
+pub const SYNTAX_DEPTH: Limit = Limit { what: "levels of brackets and operators in one expression", most: 256 };
 pub const MODULE_DEPTH: Limit = Limit { what: "levels of module calls", most: 64 };
+pub const MODULE_CALLS: Limit = Limit { what: "module calls in the whole tree", most: 20_000 };
 pub const INSTANCES: Limit = Limit { what: "resource and module instances", most: 500_000 };
 pub const EXPRESSION_DEPTH: Limit = Limit { what: "levels of expressions and templates", most: 600 };
 pub const VALUE_DEPTH: Limit = Limit { what: "levels of nesting in one value", most: 256 };

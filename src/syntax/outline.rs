@@ -1,0 +1,60 @@
+//! The text that hcl-rs is given in place of the source.
+//!
+//! hcl-rs differs from Terraform on line breaks, templates, numbers, repeated keys and depth, and its objects take
+//! quadratic time. So it parses an outline: no comments or insignificant line breaks, each object written as a tuple of
+//! keys and values, and `""` in place of each literal, template or very deep part, which waits beside the text.
+
+use super::Expr;
+
+#[derive(Default)]
+pub(super) struct Outline {
+    pub text: String,
+    /// For each byte of `text`, its offset in the source.
+    pub offsets: Vec<u32>,
+    /// What each `""`, quoted label and legacy index stands for, in order.
+    pub leaves: Vec<Leaf>,
+}
+
+pub(super) struct Leaf {
+    pub expr: Expr,
+    /// The levels of expression below and including this one.
+    pub height: usize,
+}
+
+/// A point in an outline.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Mark {
+    pub text: usize,
+    pub leaves: usize,
+}
+
+impl Outline {
+    pub fn mark(&self) -> Mark {
+        Mark { text: self.text.len(), leaves: self.leaves.len() }
+    }
+
+    /// Appends a token that stands at `offset` in the source.
+    pub fn copy(&mut self, token: &str, offset: usize) {
+        self.text.push_str(token);
+        self.offsets.extend(offset as u32..(offset + token.len()) as u32);
+    }
+
+    /// Appends punctuation that is not in the source as such.
+    pub fn insert(&mut self, punctuation: &str, offset: usize) {
+        self.text.push_str(punctuation);
+        self.offsets.resize(self.text.len(), offset as u32);
+    }
+
+    /// Appends the placeholder for a leaf that covers `start..end` of the source.
+    pub fn leaf(&mut self, leaf: Leaf, start: usize, end: usize) {
+        self.insert("\"", start);
+        self.insert("\"", end.saturating_sub(1));
+        self.leaves.push(leaf);
+    }
+
+    pub fn truncate(&mut self, mark: Mark) {
+        self.text.truncate(mark.text);
+        self.offsets.truncate(mark.text);
+        self.leaves.truncate(mark.leaves);
+    }
+}

@@ -1,0 +1,125 @@
+//! The references in an expression, and what can be read from an expression without evaluating it.
+
+use super::ast::*;
+use super::cursor::Place;
+use super::scan::Scanner;
+use crate::Str;
+use crate::diag::{Diagnostic, Span};
+use crate::value::Value;
+
+impl Expr {
+    pub fn string(text: &str, span: Span) -> Expr {
+        Expr { kind: ExprKind::Literal(Value::string(text)), span }
+    }
+
+    /// The text of a string with nothing interpolated.
+    pub fn as_string(&self) -> Option<&Str> {
+        if let ExprKind::Literal(value) = &self.kind { value.as_str() } else { None }
+    }
+
+    /// A name with no steps after it.
+    pub fn as_keyword(&self) -> Option<&Str> {
+        self.as_static_reference().filter(|reference| reference.steps.is_empty()).map(|reference| &reference.root.text)
+    }
+
+    /// A reference with no splat, whose keys are all written out.
+    pub fn as_static_reference(&self) -> Option<&Reference> {
+        let ExprKind::Reference(reference) = &self.kind else { return None };
+        let is_static = |step: &Step| step.attribute().is_some() || step.literal_key().is_some();
+        reference.steps.iter().all(is_static).then_some(reference)
+    }
+
+    /// The expression that a plain string spells, as in `"aws.west"` or `"list(string)"`.
+    pub fn unquoted(&self) -> Option<Result<Expr, Diagnostic>> {
+        self.as_string().map(|text| Scanner::new(text, Place::inside_quotes(text, self.span)).lone_expression())
+    }
+
+    /// Visits every reference that no `for` inside the expression binds, in source order, with its span.
+    pub fn visit_references<'a>(&'a self, visit: &mut dyn FnMut(&'a Reference, Span)) {
+        Walk { bound: Vec::new(), visit }.expr(self);
+    }
+}
+
+struct Walk<'a, 'v> {
+    bound: Vec<&'a Str>,
+    visit: &'v mut dyn FnMut(&'a Reference, Span),
+}
+
+impl<'a> Walk<'a, '_> {
+    fn expr(&mut self, expr: &'a Expr) {
+        match &expr.kind {
+            ExprKind::Literal(_) => {}
+            ExprKind::Reference(reference) => {
+                if !self.bound.contains(&&reference.root.text) {
+                    (self.visit)(reference, expr.span);
+                }
+                self.steps(&reference.steps);
+            }
+            ExprKind::Access(base, steps) => {
+                self.expr(base);
+                self.steps(steps);
+            }
+            ExprKind::Tuple(items) => self.all(items),
+            ExprKind::Object(entries) => {
+                for (key, value) in entries {
+                    self.expr(key);
+                    self.expr(value);
+                }
+            }
+            ExprKind::Template(parts) => self.parts(parts),
+            ExprKind::Wrapped(inner) | ExprKind::Unary(_, inner) => self.expr(inner),
+            ExprKind::Call(call) => self.all(&call.arguments),
+            ExprKind::Binary(left, _, right) => {
+                self.expr(left);
+                self.expr(right);
+            }
+            ExprKind::Conditional(operands) => self.all(&operands[..]),
+            ExprKind::For(it) => {
+                let outer = self.bind(&it.each);
+                it.key.iter().chain([&it.value]).chain(&it.condition).for_each(|expr| self.expr(expr));
+                self.bound.truncate(outer);
+            }
+        }
+    }
+
+    fn all(&mut self, exprs: &'a [Expr]) {
+        exprs.iter().for_each(|expr| self.expr(expr));
+    }
+
+    /// Returns how many names were bound before.
+    fn bind(&mut self, each: &'a Iteration) -> usize {
+        self.expr(&each.collection);
+        let outer = self.bound.len();
+        self.bound.extend(each.key.iter().chain([&each.value]));
+        outer
+    }
+
+    fn steps(&mut self, steps: &'a [Step]) {
+        for step in steps {
+            match &step.kind {
+                StepKind::Attribute(_) => {}
+                StepKind::Index(key) => self.expr(key),
+                StepKind::Splat(each) => self.steps(each),
+            }
+        }
+    }
+
+    fn parts(&mut self, parts: &'a [TemplatePart]) {
+        for part in parts {
+            match part {
+                TemplatePart::Text(_) => {}
+                TemplatePart::Interpolation(expr) => self.expr(expr),
+                TemplatePart::If { condition, then, otherwise } => {
+                    self.expr(condition);
+                    self.parts(then);
+                    self.parts(otherwise);
+                }
+                TemplatePart::For { each, body } => {
+                    let outer = self.bind(each);
+                    self.parts(body);
+                    self.bound.truncate(outer);
+                }
+            }
+        }
+    }
+}

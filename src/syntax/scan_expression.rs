@@ -1,0 +1,308 @@
+//! The scanner's part for expressions: which line breaks count, and where each bracket ends.
+
+use super::cursor::Parsed;
+use super::outline::Leaf;
+use super::scan::Scanner;
+use crate::diag::Diagnostic;
+use crate::value::{Number, Value};
+
+/// Past these, a part of an expression is parsed on its own. hcl-rs allows 64 levels and 128 operators in all.
+const LEVELS_IN_ONE_PARSE: usize = 8;
+const OPERATORS_IN_ONE_PARSE: usize = 8;
+const PRECEDENCE_LEVELS: usize = 6;
+
+impl Scanner<'_> {
+    pub fn expression(&mut self) -> Parsed<()> {
+        self.descend()?;
+        let start = self.outline.mark();
+        self.operations()?;
+        if self.copy_if("?") {
+            self.expression()?;
+            if !self.copy_if(":") {
+                let detail = "A conditional is CONDITION ? A : B. To spread it over lines, put it in parentheses.";
+                return Err(self.cursor.error("Missing false expression in conditional", detail));
+            }
+            self.expression()?;
+        }
+        self.depth -= 1;
+        if self.depth >= LEVELS_IN_ONE_PARSE { self.fold(start) } else { Ok(()) }
+    }
+
+    fn operations(&mut self) -> Parsed<()> {
+        // For each precedence, where the left operand of such an operator would start.
+        let mut left_operands = [self.outline.mark(); PRECEDENCE_LEVELS];
+        let mut count = 0;
+        self.operand()?;
+        while let Some((length, precedence)) = self.operator() {
+            count += 1;
+            if count > OPERATORS_IN_ONE_PARSE {
+                self.fold(left_operands[precedence])?;
+            }
+            // Without the blank, a minus would join the name before it.
+            self.outline.insert(" ", self.cursor.at);
+            self.copy(length);
+            left_operands[precedence + 1..].fill(self.outline.mark());
+            self.operand()?;
+        }
+        Ok(())
+    }
+
+    /// The length and precedence of the binary operator that comes next.
+    fn operator(&mut self) -> Option<(usize, usize)> {
+        Some(match (self.cursor.peek()?, self.cursor.byte(1)) {
+            (b'|', Some(b'|')) => (2, 0),
+            (b'&', Some(b'&')) => (2, 1),
+            (b'=' | b'!', Some(b'=')) => (2, 2),
+            (b'<' | b'>', Some(b'=')) => (2, 3),
+            (b'<' | b'>', _) => (1, 3),
+            (b'+' | b'-', _) => (1, 4),
+            (b'/', Some(b'*')) => return None,
+            (b'*' | b'/' | b'%', _) => (1, 5),
+            _ => return None,
+        })
+    }
+
+    fn operand(&mut self) -> Parsed<()> {
+        if matches!(self.cursor.peek(), Some(b'-' | b'!')) {
+            self.copy(1);
+            self.descend()?;
+            let start = self.outline.mark();
+            self.operand()?;
+            self.depth -= 1;
+            return if self.depth >= LEVELS_IN_ONE_PARSE { self.fold(start) } else { Ok(()) };
+        }
+        self.term()?;
+        self.steps()
+    }
+
+    fn term(&mut self) -> Parsed<()> {
+        let start = self.cursor.at;
+        let leaf = match self.cursor.byte(0) {
+            Some(b'"') => self.quoted()?,
+            Some(b'<') if self.cursor.byte(1) == Some(b'<') => self.heredoc()?,
+            Some(b'0'..=b'9') => self.number("Invalid number literal")?,
+            Some(b'(') => return self.bracketed(Self::parenthesized),
+            Some(b'[') => return self.bracketed(Self::tuple),
+            Some(b'{') => return self.bracketed(Self::object),
+            None => return Err(self.cursor.error("Missing expression", "The text ends where a value should be.")),
+            _ if self.copy_word() => return self.call(),
+            _ => return Err(self.cursor.error("Invalid expression", "A value should start here.")),
+        };
+        self.outline.leaf(leaf, start, self.cursor.at);
+        Ok(())
+    }
+
+    fn number(&mut self, summary: &'static str) -> Parsed<Leaf> {
+        let start = self.cursor.at;
+        match Number::read(self.cursor.number()) {
+            Ok(number) => Ok(self.literal(Value::number(number), start)),
+            Err(cause) => Err(cause
+                .or(Diagnostic::error(summary, "This is not a number. Text such as a version needs quotes."))
+                .at(self.cursor.span_from(start))),
+        }
+    }
+
+    fn steps(&mut self) -> Parsed<()> {
+        let mut in_attribute_splat = false;
+        loop {
+            match self.cursor.peek() {
+                Some(b'[') => {
+                    in_attribute_splat = false;
+                    self.bracketed(Self::index)?;
+                }
+                Some(b'.') if !self.cursor.sees("...") => {
+                    self.copy(1);
+                    match self.cursor.peek() {
+                        Some(b'*') if in_attribute_splat => {
+                            let detail = "One .* cannot follow another. Write [*] instead.";
+                            return Err(self.cursor.error("Nested splat expression not allowed", detail));
+                        }
+                        Some(b'*') => {
+                            in_attribute_splat = true;
+                            self.copy(1);
+                        }
+                        Some(b'0'..=b'9') => self.legacy_index()?,
+                        _ if self.copy_word() => {}
+                        _ => return Err(self.cursor.error("Invalid attribute name", "A name must follow the dot.")),
+                    }
+                }
+                _ => return Ok(()),
+            }
+        }
+    }
+
+    fn legacy_index(&mut self) -> Parsed<()> {
+        const SUMMARY: &str = "Invalid legacy index syntax";
+        let start = self.cursor.at;
+        let key = self.number(SUMMARY)?;
+        if self.cursor.text[start..self.cursor.at].contains('.') {
+            return Err(Diagnostic::error(SUMMARY, "Write two indexes in a row as [0][1].").at(key.expr.span));
+        }
+        self.outline.insert("0", self.cursor.at - 1);
+        self.outline.leaves.push(key);
+        Ok(())
+    }
+
+    /// Scans from an opening bracket to its closing one. `inside` is given the offset of the opening one.
+    fn bracketed(&mut self, inside: fn(&mut Self, usize) -> Parsed<()>) -> Parsed<()> {
+        let outer = std::mem::replace(&mut self.cursor.skips_newlines, true);
+        self.cursor.at += 1;
+        inside(self, self.cursor.at - 1)?;
+        self.cursor.skips_newlines = outer;
+        Ok(())
+    }
+
+    /// The error for a token that neither continues nor closes the bracket at `open`.
+    #[cold]
+    fn stray(&mut self, open: usize, summary: &'static str, detail: &str) -> Diagnostic {
+        let mut error = self.cursor.error(summary, detail);
+        if matches!(self.cursor.peek(), None | Some(b')' | b']' | b'}')) {
+            error.detail = format!("This \"{}\" is never closed.", &self.cursor.text[open..=open]);
+            error.span = Some(self.span_at(open));
+        }
+        error
+    }
+
+    fn parenthesized(&mut self, open: usize) -> Parsed<()> {
+        self.outline.insert("(", open);
+        self.expression()?;
+        if self.copy_if(")") { Ok(()) } else { Err(self.stray(open, "Unbalanced parentheses", "Expected \")\" here.")) }
+    }
+
+    fn index(&mut self, open: usize) -> Parsed<()> {
+        self.outline.insert("[", open);
+        let mut summary = "Missing close bracket on splat index";
+        if !self.copy_if("*") {
+            summary = "Missing close bracket on index";
+            self.expression()?;
+        }
+        if self.copy_if("]") { Ok(()) } else { Err(self.stray(open, summary, "Expected \"]\" after the key.")) }
+    }
+
+    /// What follows a name, if it is a function's.
+    fn call(&mut self) -> Parsed<()> {
+        let mut namespaced = false;
+        while self.copy_if("::") {
+            namespaced = true;
+            if !self.copy_word() {
+                return Err(self.cursor.error("Missing function name", "A name must follow \"::\"."));
+            }
+        }
+        match self.cursor.peek() {
+            Some(b'(') => self.bracketed(Self::arguments),
+            _ if namespaced => Err(self.cursor.error("Missing open parenthesis", "Expected the call's arguments.")),
+            _ => Ok(()),
+        }
+    }
+
+    fn arguments(&mut self, open: usize) -> Parsed<()> {
+        self.outline.insert("(", open);
+        while !self.copy_if(")") {
+            self.expression()?;
+            if self.copy_if("...") && !self.cursor.sees(")") {
+                let detail = "Only the last argument may be expanded with \"...\".";
+                return Err(self.stray(open, "Missing closing parenthesis", detail));
+            }
+            if !self.copy_if(",") && !self.cursor.sees(")") {
+                let summary = if self.cursor.peek().is_none() {
+                    "Unterminated function call"
+                } else {
+                    "Missing argument separator"
+                };
+                return Err(self.stray(open, summary, "Expected a comma or the call's closing parenthesis."));
+            }
+        }
+        Ok(())
+    }
+
+    fn tuple(&mut self, open: usize) -> Parsed<()> {
+        if self.cursor.eat_keyword("for") {
+            return self.for_expression(open, "[", "]");
+        }
+        self.outline.insert("[", open);
+        while !self.copy_if("]") {
+            self.expression()?;
+            if !self.copy_if(",") && !self.cursor.sees("]") {
+                let at_end = self.cursor.peek().is_none();
+                let summary =
+                    if at_end { "Unterminated tuple constructor expression" } else { "Missing item separator" };
+                return Err(self.stray(open, summary, "Expected a comma or the list's closing bracket."));
+            }
+        }
+        Ok(())
+    }
+
+    fn object(&mut self, open: usize) -> Parsed<()> {
+        const UNTERMINATED: &str = "Unterminated object constructor expression";
+        if self.cursor.eat_keyword("for") {
+            return self.for_expression(open, "{", "}");
+        }
+        self.cursor.skips_newlines = false;
+        self.outline.insert("[", open);
+        loop {
+            match self.cursor.peek_past_newlines() {
+                Some(b'}') => break,
+                None => return Err(self.stray(open, "Missing expression", "")),
+                _ => self.expression()?,
+            }
+            if !self.cursor.sees_assignment() && !self.cursor.sees(":") {
+                let summary = match self.cursor.peek() {
+                    Some(b'\n' | b',') => "Missing attribute value",
+                    None => UNTERMINATED,
+                    _ => "Missing key/value separator",
+                };
+                let detail = "Expected \"=\" and a value after the key. If no key was meant, a \"}\" is missing above.";
+                return Err(self.cursor.error(summary, detail));
+            }
+            self.outline.insert(",", self.cursor.at);
+            self.cursor.at += 1;
+            self.expression()?;
+            self.outline.insert(",", self.cursor.at);
+            match self.cursor.peek() {
+                Some(b',' | b'\n') => self.cursor.at += 1,
+                Some(b'}') => {}
+                next => {
+                    let summary = if next.is_none() { UNTERMINATED } else { "Missing attribute separator" };
+                    return Err(self.stray(open, summary, "Expected a comma or a line break after the value."));
+                }
+            }
+        }
+        self.outline.insert("]", self.cursor.at);
+        self.cursor.at += 1;
+        Ok(())
+    }
+
+    fn for_expression(&mut self, open: usize, opening: &str, closing: &str) -> Parsed<()> {
+        let invalid = |scanner: &mut Self, detail: &str| Err(scanner.stray(open, "Invalid 'for' expression", detail));
+        self.outline.insert(opening, open);
+        self.outline.insert("for ", open);
+        if !self.copy_word() || (self.copy_if(",") && !self.copy_word()) {
+            return Err(self.cursor.error("Invalid 'for' expression", "Expected a name for each element."));
+        }
+        if !self.cursor.eat_keyword("in") {
+            return invalid(self, "Expected \"in\" and a collection.");
+        }
+        self.outline.insert(" in ", self.cursor.at);
+        self.expression()?;
+        if !self.copy_if(":") {
+            return invalid(self, "Expected a colon after the collection.");
+        }
+        self.expression()?;
+        if opening == "{" {
+            if !self.copy_if("=>") {
+                return Err(self.cursor.error("Invalid 'for' expression", "In braces, the result is KEY => VALUE."));
+            }
+            self.expression()?;
+            self.copy_if("...");
+        }
+        if self.cursor.eat_keyword("if") {
+            self.outline.insert(" if ", self.cursor.at);
+            self.expression()?;
+        }
+        match self.copy_if(closing) {
+            true => Ok(()),
+            false if self.cursor.sees("=>") => invalid(self, "A result with keys needs braces: { for ... }."),
+            false => invalid(self, "Expected \"if\" or the closing bracket."),
+        }
+    }
+}
