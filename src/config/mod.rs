@@ -1,41 +1,88 @@
 //! Files to a tree of modules whose blocks are checked and sorted by kind. Evaluates nothing but constants,
 //! and knows nothing of provider schemas or of what references point at.
 
+mod call;
+mod constraints;
+mod content;
+mod early;
+mod folder;
+mod inputs;
+mod lifecycle;
 mod model;
+mod module;
+mod named_values;
+mod providers;
+mod reader;
+mod refactoring;
+mod resource;
+mod settings;
+mod side_files;
+mod tree;
 
+pub use constraints::Constraints;
+pub use inputs::{Assignment, root_values};
 pub use model::*;
 
-use crate::Str;
-use crate::diag::{Diagnostic, Span};
-use crate::release::Release;
+use rustc_hash::FxHashSet;
+
+use reader::Reader;
+use tree::Tree;
+
+use crate::diag::{Diagnostic, Span, has_errors};
+use crate::release::{Product, Release};
 use crate::source::Sources;
-use crate::value::Value;
 
 /// Loads the root module in `.` and everything that it calls. With errors, the result must not be planned.
-pub fn load(_sources: &Sources, _release: Release, _diagnostics: &mut Vec<Diagnostic>) -> Config {
-    todo!()
+pub fn load(sources: &Sources, release: Release, diagnostics: &mut Vec<Diagnostic>) -> Config {
+    load_with(sources, release, &[], diagnostics)
 }
 
-/// A value given to a root variable from outside the configuration.
-pub enum Assignment {
-    /// `TF_VAR_name`: text, parsed as the variable's type demands. Loses to every file.
-    Environment { name: String, text: String },
-    /// `-var name=text`.
-    Flag { name: String, text: String },
-    /// `-var-file path`.
-    File(String),
-    /// A value from a program.
-    Value { name: String, value: Value },
+/// As [`load`], with the values that a module's `source` may refer to.
+pub fn load_with(
+    sources: &Sources,
+    release: Release,
+    assignments: &[Assignment],
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Config {
+    let mut found = Vec::new();
+    let mut reader = Reader { release, diagnostics: &mut found };
+    let mut config = Tree::load(&mut reader, sources, assignments);
+    if !has_errors(reader.diagnostics) {
+        reader.check_tree(&config);
+    }
+    let excluding: Vec<_> = required_versions(&config).filter(|(_, it, _)| !it.allow(release.version)).collect();
+    // A module written for another release may use anything, so its other errors would only mislead.
+    if !excluding.is_empty() {
+        found = excluding.into_iter().map(|(text, _, span)| unsupported_release(release, text).at(span)).collect();
+    }
+    side_files::read(&mut config, sources, release, &mut found);
+    // A module that is called twice has its mistakes found twice.
+    let mut seen = FxHashSet::default();
+    diagnostics.extend(found.into_iter().filter(|it| seen.insert((it.span, it.summary.clone(), it.detail.clone()))));
+    config
 }
 
-/// The values given to the root variables, not yet converted to their types, with Terraform's precedence:
-/// the environment, `terraform.tfvars`, `*.auto.tfvars`, then the other assignments in order.
-pub fn root_values(
-    _config: &Config,
-    _sources: &Sources,
-    _release: Release,
-    _assignments: &[Assignment],
-    _diagnostics: &mut Vec<Diagnostic>,
-) -> rustc_hash::FxHashMap<Str, (Value, Option<Span>)> {
-    todo!()
+/// The newest Terraform release that every `required_version` allows, or the newest of all if there is none.
+pub fn newest_allowed_release(sources: &Sources) -> Release {
+    let config = Tree::load(&mut Reader { release: Release::NEWEST, diagnostics: &mut Vec::new() }, sources, &[]);
+    let constraints: Vec<_> = required_versions(&config).map(|(_, constraints, _)| constraints).collect();
+    // An exact constraint may name a patch release that is not the last of its line.
+    let named = constraints.iter().flat_map(Constraints::versions);
+    let named = named.filter_map(|(major, minor, patch)| Release::parse(&format!("{major}.{minor}.{patch}")).ok());
+    let candidates = Release::known().filter(|release| release.product == Product::Terraform).chain(named);
+    let allowed = candidates.filter(|release| constraints.iter().all(|it| it.allow(release.version)));
+    allowed.max_by_key(|it| (it.version <= Release::NEWEST.version, it.version)).unwrap_or(Release::NEWEST)
+}
+
+fn required_versions(config: &Config) -> impl Iterator<Item = (&str, Constraints<'_>, Span)> {
+    let written = config.nodes.iter().flat_map(|node| &node.module.required_versions);
+    written.filter_map(|(text, span)| Some((&**text, Constraints::parse(text)?, *span)))
+}
+
+fn unsupported_release(release: Release, constraint: &str) -> Diagnostic {
+    let (product, number) = (release.product_name(), release.number());
+    Diagnostic::error(
+        format!("Unsupported {product} Core version"),
+        format!("This module requires \"{constraint}\", and the simulated release is {product} {number}."),
+    )
 }

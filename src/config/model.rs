@@ -43,6 +43,8 @@ pub struct Module {
     pub calls: Vec<ModuleCall>,
     pub providers: Vec<ProviderBlock>,
     pub required_providers: Vec<RequiredProvider>,
+    /// Each `required_version` constraint.
+    pub required_versions: Vec<(Str, Span)>,
     pub checks: Vec<Check>,
     pub moved: Vec<Moved>,
     pub removed: Vec<Removed>,
@@ -52,12 +54,16 @@ pub struct Module {
 pub struct Variable {
     pub name: Str,
     pub ty: Type,
+    /// Without a `type`, text from the command line is a string. With `any` it is an expression.
+    pub has_type: bool,
     /// Already converted to `ty`. `None` means that a value is required.
     pub default: Option<Value>,
     pub description: Option<Str>,
     pub sensitive: bool,
     pub ephemeral: bool,
     pub nullable: bool,
+    /// `const = true`, which lets a module's source use it.
+    pub is_constant: bool,
     pub validations: Vec<Condition>,
     pub header: Span,
     /// The expression of `default`.
@@ -144,7 +150,9 @@ pub struct Lifecycle {
 
 pub struct ModuleCall {
     pub name: Str,
+    /// Empty when `source_expr` refers to variables.
     pub source: Str,
+    pub source_expr: Rc<Expr>,
     pub version: Option<Str>,
     /// The input variables, already checked against the child's declarations.
     pub arguments: Vec<Attribute>,
@@ -159,6 +167,8 @@ pub struct ModuleCall {
 pub struct ProviderBlock {
     pub name: ProviderRef,
     pub source: ProviderSource,
+    /// OpenTofu's `for_each`, whose `each` the body may use.
+    pub for_each: Option<Rc<Expr>>,
     /// Without `alias` and `version`.
     pub body: Rc<Body>,
     pub header: Span,
@@ -168,6 +178,8 @@ pub struct RequiredProvider {
     pub local_name: Str,
     pub source: ProviderSource,
     pub version_constraint: Option<Str>,
+    /// `configuration_aliases`, without the provider's name.
+    pub aliases: Vec<Str>,
 }
 
 pub struct Check {

@@ -35,6 +35,39 @@ rules! {
         "References and types are quoted, and a map argument may be written as a block.";
     TofuFiles: Releases::since(NEVER).opentofu_since((1, 8, 0)),
         "A .tofu file is read, and hides the .tf file of the same name.";
+    QuotedTypes: Releases::before((0, 15, 0)), "A type may be quoted, and ignore_changes may be [\"*\"].";
+    ResourceForEach: Releases::since((0, 12, 6)), "A resource takes for_each.";
+    ReservedModuleArguments: Releases::since((0, 12, 0)), "count, for_each and depends_on are not a module's variables.";
+    ModuleRepetition: Releases::since((0, 13, 0)), "A module block takes count, for_each and depends_on.";
+    ProviderSources: Releases::since((0, 13, 0)), "A provider has a source address.";
+    VariableValidation: Releases::since((0, 13, 0)), "A variable takes validation blocks.";
+    IsolatedDestroyProvisioners: Releases::since((0, 13, 0)), "A destroy-time provisioner may refer only to its resource.";
+    SensitiveVariables: Releases::since((0, 14, 0)), "A variable may be sensitive.";
+    ConfigurationAliases: Releases::since((0, 15, 0)), "A module declares the provider configurations that it needs.";
+    NullableVariables: Releases::since((1, 1, 0)), "A variable takes nullable.";
+    MovedBlocks: Releases::since((1, 1, 0)), "A moved block renames an object.";
+    CloudBlock: Releases::since((1, 1, 0)), "A terraform block takes a cloud block.";
+    ConditionBlocks: Releases::since((1, 2, 0)), "There are preconditions, postconditions and replace_triggered_by.";
+    ImportAndCheckBlocks: Releases::since((1, 5, 0)), "There are import and check blocks.";
+    ImportForEach: Releases::since((1, 7, 0)).opentofu_since((1, 7, 0)), "An import block takes for_each.";
+    ImportIdentity: Releases::since((1, 12, 0)), "An import block takes identity in place of id.";
+    RemovedBlocks: Releases::since((1, 7, 0)).opentofu_since((1, 7, 0)), "There are removed blocks.";
+    RemovedDestroys: Releases::since((1, 7, 0)), "A removed block destroys unless it says destroy = false.";
+    RemovedLifecycle: Releases::since((1, 7, 0)).opentofu_since((1, 10, 0)), "A removed block takes lifecycle.";
+    RemovedProvisioners: Releases::since((1, 9, 0)).opentofu_since((1, 10, 0)), "A removed block takes provisioners.";
+    ValidationSeesOthers: Releases::since((1, 9, 0)).opentofu_since((1, 9, 0)),
+        "A variable's validation may refer to other objects.";
+    EphemeralBlocks: Releases::since((1, 10, 0)).opentofu_since((1, 11, 0)),
+        "There are ephemeral resources, variables and outputs.";
+    ActionBlocks: Releases::since((1, 14, 0)), "There are action blocks, and a lifecycle block takes action_trigger.";
+    DeprecatedValues: Releases::since((1, 15, 0)).opentofu_since((1, 10, 0)), "A variable or an output may be deprecated.";
+    OutputTypes: Releases::since((1, 15, 0)), "An output takes a type.";
+    VariablesInSources: Releases::since((1, 15, 0)).opentofu_since((1, 8, 0)),
+        "A module's source and version may use variables and locals.";
+    ConstantVariables: Releases::since((1, 15, 0)), "Only a variable with const = true may be used in a module's source.";
+    EncryptionBlock: Releases::since(NEVER).opentofu_since((1, 7, 0)), "A terraform block takes an encryption block.";
+    ProviderForEach: Releases::since(NEVER).opentofu_since((1, 9, 0)), "A provider block with an alias takes for_each.";
+    EnabledArgument: Releases::since(NEVER).opentofu_since((1, 11, 0)), "A lifecycle block takes enabled.";
 
     // Expressions.
     RefinedUnknowns: Releases::since((1, 6, 0)).opentofu_since(FIRST),

@@ -1,0 +1,53 @@
+//! Which files of a folder make up its module, and their parsed bodies.
+
+use std::rc::Rc;
+
+use super::reader::Reader;
+use crate::release::Rule;
+use crate::source::{SourceFile, Sources, folder_prefix};
+use crate::syntax::{Body, parse_legacy_file};
+
+/// The files directly in a folder, with their names, leaving out hidden files and editors' backups.
+pub(super) fn visible_files<'a>(sources: &'a Sources, folder: &str) -> impl Iterator<Item = (&'a str, &'a SourceFile)> {
+    let prefix = folder_prefix(folder).len();
+    let named = sources.below(folder).map(move |file| (&file.path[prefix..], file));
+    named.filter(|(name, _)| !name.contains('/') && !name.starts_with('.'))
+}
+
+pub(super) struct ModuleFile<'a> {
+    pub file: &'a SourceFile,
+    pub is_override: bool,
+}
+
+impl Reader<'_> {
+    pub fn module_files<'s>(&self, sources: &'s Sources, folder: &str) -> Vec<ModuleFile<'s>> {
+        let tofu_files = self.has(Rule::TofuFiles);
+        let all: Vec<_> = visible_files(sources, folder).collect();
+        let mut files = Vec::new();
+        for &(name, file) in &all {
+            let (native, json) = name.strip_suffix(".json").map_or((name, ""), |native| (native, ".json"));
+            let is_hidden_by_tofu = |stem| {
+                let tofu = format!("{stem}.tofu{json}");
+                all.binary_search_by_key(&tofu.as_str(), |(name, _)| name).is_ok()
+            };
+            let stem = match native.rsplit_once('.') {
+                Some((stem, "tf")) if !tofu_files || !is_hidden_by_tofu(stem) => stem,
+                Some((stem, "tofu")) if tofu_files => stem,
+                _ => continue,
+            };
+            files.push(ModuleFile { file, is_override: stem == "override" || stem.ends_with("_override") });
+        }
+        files
+    }
+
+    pub fn parsed(&mut self, file: &SourceFile) -> Option<Rc<Body>> {
+        match file.body() {
+            Ok(body) => Some(body.clone()),
+            Err(_) if self.has(Rule::LegacySyntax) => self.ok(parse_legacy_file(file)).map(Rc::new),
+            Err(errors) => {
+                self.diagnostics.extend_from_slice(errors);
+                None
+            }
+        }
+    }
+}

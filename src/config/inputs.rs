@@ -1,0 +1,140 @@
+//! Values for the root module's variables, from files, the environment and the command line.
+
+use rustc_hash::FxHashMap;
+
+use super::content::Kind;
+use super::folder::visible_files;
+use super::reader::Reader;
+use super::{Config, Variable};
+use crate::Str;
+use crate::diag::{Diagnostic, FileId, Span, did_you_mean};
+use crate::eval;
+use crate::release::{Release, Rule};
+use crate::source::{SourceFile, Sources};
+use crate::syntax::parse_expression;
+use crate::value::{Type, Value};
+
+/// A value given to a root variable from outside the configuration.
+pub enum Assignment {
+    /// `TF_VAR_name`: text, parsed as the variable's type demands. Loses to every file.
+    Environment { name: String, text: String },
+    /// `-var name=text`.
+    Flag { name: String, text: String },
+    /// `-var-file path`.
+    File(String),
+    /// A value from a program.
+    Value { name: String, value: Value },
+}
+
+/// The values given to the root variables, not yet converted to their types, with Terraform's precedence:
+/// the environment, `terraform.tfvars`, `*.auto.tfvars`, then the other assignments in order.
+pub fn root_values(
+    config: &Config,
+    sources: &Sources,
+    release: Release,
+    assignments: &[Assignment],
+    diagnostics: &mut Vec<Diagnostic>,
+) -> FxHashMap<Str, (Value, Option<Span>)> {
+    let variables = config.nodes.first().map_or(&[][..], |root| &root.module.variables);
+    let declared = variables.iter().map(|variable| (&*variable.name, variable)).collect();
+    let mut inputs = Inputs { reader: Reader { release, diagnostics }, declared, given: FxHashMap::default() };
+    for assignment in assignments {
+        if let Assignment::Environment { name, text } = assignment
+            && inputs.declared.contains_key(name.as_str())
+        {
+            inputs.assign(name, Given::Text(text));
+        }
+    }
+    let named = |suffixes: [&'static str; 2], whole: bool| {
+        let matches = move |name: &str| suffixes.iter().any(|it| if whole { name == *it } else { name.ends_with(it) });
+        visible_files(sources, ".").filter(move |(name, _)| matches(name))
+    };
+    let standard = named(["terraform.tfvars", "terraform.tfvars.json"], true);
+    for (_, file) in standard.chain(named([".auto.tfvars", ".auto.tfvars.json"], false)) {
+        inputs.file(file);
+    }
+    for assignment in assignments {
+        match assignment {
+            Assignment::Environment { .. } => {}
+            Assignment::Flag { name, text } => inputs.assign(name, Given::Text(text)),
+            Assignment::Value { name, value } => inputs.assign(name, Given::Value(value.clone(), None)),
+            Assignment::File(path) => match sources.get(path) {
+                Some(file) => inputs.file(file),
+                None => inputs.report("Failed to read variables file", format!("There is no file {path}.")),
+            },
+        }
+    }
+    // Text is parsed last, because text that loses to a later value is never looked at.
+    variables.iter().filter_map(|variable| Some((variable.name.clone(), inputs.value_of(variable)?))).collect()
+}
+
+enum Given<'a> {
+    Text(&'a str),
+    Value(Value, Option<Span>),
+}
+
+struct Inputs<'a> {
+    reader: Reader<'a>,
+    declared: FxHashMap<&'a str, &'a Variable>,
+    given: FxHashMap<Str, Given<'a>>,
+}
+
+const UNDECLARED: &str = "Value for undeclared variable";
+
+impl<'a> Inputs<'a> {
+    fn report(&mut self, summary: &'static str, detail: String) {
+        self.reader.diagnostics.push(Diagnostic::error(summary, detail));
+    }
+
+    fn undeclared(&self, name: &str) -> String {
+        format!("The root module has no variable \"{name}\".{}", did_you_mean(name, self.declared.keys().copied()))
+    }
+
+    fn assign(&mut self, name: &str, given: Given<'a>) {
+        if self.declared.contains_key(name) {
+            self.given.insert(name.into(), given);
+        } else {
+            self.report(UNDECLARED, self.undeclared(name));
+        }
+    }
+
+    fn file(&mut self, file: &SourceFile) {
+        /// A file shared between configurations may set thousands, and each hint looks at every variable.
+        const MOST_WARNINGS: usize = 10;
+        let Some(body) = self.reader.parsed(file) else { return };
+        if let Some(block) = body.blocks.iter().find(|block| &*block.kind.text == "variable") {
+            let detail = "Declare the variable in a .tf file, and only set it here: NAME = VALUE.";
+            return self.reader.error("Variable declaration in .tfvars file", detail, block.header);
+        }
+        let mut warnings = 0;
+        for argument in self.reader.free_arguments(&body, Kind::Constant) {
+            if self.declared.contains_key(&*argument.name.text) {
+                let value = self.reader.constant(&argument.value).unwrap_or_else(Value::failed);
+                self.given.insert(argument.name.text, Given::Value(value, Some(argument.value.span)));
+            } else if warnings < MOST_WARNINGS && !self.reader.has(Rule::LegacySyntax) {
+                warnings += 1;
+                self.reader.warn(UNDECLARED, self.undeclared(&argument.name.text), argument.name.span);
+            }
+        }
+    }
+
+    fn value_of(&mut self, variable: &Variable) -> Option<(Value, Option<Span>)> {
+        let text = match self.given.remove(&variable.name)? {
+            Given::Value(value, span) => return Some((value, span)),
+            Given::Text(text) => text,
+        };
+        if !variable.has_type || matches!(variable.ty, Type::String | Type::Number | Type::Bool) {
+            return Some((Value::string(text), None));
+        }
+        let parsed = parse_expression(text, FileId(u32::MAX)).map_err(|error| vec![error]);
+        let value = parsed.and_then(|expr| eval::constant(&expr, self.reader.release)).unwrap_or_else(|errors| {
+            for mut error in errors {
+                error.detail = format!("In the value given for var.{}: {}", variable.name, error.detail);
+                error.span = Some(variable.header);
+                self.reader.diagnostics.push(error);
+            }
+            Value::failed()
+        });
+        Some((value, None))
+    }
+}

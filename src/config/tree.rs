@@ -1,0 +1,202 @@
+//! The tree of module calls: where each call's module is, on disk or in the list that `terraform init` keeps.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::early::EarlyScope;
+use super::reader::Reader;
+use super::{Assignment, Config, Module, ModuleCall, ModuleNode};
+use crate::Str;
+use crate::diag::{Diagnostic, has_errors};
+use crate::limits::{MODULE_CALLS, MODULE_DEPTH};
+use crate::source::{Sources, clean_path, folder_prefix};
+use crate::value::{Value, json};
+
+const MANIFEST: &str = ".terraform/modules/modules.json";
+
+pub(super) struct Tree<'a, 'r> {
+    pub reader: &'a mut Reader<'r>,
+    pub sources: &'a Sources,
+    pub assignments: &'a [Assignment],
+    pub config: Config,
+    /// Each folder is read once. `None` for one with no configuration.
+    modules: FxHashMap<Str, Option<Rc<Module>>>,
+    /// From a call's dotted path to its installed source and folder.
+    installed: Option<FxHashMap<Str, (Str, Str)>>,
+}
+
+fn is_local(source: &str) -> bool {
+    ["./", "../", ".\\", "..\\"].iter().any(|prefix| source.starts_with(prefix))
+}
+
+/// `NAMESPACE/NAME/SYSTEM`, perhaps with a host before it and a subfolder after it.
+fn is_in_registry(source: &str) -> bool {
+    let parts: Vec<_> = source.split("//").next().unwrap_or_default().split('/').collect();
+    let is_name = |part: &&str| !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+    match parts[..] {
+        ["github.com" | "bitbucket.org", ..] => false,
+        [host, _, _, _] => host.contains('.') && parts[1..].iter().all(is_name),
+        [_, _, _] => parts.iter().all(is_name),
+        _ => false,
+    }
+}
+
+impl<'a, 'r> Tree<'a, 'r> {
+    pub fn load(reader: &'a mut Reader<'r>, sources: &'a Sources, assignments: &'a [Assignment]) -> Config {
+        let (config, modules) = Default::default();
+        let mut tree = Tree { reader, sources, assignments, config, modules, installed: None };
+        let root = tree.module(".", false).unwrap_or_else(|| {
+            let detail = "The root folder has no file that ends in .tf or .tf.json.";
+            tree.reader.diagnostics.push(Diagnostic::error("No configuration files", detail));
+            Rc::new(Module { folder: ".".into(), ..Module::default() })
+        });
+        tree.config.nodes.push(ModuleNode { module: root, parent: None, children: Vec::new() });
+        // As in Terraform, mistakes in the root module come before any in the modules that it calls.
+        if !has_errors(tree.reader.diagnostics) {
+            let outcome = tree.add_descendants();
+            tree.reader.ok(outcome);
+        }
+        for node in &mut tree.config.nodes {
+            node.children.resize(node.module.calls.len(), None);
+        }
+        tree.config
+    }
+
+    fn add_descendants(&mut self) -> Result<(), Diagnostic> {
+        let mut position = 0;
+        while let Some(module) = self.config.nodes.get(position).map(|node| node.module.clone()) {
+            for (index, call) in module.calls.iter().enumerate() {
+                MODULE_CALLS.check(self.config.nodes.len()).map_err(|error| error.at(call.header))?;
+                let child = self.child(position, call)?.map(|module| {
+                    self.config.nodes.push(ModuleNode {
+                        module,
+                        parent: Some((position, index)),
+                        children: Vec::new(),
+                    });
+                    self.config.nodes.len() - 1
+                });
+                self.config.nodes[position].children.push(child);
+            }
+            position += 1;
+        }
+        Ok(())
+    }
+
+    fn module(&mut self, folder: &str, downloaded: bool) -> Option<Rc<Module>> {
+        if let Some(known) = self.modules.get(folder) {
+            return known.clone();
+        }
+        let files = self.reader.module_files(self.sources, folder);
+        if files.is_empty() {
+            self.sources.note_missing(if folder == "." { "./".into() } else { folder_prefix(folder) });
+        }
+        let module = (!files.is_empty()).then(|| Rc::new(self.reader.module(&files, folder.into(), downloaded)));
+        self.modules.insert(folder.into(), module.clone());
+        module
+    }
+
+    fn child(&mut self, parent: usize, call: &ModuleCall) -> Result<Option<Rc<Module>>, Diagnostic> {
+        MODULE_DEPTH.check(self.config.calls_above(parent).count() + 1).map_err(|error| error.at(call.header))?;
+        let Some(source) = self.source(parent, call) else { return Ok(None) };
+        let span = call.source_expr.span;
+        if call.version.is_some() && !is_in_registry(&source) {
+            let detail = "Only a module from a registry takes a version.";
+            self.reader.error("Invalid registry module source address", detail, span);
+            return Ok(None);
+        }
+        if !is_local(&source) {
+            return Ok(self.installed_module(parent, call, &source));
+        }
+        let caller = self.config.nodes[parent].module.clone();
+        let folder = clean_path(&format!("{}/{}", caller.folder, source.replace('\\', "/")));
+        let mut ancestors = std::iter::successors(Some(parent), |&node| Some(self.config.nodes[node].parent?.0));
+        if ancestors.any(|node| *self.config.nodes[node].module.folder == folder) {
+            let detail = format!("The module in {folder} calls itself, so its tree would never end.");
+            return Err(Diagnostic::error("Module calls itself", detail).at(span));
+        }
+        Ok(self.module(&folder, caller.downloaded).or_else(|| {
+            if self.sources.below(&folder).next().is_some() {
+                return Some(Rc::new(Module { folder: folder.into(), ..Module::default() }));
+            }
+            self.reader.error("Unreadable module directory", format!("There are no files in {folder}."), span);
+            None
+        }))
+    }
+
+    fn source(&mut self, parent: usize, call: &ModuleCall) -> Option<Str> {
+        let source = match call.source_expr.as_string() {
+            None if call.source.is_empty() => EarlyScope::source(self, parent, &call.source_expr)?,
+            _ => call.source.clone(),
+        };
+        let is_remote = source.contains(':') || source.split('/').next().is_some_and(|host| host.contains('.'));
+        if !is_local(&source) && !is_in_registry(&source) && !is_remote && !source.starts_with('/') {
+            let detail = format!("This is no registry address or URL. For a folder, write \"./{source}\".");
+            self.reader.error("Invalid module source address", detail, call.source_expr.span);
+            return None;
+        }
+        Some(source)
+    }
+
+    fn installed_module(&mut self, parent: usize, call: &ModuleCall, source: &str) -> Option<Rc<Module>> {
+        let mut path: Vec<&str> = self.config.calls_above(parent).map(|(_, call)| &*call.name).collect();
+        path.reverse();
+        path.push(&call.name);
+        let key = path.join(".");
+        let installed = self.installed.get_or_insert_with(|| read_manifest(self.sources).unwrap_or_default());
+        let entry = installed.get(key.as_str()).cloned();
+        // The list holds addresses in full, so only a registry's can be compared with what is written.
+        let is_current = |recorded: &str| !is_in_registry(source) || recorded.ends_with(source);
+        let folder = entry.filter(|(recorded, _)| is_current(recorded)).map(|(_, folder)| folder);
+        let module = folder.and_then(|folder| self.module(&clean_path(&folder.replace('\\', "/")), true));
+        if module.is_none() {
+            let detail = format!(
+                "module.{} comes from \"{source}\", which is not on disk. Its resources are left out and its outputs are \
+                stand-ins. Run \"terraform get\" to install it.",
+                call.name
+            );
+            self.reader.warn("Module not installed", detail, call.header);
+        }
+        module
+    }
+}
+
+fn read_manifest(sources: &Sources) -> Option<FxHashMap<Str, (Str, Str)>> {
+    let manifest = json::parse(sources.get(MANIFEST)?.text.trim_start_matches('\u{feff}')).ok()?;
+    let entry = |module: &Value| {
+        let field = |name| module.get(name)?.as_str().cloned();
+        Some((field("Key")?, (field("Source")?, field("Dir")?)))
+    };
+    Some(manifest.get("Modules")?.items()?.iter().filter_map(entry).collect())
+}
+
+impl Config {
+    /// The calls that lead to a node, nearest first, each with the position of the node that holds it.
+    pub fn calls_above(&self, node: usize) -> impl Iterator<Item = (usize, &ModuleCall)> {
+        let parents = std::iter::successors(self.nodes[node].parent, |&(parent, _)| self.nodes[parent].parent);
+        parents.map(|(parent, call)| (parent, &self.nodes[parent].module.calls[call]))
+    }
+}
+
+impl Reader<'_> {
+    /// What can be checked only once both sides of each call are read.
+    pub fn check_tree(&mut self, config: &Config) {
+        let mut checked = FxHashSet::default();
+        let mut edges = Vec::new();
+        for (position, node) in config.nodes.iter().enumerate() {
+            let Some((parent, call)) = config.calls_above(position).next() else { continue };
+            let repeated_by =
+                config.calls_above(position).map(|(_, call)| call).find(|it| it.excludes_provider_blocks());
+            if checked.insert((call.header, Rc::as_ptr(&node.module), repeated_by.is_some())) {
+                self.check_providers(call, &config.nodes[parent].module, &node.module, repeated_by);
+                edges.push((call, &node.module));
+            }
+            if let Some(import) = node.module.imports.first() {
+                self.error("Invalid import configuration", "Only the root module may import.", import.header);
+            }
+        }
+        if !has_errors(self.diagnostics) {
+            edges.into_iter().for_each(|(call, child)| self.check_arguments(call, child));
+        }
+    }
+}
