@@ -1,0 +1,110 @@
+//! Makes a node for each block, and joins resource blocks to their providers and schemas.
+
+use std::rc::Rc;
+
+use super::providers::ProviderCache;
+use super::{Declaration, Graph, ModuleNames, Node, NodeId, NodeKind, ResourceNode};
+use crate::addr::{Key, Mode};
+use crate::config::Resource;
+use crate::decode::Arguments;
+use crate::diag::Diagnostic;
+use crate::provider::{Catalog, Lookup};
+
+/// The positions of `items` sorted by name, so that the order of files and blocks changes nothing.
+fn by_name<'a, T, K: Ord>(items: &'a [T], name: impl Fn(&'a T) -> K) -> Vec<usize> {
+    let mut positions: Vec<usize> = (0..items.len()).collect();
+    positions.sort_unstable_by_key(|&at| name(&items[at]));
+    positions
+}
+
+impl Graph {
+    pub(super) fn declare(&mut self, catalog: &Catalog) {
+        let config = self.config.clone();
+        let mut providers = ProviderCache::default();
+        for (module, place) in config.nodes.iter().enumerate() {
+            let blocks = &place.module;
+            let path = self.call_of(module).map(|(parent, call)| self.modules[parent].path.child(call.name.clone(), Key::None));
+            let mut names = ModuleNames { path: path.unwrap_or_default(), ..ModuleNames::default() };
+            names.nodes.start = self.add_node(module, NodeKind::Expand);
+            for at in by_name(&blocks.variables, |variable| &variable.name) {
+                names.variables.insert(blocks.variables[at].name.clone(), self.add_node(module, NodeKind::Variable(at)));
+            }
+            for at in by_name(&blocks.locals, |local| &local.name.text) {
+                names.locals.insert(blocks.locals[at].name.text.clone(), self.add_node(module, NodeKind::Local(at)));
+            }
+            for at in by_name(&blocks.calls, |call| &call.name) {
+                names.calls.insert(blocks.calls[at].name.clone(), at);
+                if place.children[at].is_none() {
+                    names.missing_calls.insert(at, self.add_node(module, NodeKind::MissingCall(at)));
+                }
+            }
+            names.providers = (0..blocks.providers.len()).map(|at| self.add_node(module, NodeKind::Provider(at, None))).collect();
+            self.modules.push(names);
+
+            for at in by_name(&blocks.resources, |resource| &resource.name) {
+                self.declare_resource(module, &blocks.resources[at], catalog, &mut providers);
+            }
+            self.add_node(module, NodeKind::Orphans);
+            for at in by_name(&blocks.outputs, |output| &output.name) {
+                let node = self.add_node(module, NodeKind::Output(at));
+                self.modules[module].outputs.insert(blocks.outputs[at].name.clone(), node);
+            }
+            for at in by_name(&blocks.checks, |check| &check.name) {
+                self.add_node(module, NodeKind::Check(at));
+            }
+            self.modules[module].nodes.end = self.add_node(module, NodeKind::Close) + 1;
+        }
+    }
+
+    fn add_node(&mut self, module: usize, kind: NodeKind) -> NodeId {
+        self.nodes.push(Node { module, kind, dependencies: Vec::new(), mentions: Vec::new(), problems: Vec::new() });
+        self.nodes.len() - 1
+    }
+
+    fn declare_resource(&mut self, module: usize, block: &Rc<Resource>, catalog: &Catalog, providers: &mut ProviderCache) {
+        let name = &block.name;
+        let provider = self.provider_for(module, block, catalog, providers);
+        let node = self.add_node(module, NodeKind::Resource(self.resources.len()));
+        let problems = &mut self.nodes[node].problems;
+        let schema = match catalog.resource_type(&block.source, name.mode, &name.type_name) {
+            Lookup::Found(schema) => Some(schema),
+            Lookup::NoSchema => None,
+            Lookup::NoSuchType { hint } => {
+                problems.push(no_such_type(block, &hint, provider.strictness.other_pack_version.as_deref()));
+                None
+            }
+        };
+        let shape = schema.as_ref().map(|schema| &schema.block);
+        let arguments = Arguments::prepare(&block.body, block.header, shape, &provider.strictness, problems);
+        let of_type = self.modules[module].resources[name.mode as usize].entry(name.type_name.clone()).or_default();
+        of_type.insert(name.name.clone(), self.resources.len());
+        self.resources.push(ResourceNode {
+            node,
+            declaration: Rc::new(Declaration { module, block: block.clone(), schema, arguments, provider: provider.address.clone() }),
+            provider: provider.node,
+            watches: Vec::new(),
+            imports: Vec::new(),
+            create_before_destroy: block.lifecycle.create_before_destroy == Some(true),
+        });
+    }
+}
+
+fn no_such_type(block: &Resource, hint: &str, other_pack_version: Option<&str>) -> Diagnostic {
+    let summary = match block.name.mode {
+        Mode::Managed => "Invalid resource type",
+        Mode::Data => "Invalid data source",
+        Mode::Ephemeral => "Invalid ephemeral resource",
+    };
+    let (provider, type_name) = (&block.source.name, &block.name.type_name);
+    match other_pack_version {
+        None => Diagnostic::error(summary, format!("The {provider} provider has no \"{type_name}\".{hint}")),
+        Some(version) => Diagnostic::warning(
+            summary,
+            format!(
+                "Version {version} of the {provider} provider has no \"{type_name}\", but the configuration asks for \
+                 another version. It is planned from its arguments alone.{hint}"
+            ),
+        ),
+    }
+    .at(block.header)
+}

@@ -1,0 +1,207 @@
+//! Finds what each node depends on.
+
+use super::lookup::key_of;
+use super::{Graph, Mention, NodeId, NodeKind, ResourceNode, Target, Whereabouts};
+use crate::addr::Key;
+use crate::config::{Condition, DependsOn, Import, ModuleCall, Repetition};
+use crate::diag::{Diagnostic, Span};
+use crate::release::Rule;
+use crate::syntax::{Expr, Reference};
+
+/// The references of one node, as they are gathered.
+struct Links<'a> {
+    graph: &'a Graph,
+    node: NodeId,
+    mentions: Vec<Mention>,
+    problems: Vec<Diagnostic>,
+    /// Whether the expressions at hand may name their own node, as a variable's validation does.
+    may_name_itself: bool,
+}
+
+impl Graph {
+    pub(super) fn link(&mut self) {
+        self.attach_imports();
+        for node in 0..self.nodes.len() {
+            let mut links = Links { graph: self, node, mentions: Vec::new(), problems: Vec::new(), may_name_itself: false };
+            links.gather();
+            let Links { mentions, problems, .. } = links;
+            let mut dependencies = self.structural_dependencies(node);
+            dependencies.extend(mentions.iter().map(|mention| mention.node));
+            dependencies.sort_unstable();
+            dependencies.dedup();
+            let node = &mut self.nodes[node];
+            (node.dependencies, node.mentions) = (dependencies, mentions);
+            node.problems.extend(problems);
+        }
+        self.find_watches();
+    }
+
+    fn structural_dependencies(&self, node: NodeId) -> Vec<NodeId> {
+        let module = self.nodes[node].module;
+        let names = &self.modules[module];
+        match self.nodes[node].kind {
+            NodeKind::Expand => self.call_of(module).map(|(parent, _)| self.modules[parent].expand()).into_iter().collect(),
+            NodeKind::Close => {
+                let children = self.config.nodes[module].children.iter().flatten();
+                (names.expand()..node).chain(children.map(|&child| self.modules[child].close())).collect()
+            }
+            NodeKind::Resource(at) => self.resources[at].provider.into_iter().chain([names.expand()]).collect(),
+            _ => vec![names.expand()],
+        }
+    }
+
+    fn attach_imports(&mut self) {
+        let config = self.config.clone();
+        for (at, import) in config.nodes[0].module.imports.iter().enumerate() {
+            let resource = match self.find_module(0, import.to.modules.iter().map(|(name, _)| name)) {
+                Whereabouts::Module(module) => import.to.resource.as_ref().and_then(|(name, _)| self.find_resource(module, name)),
+                Whereabouts::Missing => continue,
+                Whereabouts::Gone => None,
+            };
+            match resource {
+                Some(resource) => self.resources[resource].imports.push(at),
+                None => self.diagnostics.push(self.no_import_target(&import.to, import)),
+            }
+        }
+    }
+
+    pub fn no_import_target(&self, target: &dyn std::fmt::Display, import: &Import) -> Diagnostic {
+        let summary = if self.release.has(Rule::FirstImportWording) { "Import block target does not exist" } else { "Configuration for import target does not exist" };
+        Diagnostic::error(summary, format!("Nothing in the configuration declares {target}.")).at(import.header)
+    }
+
+    /// The node after which a target has its value.
+    pub(super) fn node_of(&self, target: &Target) -> Option<NodeId> {
+        match *target {
+            Target::Value(node) | Target::Output { node, .. } => Some(node),
+            Target::Resource(resource) => Some(self.resources[resource].node),
+            Target::Call { child, .. } => Some(self.modules[child].close()),
+            _ => None,
+        }
+    }
+}
+
+impl Links<'_> {
+    fn gather(&mut self) {
+        let graph = self.graph;
+        let module = graph.nodes[self.node].module;
+        let blocks = graph.module(module);
+        match &graph.nodes[self.node].kind {
+            NodeKind::Close | NodeKind::Orphans | NodeKind::Provider(_, None) => {}
+            NodeKind::Expand => {
+                if let Some((parent, call)) = graph.call_of(module) {
+                    self.call(parent, call);
+                }
+            }
+            NodeKind::MissingCall(at) => {
+                let call = &blocks.calls[*at];
+                self.call(module, call);
+                call.arguments.iter().for_each(|argument| self.expression(module, &argument.value));
+            }
+            NodeKind::Variable(at) => {
+                let variable = &blocks.variables[*at];
+                if let Some((parent, call)) = graph.call_of(module)
+                    && let Some(argument) = call.argument(&variable.name)
+                {
+                    self.expression(parent, &argument.value);
+                }
+                self.may_name_itself = true;
+                self.conditions(module, &variable.validations);
+            }
+            NodeKind::Local(at) => self.expression(module, &blocks.locals[*at].value),
+            NodeKind::Output(at) => {
+                let output = &blocks.outputs[*at];
+                self.expression(module, &output.value.value);
+                self.depends_on(module, &output.depends_on);
+                self.conditions(module, &output.preconditions);
+            }
+            NodeKind::Check(at) => self.conditions(module, &blocks.checks[*at].asserts),
+            NodeKind::Provider(_, Some(arguments)) => arguments.visit_references(&mut |reference, span| self.reference(module, reference, span)),
+            NodeKind::Resource(at) => self.resource(module, &graph.resources[*at]),
+        }
+    }
+
+    fn resource(&mut self, module: usize, resource: &ResourceNode) {
+        let (declaration, block) = (&resource.declaration, &resource.declaration.block);
+        declaration.check_ignored_paths(&mut self.problems);
+        declaration.arguments.visit_references(&mut |reference, span| self.reference(module, reference, span));
+        self.repetition(module, &block.repetition);
+        self.depends_on(module, &block.depends_on);
+        self.conditions(module, &block.lifecycle.preconditions);
+        self.conditions(module, &block.lifecycle.postconditions);
+        for (reference, span) in &block.lifecycle.replace_triggered_by {
+            self.mention(module, reference, *span, false);
+        }
+        for import in resource.imports.iter().map(|&at| &self.graph.module(0).imports[at]) {
+            let keys = import.keys.iter().flatten();
+            keys.chain([&*import.id]).chain(import.for_each.as_deref()).for_each(|expr| self.expression(0, expr));
+        }
+        self.may_name_itself = true;
+        block.provisioner_expressions.iter().for_each(|expr| self.expression(module, expr));
+    }
+
+    fn call(&mut self, module: usize, call: &ModuleCall) {
+        self.repetition(module, &call.repetition);
+        self.depends_on(module, &call.depends_on);
+    }
+
+    fn repetition(&mut self, module: usize, repetition: &Repetition) {
+        if let Repetition::Count(expr) | Repetition::ForEach(expr) | Repetition::Enabled(expr) = repetition {
+            self.expression(module, expr);
+        }
+    }
+
+    fn conditions(&mut self, module: usize, conditions: &[Condition]) {
+        for condition in conditions {
+            self.expression(module, &condition.condition);
+            self.expression(module, &condition.error_message);
+        }
+    }
+
+    fn depends_on(&mut self, module: usize, depends_on: &DependsOn) {
+        for (reference, span) in &depends_on.entries {
+            let Some(used) = self.mention(module, reference, *span, false) else { continue };
+            let beyond = &reference.steps[used..];
+            let is_module = &*reference.root.text == "module";
+            if !is_module && beyond.len() > usize::from(beyond.first().is_some_and(|step| step.literal_key().is_some())) {
+                let detail = "depends_on takes whole resources and modules, not their attributes.";
+                self.problems.push(Diagnostic::error("Invalid depends_on reference", detail).at(*span));
+            }
+        }
+    }
+
+    fn expression(&mut self, module: usize, expr: &Expr) {
+        expr.visit_references(&mut |reference, span| self.reference(module, reference, span));
+    }
+
+    fn reference(&mut self, module: usize, reference: &Reference, span: Span) {
+        self.mention(module, reference, span, true);
+    }
+
+    /// Gives how many of the reference's steps name its target.
+    fn mention(&mut self, module: usize, reference: &Reference, span: Span, is_evaluated: bool) -> Option<usize> {
+        let graph = self.graph;
+        let (target, used) = graph.lookup(module, reference, span).map_err(|problem| self.problems.push(problem)).ok()?;
+        let steps = &reference.steps[used..];
+        if let Target::Resource(resource) = target
+            && is_evaluated
+            && !graph.release.has(Rule::LegacySyntax)
+        {
+            graph.resources[resource].declaration.check_steps(steps, span, &mut self.problems);
+        }
+        let instance = steps.first().and_then(|step| step.attribute().map(|_| Key::None).or_else(|| key_of(step.literal_key()?)));
+        if let Some(node) = graph.node_of(&target) {
+            if node != self.node {
+                self.mentions.push(Mention { node, span, instance });
+            } else if !self.may_name_itself {
+                self.problems.push(self_reference(graph, node).at(span));
+            }
+        }
+        Some(used)
+    }
+}
+
+fn self_reference(graph: &Graph, node: NodeId) -> Diagnostic {
+    let summary = if graph.resource_at(node).is_some() { "Self-referential block" } else { "Self-referencing local value" };
+    Diagnostic::error(summary, format!("{} cannot be defined in terms of itself.", graph.describe(node)))
+}

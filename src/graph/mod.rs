@@ -1,0 +1,227 @@
+//! A configuration made ready to plan: names resolved, blocks joined to their schemas, and everything in
+//! dependency order. One node stands for a block in all its instances. Knows nothing of states or values.
+
+mod declare;
+mod link;
+mod lookup;
+mod order;
+mod providers;
+mod reference_check;
+mod targeting;
+mod watch;
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+pub use lookup::{Target, key_of};
+pub use targeting::Selection;
+pub use watch::{Route, Watch};
+
+use crate::Str;
+use crate::addr::{Key, Mode, ModuleAddr, ResourceName};
+use crate::config::{self, Config, Module, ModuleCall};
+use crate::decode::Arguments;
+use crate::diag::{Diagnostic, Span, has_errors};
+use crate::provider::Catalog;
+use crate::provider::schema::ResourceType;
+use crate::release::Release;
+use crate::source::Sources;
+use crate::state::ProviderAddr;
+
+/// A position in [`Graph::nodes`].
+pub type NodeId = usize;
+
+pub struct Graph {
+    pub release: Release,
+    pub config: Rc<Config>,
+    /// One for each of `config.nodes`.
+    pub modules: Vec<ModuleNames>,
+    pub nodes: Vec<Node>,
+    pub resources: Vec<ResourceNode>,
+    /// Every node after all that it depends on. Empty if the configuration did not load or has a cycle.
+    pub order: Vec<NodeId>,
+    /// What went wrong in loading. A mistake inside one node is in [`Node::problems`] instead.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+pub struct Node {
+    /// A position in `Config::nodes`.
+    pub module: usize,
+    pub kind: NodeKind,
+    pub dependencies: Vec<NodeId>,
+    /// The dependencies that are written as references, with their places.
+    pub mentions: Vec<Mention>,
+    /// Reported when a walk reaches the node, so that a mistake upstream hides them as it does in Terraform.
+    pub problems: Vec<Diagnostic>,
+}
+
+/// The numbers are positions in the module's own lists, except where noted.
+pub enum NodeKind {
+    /// Makes the module's instances. Everything in the module depends on it.
+    Expand,
+    /// Depends on everything in the module.
+    Close,
+    /// The objects in the state whose block is gone from the module.
+    Orphans,
+    Variable(usize),
+    Local(usize),
+    Output(usize),
+    Check(usize),
+    /// A call of a module that is not on disk.
+    MissingCall(usize),
+    /// A position in [`Graph::resources`].
+    Resource(usize),
+    /// `None` for a provider block that no resource uses, which is never evaluated.
+    Provider(usize, Option<Arguments>),
+}
+
+#[derive(Clone)]
+pub struct Mention {
+    pub node: NodeId,
+    pub span: Span,
+    /// The one instance that a literal address names: `a.b.id` and `a.b[0]` do, `a.b` and `a.b[*].id` do not.
+    pub instance: Option<Key>,
+}
+
+/// A resource block at one place in the module tree, joined to its schema.
+pub struct Declaration {
+    /// The module's position in `Config::nodes`.
+    pub module: usize,
+    pub block: Rc<config::Resource>,
+    pub schema: Option<Rc<ResourceType>>,
+    pub arguments: Arguments,
+    pub provider: Rc<ProviderAddr>,
+}
+
+pub struct ResourceNode {
+    pub node: NodeId,
+    pub declaration: Rc<Declaration>,
+    /// The provider block, if there is one.
+    pub provider: Option<NodeId>,
+    /// What a data source watches by its own doing. Enclosing calls add [`ModuleNames::call_watches`].
+    pub watches: Vec<Watch>,
+    /// Positions in the root module's `imports`.
+    pub imports: Vec<usize>,
+    /// Its own setting, or that of something which depends on it.
+    pub create_before_destroy: bool,
+}
+
+/// The nodes of one place in the module tree, by name.
+#[derive(Default)]
+pub struct ModuleNames {
+    /// The address without keys.
+    pub path: ModuleAddr,
+    /// The first is the module's `Expand` and the last its `Close`.
+    pub nodes: std::ops::Range<NodeId>,
+    pub outputs: FxHashMap<Str, NodeId>,
+    /// What `depends_on` on the module's call makes every data source inside watch.
+    pub call_watches: Vec<Watch>,
+    variables: FxHashMap<Str, NodeId>,
+    locals: FxHashMap<Str, NodeId>,
+    calls: FxHashMap<Str, usize>,
+    missing_calls: FxHashMap<usize, NodeId>,
+    /// For each [`Mode`]: type, then name, to a position in `Graph::resources`.
+    resources: [FxHashMap<Str, FxHashMap<Str, usize>>; 3],
+    providers: Vec<NodeId>,
+}
+
+/// Where an address from a state or a flag leads in the module tree.
+pub enum Whereabouts {
+    Module(usize),
+    /// Inside a module that is called but not on disk.
+    Missing,
+    Gone,
+}
+
+impl Graph {
+    /// If the catalog then wants packs, the graph is of no use: supply them and build it again.
+    pub fn build(sources: &Sources, release: Release, catalog: &Catalog) -> Graph {
+        let mut diagnostics = Vec::new();
+        let config = Rc::new(config::load(sources, release, &mut diagnostics));
+        let (modules, nodes, resources, order) = Default::default();
+        let mut graph = Graph { release, config, modules, nodes, resources, order, diagnostics };
+        if !has_errors(&graph.diagnostics) {
+            graph.declare(catalog);
+            graph.link();
+            graph.sort();
+        }
+        graph
+    }
+
+    pub fn module(&self, module: usize) -> &Module {
+        &self.config.nodes[module].module
+    }
+
+    /// The parent module and the call in it, unless `module` is the root.
+    pub fn call_of(&self, module: usize) -> Option<(usize, &ModuleCall)> {
+        let (parent, call) = self.config.nodes[module].parent?;
+        Some((parent, &self.module(parent).calls[call]))
+    }
+
+    /// The module and those around it, innermost first.
+    pub fn lineage(&self, module: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(module), |&module| self.config.nodes[module].parent.map(|(parent, _)| parent))
+    }
+
+    pub fn find_module<'a>(&self, from: usize, calls: impl IntoIterator<Item = &'a Str>) -> Whereabouts {
+        let mut module = from;
+        for name in calls {
+            match self.modules[module].calls.get(name).map(|&call| self.config.nodes[module].children[call]) {
+                Some(Some(child)) => module = child,
+                Some(None) => return Whereabouts::Missing,
+                None => return Whereabouts::Gone,
+            }
+        }
+        Whereabouts::Module(module)
+    }
+
+    pub fn locate(&self, address: &ModuleAddr) -> Whereabouts {
+        self.find_module(0, address.steps().into_iter().map(|step| &step.name))
+    }
+
+    /// A position in [`Graph::resources`].
+    pub fn find_resource(&self, module: usize, name: &ResourceName) -> Option<usize> {
+        self.modules[module].resource(name.mode, &name.type_name, &name.name)
+    }
+
+    pub fn resource_at(&self, node: NodeId) -> Option<&ResourceNode> {
+        if let NodeKind::Resource(resource) = self.nodes[node].kind { Some(&self.resources[resource]) } else { None }
+    }
+
+    /// The node's address without keys.
+    pub fn describe(&self, node: NodeId) -> String {
+        let Node { module, kind, .. } = &self.nodes[node];
+        let (path, blocks) = (&self.modules[*module].path, self.module(*module));
+        let name = match *kind {
+            NodeKind::Expand | NodeKind::Close | NodeKind::Orphans => return path.to_string(),
+            NodeKind::Variable(at) => format!("var.{}", blocks.variables[at].name),
+            NodeKind::Local(at) => format!("local.{}", blocks.locals[at].name.text),
+            NodeKind::Output(at) => format!("output.{}", blocks.outputs[at].name),
+            NodeKind::Check(at) => format!("check.{}", blocks.checks[at].name),
+            NodeKind::MissingCall(at) => format!("module.{}", blocks.calls[at].name),
+            NodeKind::Resource(at) => self.resources[at].declaration.block.name.to_string(),
+            NodeKind::Provider(at, _) => format!("provider.{}", blocks.providers[at].name.local_name),
+        };
+        format!("{}{name}", path.prefix())
+    }
+}
+
+impl ModuleNames {
+    pub fn expand(&self) -> NodeId {
+        self.nodes.start
+    }
+
+    pub fn close(&self) -> NodeId {
+        self.nodes.end - 1
+    }
+
+    /// The position of a call in the module's `calls`.
+    pub fn call(&self, name: &str) -> Option<usize> {
+        self.calls.get(name).copied()
+    }
+
+    fn resource(&self, mode: Mode, type_name: &str, name: &str) -> Option<usize> {
+        self.resources[mode as usize].get(type_name)?.get(name).copied()
+    }
+}

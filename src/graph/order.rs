@@ -1,0 +1,77 @@
+//! Puts the nodes in dependency order, or reports the cycles. The only user of petgraph.
+
+use petgraph::algo::{kosaraju_scc, toposort};
+use petgraph::graph::{DiGraph, NodeIndex};
+
+use super::{Graph, NodeId, NodeKind};
+use crate::diag::{Diagnostic, has_errors};
+
+impl Graph {
+    pub(super) fn sort(&mut self) {
+        let mut edges = DiGraph::<(), ()>::with_capacity(self.nodes.len(), 2 * self.nodes.len());
+        for _ in &self.nodes {
+            edges.add_node(());
+        }
+        for (node, dependencies) in self.nodes.iter().map(|node| &node.dependencies).enumerate() {
+            for &dependency in dependencies {
+                edges.add_edge(NodeIndex::new(node), NodeIndex::new(dependency), ());
+            }
+        }
+        match toposort(&edges, None) {
+            Ok(_) if has_errors(&self.diagnostics) => {}
+            Ok(order) => {
+                self.order = order.into_iter().rev().map(NodeIndex::index).collect();
+                self.spread_create_before_destroy();
+            }
+            Err(_) => {
+                for members in kosaraju_scc(&edges).into_iter().filter(|members| members.len() > 1) {
+                    self.diagnostics.push(self.cycle(members.into_iter().map(NodeIndex::index).collect()));
+                }
+            }
+        }
+    }
+
+    fn cycle(&self, mut members: Vec<NodeId>) -> Diagnostic {
+        const MOST_NAMED: usize = 20;
+        members.sort_unstable();
+        let mut names: Vec<_> = members.iter().take(MOST_NAMED).map(|&node| self.describe(node)).collect();
+        names.dedup();
+        if members.len() > MOST_NAMED {
+            names.push(format!("and {} more", members.len() - MOST_NAMED));
+        }
+        let mut problem = Diagnostic::error(format!("Cycle: {}", names.join(", ")), "Each of these waits for another of them, so none can be worked out first.");
+        let mut mentions = members.iter().flat_map(|&node| &self.nodes[node].mentions);
+        problem.span = mentions.find(|mention| members.binary_search(&mention.node).is_ok()).map(|mention| mention.span);
+        problem
+    }
+
+    /// What a `create_before_destroy` resource depends on must be replaced in that order too.
+    fn spread_create_before_destroy(&mut self) {
+        let mut forced = vec![false; self.nodes.len()];
+        for &node in self.order.iter().rev() {
+            if let NodeKind::Resource(at) = self.nodes[node].kind {
+                forced[node] |= self.resources[at].create_before_destroy;
+                self.resources[at].create_before_destroy = forced[node];
+            }
+            if forced[node] {
+                self.nodes[node].dependencies.iter().for_each(|&dependency| forced[dependency] = true);
+            }
+        }
+    }
+
+    /// Adds to the marked nodes everything that they depend on.
+    pub fn mark_upstream(&self, marked: &mut [bool]) {
+        for &node in self.order.iter().rev() {
+            if marked[node] {
+                self.nodes[node].dependencies.iter().for_each(|&dependency| marked[dependency] = true);
+            }
+        }
+    }
+
+    /// Adds to the marked nodes everything that depends on them.
+    pub fn mark_downstream(&self, marked: &mut [bool]) {
+        for &node in &self.order {
+            marked[node] |= self.nodes[node].dependencies.iter().any(|&dependency| marked[dependency]);
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! What `-target` keeps: the targets, what they depend on, and the outputs that rest on nothing else.
+
+use super::{Graph, NodeId, NodeKind, Whereabouts};
+use crate::addr::Pattern;
+
+pub struct Selection {
+    /// For each node, whether it is walked.
+    pub kept: Vec<bool>,
+    /// For each node, whether a target names it. Then only the instances inside a target are planned.
+    pub named: Vec<bool>,
+}
+
+impl Graph {
+    pub fn select(&self, targets: &[Pattern]) -> Selection {
+        let mut named = vec![false; self.nodes.len()];
+        if targets.is_empty() {
+            return Selection { kept: vec![true; self.nodes.len()], named };
+        }
+        for target in targets {
+            let Whereabouts::Module(module) = self.find_module(0, target.modules.iter().map(|(name, _)| name)) else { continue };
+            match &target.resource {
+                Some((name, _)) => self.find_resource(module, name).into_iter().for_each(|at| named[self.resources[at].node] = true),
+                None => {
+                    let inside = (0..self.modules.len()).filter(|&inner| self.lineage(inner).any(|outer| outer == module));
+                    for node in inside.flat_map(|inner| self.modules[inner].nodes.clone()) {
+                        named[node] |= !matches!(self.nodes[node].kind, NodeKind::Close | NodeKind::Check(_));
+                    }
+                }
+            }
+        }
+        let mut kept = named.clone();
+        self.mark_upstream(&mut kept);
+
+        let resources_where = |wanted: bool| {
+            let mut marked: Vec<bool> = (0..self.nodes.len()).map(|node: NodeId| self.resource_at(node).is_some() && kept[node] == wanted).collect();
+            self.mark_downstream(&mut marked);
+            marked
+        };
+        let (after_kept, after_dropped) = (resources_where(true), resources_where(false));
+        for &output in self.modules[0].outputs.values() {
+            kept[output] |= after_kept[output] && !after_dropped[output];
+        }
+        self.mark_upstream(&mut kept);
+        Selection { kept, named }
+    }
+}
