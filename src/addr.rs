@@ -100,6 +100,11 @@ impl ModuleAddr {
         self.last().map_or("", |step| &step.text)
     }
 
+    /// The address, or words for the root module.
+    pub fn describe(&self) -> &str {
+        self.last().map_or("the root module", |step| &step.text)
+    }
+
     /// What stands before the name of something in this module: the address and a dot, or nothing.
     pub fn prefix(&self) -> impl fmt::Display {
         struct Prefix<'a>(&'a str);

@@ -9,6 +9,7 @@ pub mod decode;
 pub mod diag;
 pub mod eval;
 pub mod funcs;
+pub mod graph;
 pub mod limits;
 pub mod plan;
 pub mod provider;

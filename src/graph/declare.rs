@@ -44,7 +44,7 @@ impl Graph {
             for at in by_name(&blocks.resources, |resource| &resource.name) {
                 self.declare_resource(module, &blocks.resources[at], catalog, &mut providers);
             }
-            self.add_node(module, NodeKind::Orphans);
+            self.modules[module].orphans = self.add_node(module, NodeKind::Orphans);
             for at in by_name(&blocks.outputs, |output| &output.name) {
                 let node = self.add_node(module, NodeKind::Output(at));
                 self.modules[module].outputs.insert(blocks.outputs[at].name.clone(), node);

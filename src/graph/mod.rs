@@ -115,6 +115,7 @@ pub struct ModuleNames {
     /// The first is the module's `Expand` and the last its `Close`.
     pub nodes: std::ops::Range<NodeId>,
     pub outputs: FxHashMap<Str, NodeId>,
+    pub orphans: NodeId,
     /// What `depends_on` on the module's call makes every data source inside watch.
     pub call_watches: Vec<Watch>,
     variables: FxHashMap<Str, NodeId>,

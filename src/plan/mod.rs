@@ -1,5 +1,155 @@
-//! Decides what happens to each instance, and records why as it decides.
+//! Decides what happens to each instance, and records why as it decides. One walk over the graph serves every
+//! release and every phase: validation, the refresh of old releases, the plan and the simulated apply.
 
+mod apply;
+mod conditions;
+mod data;
+mod destroy;
+mod expand;
+mod ignore;
+mod imports;
+mod managed;
 mod model;
+mod move_check;
+mod moves;
+mod named;
+mod orphans;
+mod pending;
+mod resource;
+mod scope;
+mod stored;
+mod walk;
 
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+pub use apply::{Applied, apply};
 pub use model::*;
+
+use crate::Str;
+use crate::addr::{InstanceAddr, Mode, Pattern};
+use crate::diag::{Diagnostic, Span, has_errors};
+use crate::graph::Graph;
+use crate::release::Rule;
+use crate::source::Sources;
+use crate::state::State;
+use crate::syntax::Expr;
+use crate::value::Value;
+use walk::{Phase, Run};
+
+#[derive(Clone)]
+pub struct Options {
+    /// The values given to root variables, with where each is written.
+    pub variables: Rc<FxHashMap<Str, (Value, Option<Span>)>>,
+    /// A required variable with no value is a stand-in rather than an error.
+    pub assume_missing_variables: bool,
+    /// By address: the attributes that reading or creating an instance gives.
+    pub pins: Rc<FxHashMap<Str, Value>>,
+    pub workspace: Str,
+    pub targets: Vec<Pattern>,
+    pub replace: Vec<InstanceAddr>,
+    pub destroy: bool,
+    pub refresh: bool,
+    pub probe: Option<Probe>,
+}
+
+/// An expression to evaluate once the plan is made.
+#[derive(Clone)]
+pub struct Probe {
+    pub expression: Rc<Expr>,
+    /// A module instance's address, or the path of a file in the module. Empty for the root.
+    pub module: String,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Options {
+            variables: Rc::default(),
+            assume_missing_variables: false,
+            pins: Rc::default(),
+            workspace: "default".into(),
+            targets: Vec::new(),
+            replace: Vec::new(),
+            destroy: false,
+            refresh: true,
+            probe: None,
+        }
+    }
+}
+
+pub fn plan(graph: &Rc<Graph>, sources: &Sources, options: &Options, state: State) -> Plan {
+    let run = Run { graph, sources, options };
+    let mut plan = match run.refusal() {
+        Some(diagnostics) => Plan { diagnostics, ..Plan::empty(graph) },
+        None => run.validated(run.moved_and_planned(state)),
+    };
+    plan.diagnostics.splice(0..0, graph.diagnostics.iter().cloned());
+    (plan.destroy, plan.targets) = (options.destroy, options.targets.clone());
+    plan
+}
+
+impl Run<'_> {
+    /// The errors that stop Terraform before it starts to plan.
+    fn refusal(&self) -> Option<Vec<Diagnostic>> {
+        if has_errors(&self.graph.diagnostics) {
+            return Some(Vec::new());
+        }
+        let unset = self.unset_variables();
+        if !unset.is_empty() {
+            return Some(unset);
+        }
+        let has_mistakes = self.graph.nodes.iter().any(|node| has_errors(&node.problems));
+        // A probe is still answered where the mistake does not reach.
+        (has_mistakes && self.options.probe.is_none()).then(|| self.validate(&[]))
+    }
+
+    fn moved_and_planned(&self, mut state: State) -> (Plan, Vec<bool>) {
+        let mut diagnostics = Vec::new();
+        let moves = moves::apply(self, &mut state, &mut diagnostics);
+        let (mut plan, unevaluated) = match self.options.destroy {
+            _ if has_errors(&diagnostics) => (Plan::empty(self.graph), Vec::new()),
+            true => (destroy::plan(self, state, &moves), Vec::new()),
+            false => self.refreshed_and_planned(state, &moves),
+        };
+        plan.diagnostics.splice(0..0, diagnostics);
+        (plan, unevaluated)
+    }
+
+    /// Also gives, for each node, whether some instance of it was evaluated.
+    fn refreshed_and_planned(&self, mut state: State, moves: &moves::Moves) -> (Plan, Vec<bool>) {
+        let mut refreshed = Default::default();
+        if self.graph.release.has(Rule::RefreshPhase) && self.options.refresh {
+            let (refresh, evaluated) = self.walk(Phase::Refresh, state, moves);
+            if refresh.failed() {
+                return (refresh, evaluated);
+            }
+            let reads = refresh.instances.into_iter().filter(|instance| instance.timing.as_ref().is_some_and(|timing| timing.read_during_plan));
+            refreshed = reads.map(|instance| instance.address).collect();
+            state = refresh.prior_state;
+            // The origins are ids in the refresh's own arena.
+            for object in state.objects.iter_mut().filter(|object| object.address.resource.mode == Mode::Data) {
+                object.value = stored::without_origins(&object.value);
+            }
+        }
+        self.walk(Phase::Plan { refreshed: &refreshed }, state, moves)
+    }
+
+    /// Terraform validates first, with every variable and resource unknown. That can only add to a plan's errors
+    /// in blocks that the plan never evaluated, or replace them with earlier ones, so it is done last and only then.
+    fn validated(&self, (mut plan, evaluated): (Plan, Vec<bool>)) -> Plan {
+        let over_limit = plan.diagnostics.iter().any(|problem| problem.summary == Diagnostic::LIMIT_EXCEEDED);
+        let evaluated = if plan.failed() { &[] } else { &evaluated[..] };
+        if !over_limit && (evaluated.is_empty() || evaluated.contains(&false)) {
+            let diagnostics = self.validate(evaluated);
+            if has_errors(&diagnostics) {
+                plan.diagnostics = diagnostics;
+            }
+        }
+        plan
+    }
+
+    fn validate(&self, evaluated: &[bool]) -> Vec<Diagnostic> {
+        self.walk(Phase::Validate { evaluated }, State::default(), &moves::Moves::default()).0.diagnostics
+    }
+}

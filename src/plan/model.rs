@@ -4,19 +4,21 @@ use std::rc::Rc;
 
 use crate::Str;
 use crate::addr::{InstanceAddr, InstanceId, ModuleAddr, Pattern, ResourceName};
-use crate::config::{self, Config};
-use crate::decode::Arguments;
+use crate::config::Config;
+pub use crate::graph::{Declaration, Route};
+use crate::graph::Graph;
 use crate::diag::{Diagnostic, Span};
 use crate::provider::Doubt;
 use crate::provider::schema::ResourceType;
 use crate::release::{Release, Rule};
 use crate::state::{ProviderAddr, State};
-use crate::value::{Origin, Path, Provenance, Value};
+use crate::value::{Origin, Path, Provenance, Type, Value};
 
 pub struct Plan {
     pub release: Release,
+    pub graph: Rc<Graph>,
     pub config: Rc<Config>,
-    /// Every resource block, in the order of `Config::nodes` and then of each module's `resources`.
+    /// Every resource block, in the order of `Config::nodes`.
     pub declarations: Vec<Rc<Declaration>>,
     pub destroy: bool,
     pub targets: Vec<Pattern>,
@@ -36,18 +38,10 @@ pub struct Plan {
     /// The state after moves, refresh and the reads made during plan.
     pub prior_state: State,
     pub provenance: Provenance,
+    /// The value of [`super::Options::probe`].
+    pub probed: Option<Value>,
     /// With an error among them the plan failed, and holds only what was decided up to then.
     pub diagnostics: Vec<Diagnostic>,
-}
-
-/// A resource block at one place in the module tree, joined to its schema.
-pub struct Declaration {
-    /// The module's position in `Config::nodes`.
-    pub module: usize,
-    pub block: Rc<config::Resource>,
-    pub schema: Option<Rc<ResourceType>>,
-    pub arguments: Arguments,
-    pub provider: Rc<ProviderAddr>,
 }
 
 pub struct Instance {
@@ -89,6 +83,8 @@ pub enum Action {
     CreateThenDelete,
     Delete,
     Forget,
+    /// OpenTofu lists ephemeral resources in its JSON plan, though not in the text.
+    Open,
 }
 
 /// Terraform's `action_reason`.
@@ -125,6 +121,8 @@ pub struct Timing {
     pub stale: bool,
     /// The read was made during plan and failed.
     pub failed: bool,
+    /// For a deferred read, the result that the state held. With the same arguments the read is taken to give it again.
+    pub last_result: Option<Value>,
 }
 
 #[derive(Clone)]
@@ -136,18 +134,6 @@ pub struct Hold {
     pub pending: Option<InstanceId>,
     /// The row of the release table that made this count, if releases differ on it.
     pub rule: Option<Rule>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Route {
-    /// The data block mentions the resource.
-    Reference,
-    /// The data block's own `depends_on`.
-    DependsOn,
-    /// `depends_on` on an enclosing module call.
-    ModuleDependsOn,
-    /// A precondition or postcondition makes everything upstream count.
-    Condition,
 }
 
 pub struct OutputChange {
@@ -167,7 +153,7 @@ pub struct ConditionResult {
     pub messages: Vec<String>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub enum ConditionSubject {
     Resource(ResourceName, crate::addr::Key),
     Output(Str),
@@ -213,6 +199,29 @@ pub enum Decision {
 }
 
 impl Plan {
+    /// A plan with nothing decided yet.
+    pub fn empty(graph: &Rc<Graph>) -> Plan {
+        Plan {
+            release: graph.release,
+            graph: graph.clone(),
+            config: graph.config.clone(),
+            declarations: graph.resources.iter().map(|resource| resource.declaration.clone()).collect(),
+            destroy: false,
+            targets: Vec::new(),
+            instances: Vec::new(),
+            outputs: Vec::new(),
+            variables: Vec::new(),
+            conditions: Vec::new(),
+            unknown_expansions: Vec::new(),
+            unknown_providers: Vec::new(),
+            assumptions: Vec::new(),
+            prior_state: State::default(),
+            provenance: Provenance::default(),
+            probed: None,
+            diagnostics: Vec::new(),
+        }
+    }
+
     pub fn instance(&self, id: InstanceId) -> &Instance {
         &self.instances[id.0 as usize]
     }
@@ -226,6 +235,32 @@ impl Plan {
         let mut sorted: Vec<_> = self.instances.iter().collect();
         sorted.sort_by(|a, b| (&a.address, &a.deposed).cmp(&(&b.address, &b.deposed)));
         sorted
+    }
+}
+
+impl Instance {
+    /// An instance with nothing to do and no object, for the planner to fill in.
+    pub fn new(address: InstanceAddr, schema: Option<Rc<ResourceType>>, provider: Rc<ProviderAddr>) -> Instance {
+        let nothing = Value::null(schema.as_ref().map_or(Type::Dynamic, |schema| schema.block.ty.clone()));
+        Instance {
+            address,
+            previous_address: None,
+            deposed: None,
+            declaration: None,
+            schema,
+            provider,
+            action: Action::NoOp,
+            reason: None,
+            before: nothing.clone(),
+            after: nothing.clone(),
+            config: nothing,
+            expansion: Origin::NONE,
+            replace_paths: Vec::new(),
+            doubts: Vec::new(),
+            triggered_by: None,
+            importing: None,
+            timing: None,
+        }
     }
 }
 
@@ -245,12 +280,13 @@ impl Action {
             Action::CreateThenDelete => &["create", "delete"],
             Action::Delete => &["delete"],
             Action::Forget => &["forget"],
+            Action::Open => &["open"],
         }
     }
 
     pub fn symbol(self) -> &'static str {
         match self {
-            Action::NoOp => "",
+            Action::NoOp | Action::Open => "",
             Action::Create => "+",
             Action::Read => "<=",
             Action::Update => "~",

@@ -27,8 +27,44 @@ rules! {
     // When a data source is read.
     RefreshPhase: Releases::before((0, 14, 0)),
         "Data sources are read in a refresh phase, against the old objects, before anything is planned.";
+    DependsOnAlwaysDefers: Releases::before((0, 13, 0)),
+        "A data source with depends_on is deferred in every plan, whether or not anything is pending.";
+    UnknownCountFailsRefresh: Releases::before((0, 12, 0)), "A count that is unknown during refresh fails the plan.";
+    OnlyNamedInstancesDefer: Releases::between((0, 12, 0), (0, 13, 0)),
+        "A refreshed result is kept, whatever its arguments have become, unless the block names an instance that changes.";
+    SkippedReadShowsArguments: Releases::between((0, 12, 0), (0, 13, 0)),
+        "During refresh, the known arguments of a data source that was not read can be used.";
+    ReadsInPlanPhase: Releases::between((0, 13, 0), (0, 14, 0)),
+        "A data source whose arguments differ from its refreshed result is read again during plan, and listed as <=.";
+    SkippedReadIsDropped: Releases::between((0, 13, 0), (0, 14, 0)),
+        "During refresh, a data instance that was not read is missing from its block's list or map.";
+    ListedReadIsPending: Releases::between((0, 13, 0), (0, 13, 4)),
+        "A data source that is listed as <= counts as a pending change.";
+    DirectReferenceDefers: Releases::since((0, 14, 0)),
+        "A data block that mentions a resource with a pending change is deferred, even if the value is known.";
+    WatchesAreTransitive: Releases::between((0, 13, 0), (1, 1, 0)),
+        "A data source also waits for everything upstream of the resources and data sources that it depends on.";
+    SiblingInstancesAreIgnored: Releases::since((0, 15, 1)),
+        "A change in another instance of a data source's own module does not defer it.";
+    ConditionsWatchUpstream: Releases::since((1, 2, 0)),
+        "A data source with a precondition or postcondition waits for every resource upstream, by any route.";
+    IndexedDependsOnCounts: Releases::since((1, 6, 0)),
+        "An index in depends_on is dropped and the whole module or resource counts; without this rule the entry watches nothing.";
+    DestroyPlansFirst: Releases::since((0, 15, 0)), "A destroy plan first reads what an ordinary plan would read.";
+    DestroySkipsEmptyState: Releases::since((1, 3, 4)), "A destroy plan on an empty state reads nothing.";
 
     // The planner.
+    MovesAreListed: Releases::since((1, 1, 0)), "Adding or removing count is listed as a move.";
+    MovesAcrossTypes: Releases::since((1, 8, 0)).opentofu_since((1, 10, 0)),
+        "A moved block may change a resource's type, if the provider allows it.";
+    SensitiveOutputsAreChecked: Releases::since((0, 14, 0)),
+        "A root output that holds a sensitive value must be declared sensitive.";
+    SensitiveOutputsSpread: Releases::since((0, 15, 0)), "A module's sensitive output is sensitive where it is used.";
+    DeleteReasons: Releases::since((1, 1, 0)), "A plan says why it deletes an object.";
+    ReadReasons: Releases::since((1, 2, 0)), "A plan says why it defers a read.";
+    FirstImportWording: Releases::before((1, 6, 0)).opentofu_since(NEVER), "A missing import target has its first wording.";
+    OpenTofuEphemerals: Releases::since(NEVER).opentofu_since((1, 11, 0)),
+        "Ephemeral resources are listed in the JSON plan, and their misuse has OpenTofu's wording.";
 
     // Blocks and files.
     LegacySyntax: Releases::before((0, 12, 0)),
@@ -114,5 +150,5 @@ rules! {
         "The plan text counts forgotten objects, shows them in full, and words a few lines in its own way.";
     BareProviderNamesInState: Releases::before((0, 13, 0)),
         "A state names each provider without its source address.";
-    ActionReasons: Releases::since((0, 15, 4)), "A plan says why it replaces or deletes an object.";
+    ActionReasons: Releases::since((0, 15, 4)), "A plan says why it replaces an object.";
 }

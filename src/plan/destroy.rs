@@ -1,0 +1,82 @@
+//! `-destroy`: read what the release would read first, then delete everything, or a target and what depends on it.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::moves::Moves;
+use super::walk::{Phase, Run};
+use super::{Action, Instance, OutputChange, Plan, Timing};
+use crate::addr::{InstanceAddr, Mode, Pattern};
+use crate::graph::Whereabouts;
+use crate::release::Rule;
+use crate::state::{Object, State};
+
+pub(super) fn plan(run: &Run, state: State, moves: &Moves) -> Plan {
+    let (graph, options, release) = (run.graph, run.options, run.graph.release);
+    let is_empty = state.objects.is_empty() && state.outputs.is_empty();
+    let first = match options.refresh {
+        true if release.has(Rule::RefreshPhase) => run.walk(Phase::Refresh, state, moves).0,
+        true if release.has(Rule::DestroyPlansFirst) && !(is_empty && release.has(Rule::DestroySkipsEmptyState)) => run.refreshed_and_planned(state, moves).0,
+        _ => Plan { prior_state: state, ..Plan::empty(graph) },
+    };
+    if first.failed() {
+        return first;
+    }
+    let mut plan = Plan { prior_state: first.prior_state, variables: first.variables, diagnostics: first.diagnostics, ..Plan::empty(graph) };
+    for read in first.instances.into_iter().filter(|instance| instance.timing.as_ref().is_some_and(|timing| timing.read_during_plan)) {
+        let timing = Some(Timing { read_during_plan: true, ..Timing::default() });
+        plan.instances.push(Instance { declaration: read.declaration, timing, ..Instance::new(read.address, read.schema, read.provider) });
+    }
+    let doomed = doomed(&plan.prior_state.objects, &options.targets);
+    for (object, _) in plan.prior_state.objects.iter().zip(doomed).filter(|(object, doomed)| *doomed && object.address.resource.mode == Mode::Managed) {
+        let mut instance = Instance::deletion(object, moves);
+        instance.declaration = match graph.locate(&object.address.module) {
+            Whereabouts::Module(module) => graph.find_resource(module, &object.address.resource).map(|at| graph.resources[at].declaration.clone()),
+            _ => None,
+        };
+        if instance.declaration.is_none() && super::orphans::is_forgotten(graph, &instance) {
+            instance.action = Action::Forget;
+        }
+        plan.diagnostics.extend(instance.protection());
+        plan.instances.push(instance);
+    }
+    let outputs = plan.prior_state.outputs.iter().filter(|(name, _)| options.targets.is_empty() || rests_on_deletions(&plan, name));
+    plan.outputs = outputs.map(|(name, before)| OutputChange::removal(name, before)).collect();
+    plan
+}
+
+/// For each object, whether a target holds it or it depends on one that goes.
+pub(super) fn doomed(objects: &[Object], targets: &[Pattern]) -> Vec<bool> {
+    let mut doomed: Vec<_> = objects.iter().map(|object| targets.is_empty() || targets.iter().any(|target| target.contains(&object.address))).collect();
+    if targets.is_empty() {
+        return doomed;
+    }
+    let mut dependents: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
+    for (at, object) in objects.iter().enumerate() {
+        object.dependencies.iter().for_each(|dependency| dependents.entry(dependency).or_default().push(at));
+    }
+    let mut stack: Vec<_> = (0..objects.len()).filter(|&at| doomed[at]).collect();
+    while let Some(at) = stack.pop() {
+        for dependent in dependents.remove(block_address(&objects[at].address).as_str()).unwrap_or_default() {
+            stack.extend((!std::mem::replace(&mut doomed[dependent], true)).then_some(dependent));
+        }
+    }
+    doomed
+}
+
+/// The address without keys, as a state's `dependencies` hold it.
+fn block_address(address: &InstanceAddr) -> String {
+    let modules: String = address.module.steps().iter().map(|step| format!("module.{}.", step.name)).collect();
+    format!("{modules}{}", address.resource)
+}
+
+/// Whether an output rests on resources, and a targeted destroy deletes from all of them.
+fn rests_on_deletions(plan: &Plan, output: &str) -> bool {
+    let graph = &plan.graph;
+    let Some(&node) = graph.modules[0].outputs.get(output) else { return false };
+    let mut upstream = vec![false; graph.nodes.len()];
+    upstream[node] = true;
+    graph.mark_upstream(&mut upstream);
+    let deleted: FxHashSet<_> = plan.instances.iter().filter_map(|instance| instance.declaration.as_ref().filter(|_| instance.action == Action::Delete)).map(std::rc::Rc::as_ptr).collect();
+    let mut resources = graph.resources.iter().filter(|resource| upstream[resource.node]).peekable();
+    resources.peek().is_some() && resources.all(|resource| deleted.contains(&std::rc::Rc::as_ptr(&resource.declaration)))
+}

@@ -1,0 +1,200 @@
+//! `moved` blocks, and the moves that adding or removing `count` implies. They act on the state before anything is planned.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::walk::{Run, Walk};
+use crate::addr::{InstanceAddr, Key, Mode, ModuleAddr, ModuleStep, Pattern, ResourceName};
+use crate::config::{Moved, Repetition};
+use crate::diag::Diagnostic;
+use crate::eval::Context;
+use crate::graph::{Graph, Whereabouts};
+use crate::provider::Subject;
+use crate::release::Rule;
+use crate::state::{Object, State};
+use crate::value::{Type, Value};
+
+/// For each object that moved, where it was.
+#[derive(Default)]
+pub(super) struct Moves(FxHashMap<InstanceAddr, InstanceAddr>);
+
+impl Moves {
+    pub fn previous_address(&self, address: &InstanceAddr) -> Option<InstanceAddr> {
+        self.0.get(address).cloned()
+    }
+}
+
+/// The `moved` blocks of each module, by the first name in their `from`.
+struct Statements<'a> {
+    graph: &'a Graph,
+    by_name: FxHashMap<(usize, &'a str), Vec<&'a Moved>>,
+    /// The resources that a block names on either side, for which nothing is implied.
+    named: FxHashSet<(usize, &'a ResourceName)>,
+    count: usize,
+}
+
+pub(super) fn apply(run: &Run, state: &mut State, diagnostics: &mut Vec<Diagnostic>) -> Moves {
+    let graph = &**run.graph;
+    diagnostics.extend((0..graph.modules.len()).flat_map(|module| super::move_check::contradictions(graph, module)));
+    let mut moves = Moves::default();
+    if crate::diag::has_errors(diagnostics) {
+        return moves;
+    }
+    let statements = Statements::new(graph);
+    let mut occupied: Option<FxHashSet<InstanceAddr>> = None;
+    let mut destinations: FxHashMap<InstanceAddr, InstanceAddr> = FxHashMap::default();
+    for object in &state.objects {
+        let mut address = object.address.clone();
+        // Each block can apply once, and then one implied move.
+        for _ in 0..=statements.count {
+            let Some(next) = statements.explicit(&address).or_else(|| statements.implied(&address)) else { break };
+            let occupied = occupied.get_or_insert_with(|| state.objects.iter().map(|object| object.address.clone()).collect());
+            if destinations.contains_key(&object.address) || occupied.contains(&next) {
+                if !destinations.contains_key(&object.address) {
+                    let detail = format!("{address} cannot move to {next}, where there already is an object.");
+                    diagnostics.push(Diagnostic::warning("Unresolved resource instance address changes", detail));
+                }
+                break;
+            }
+            address = next;
+        }
+        if let Some(occupied) = occupied.as_mut().filter(|_| address != object.address) {
+            occupied.insert(address.clone());
+            destinations.insert(object.address.clone(), address);
+        }
+    }
+    for object in &mut state.objects {
+        let Some(to) = destinations.get(&object.address) else { continue };
+        let from = std::mem::replace(&mut object.address, to.clone());
+        diagnostics.extend(change_type(run, object, &from).err());
+        if graph.release.has(Rule::MovesAreListed) && to.resource.mode == Mode::Managed {
+            diagnostics.extend(excluded_by_targets(&run.options.targets, &from, to));
+            moves.0.insert(to.clone(), from);
+        }
+    }
+    moves
+}
+
+fn excluded_by_targets(targets: &[Pattern], from: &InstanceAddr, to: &InstanceAddr) -> Option<Diagnostic> {
+    let left_out = [from, to].into_iter().find(|address| !targets.is_empty() && !targets.iter().any(|target| target.contains(address)))?;
+    let detail = format!("{from} has moved to {to}, and a plan must cover both. Add -target={left_out}, or plan without -target.");
+    Some(Diagnostic::error("Moved resource instances excluded by targeting", detail))
+}
+
+fn change_type(run: &Run, object: &mut Object, from: &InstanceAddr) -> Result<(), Diagnostic> {
+    let graph = run.graph;
+    let Whereabouts::Module(module) = graph.locate(&object.address.module) else { return Ok(()) };
+    let resource = graph.find_resource(module, &object.address.resource).filter(|_| from.resource.type_name != object.address.resource.type_name);
+    let Some(declaration) = resource.map(|at| &graph.resources[at].declaration) else { return Ok(()) };
+    let context = Context::new(graph.release, run.sources);
+    let subject = Subject { context: &context, address: &object.address, schema: declaration.schema.as_deref(), provider_config: &Value::null(Type::Dynamic) };
+    object.value = subject.moved_from(&from.resource.type_name, &object.value).map_err(|problem| problem.at(declaration.block.header))?;
+    (object.schema, object.provider) = (declaration.schema.clone(), declaration.provider.clone());
+    Ok(())
+}
+
+impl<'a> Statements<'a> {
+    fn new(graph: &'a Graph) -> Self {
+        let mut all = Statements { graph, by_name: FxHashMap::default(), named: FxHashSet::default(), count: 0 };
+        for module in 0..graph.modules.len() {
+            for moved in &graph.module(module).moved {
+                let first = moved.from.modules.first().map(|(name, _)| name).or(moved.from.resource.as_ref().map(|(resource, _)| &resource.name));
+                all.by_name.entry((module, first.map_or("", |name| name))).or_default().push(moved);
+                all.count += 1;
+                for side in [&moved.from, &moved.to] {
+                    if let (Whereabouts::Module(home), Some((resource, _))) = (graph.find_module(module, side.modules.iter().map(|(name, _)| name)), &side.resource) {
+                        all.named.insert((home, resource));
+                    }
+                }
+            }
+        }
+        all
+    }
+
+    /// Where the most specific block that matches sends the address.
+    fn explicit(&self, address: &InstanceAddr) -> Option<InstanceAddr> {
+        if self.count == 0 {
+            return None;
+        }
+        let steps = address.module.steps();
+        (0..=steps.len()).rev().find_map(|depth| {
+            let (outer, inner) = steps.split_at(depth);
+            let Whereabouts::Module(module) = self.graph.find_module(0, outer.iter().map(|step| &step.name)) else { return None };
+            let first = inner.first().map_or(&address.resource.name, |step| &step.name);
+            let base = inner.first().map_or(&address.module, |step| &step.parent);
+            let matches = self.by_name.get(&(module, &**first))?.iter().filter_map(|moved| Some((moved, destination(moved, base, inner, address)?)));
+            matches.max_by_key(|(moved, _)| (moved.from.resource.is_some(), moved.from.modules.len(), moves_one_instance(moved))).map(|(_, to)| to)
+        })
+    }
+
+    fn implied(&self, address: &InstanceAddr) -> Option<InstanceAddr> {
+        if !matches!(address.key, Key::None | Key::Index(0)) || self.graph.release.has(Rule::LegacySyntax) {
+            return None;
+        }
+        let Whereabouts::Module(module) = self.graph.locate(&address.module) else { return None };
+        let resource = &self.graph.resources[self.graph.find_resource(module, &address.resource)?];
+        let key = match (&address.key, &resource.declaration.block.repetition) {
+            (Key::None, Repetition::Count(_)) => Key::Index(0),
+            (Key::Index(_), Repetition::Single | Repetition::Enabled(_)) => Key::None,
+            _ => return None,
+        };
+        (!self.named.contains(&(module, &address.resource))).then(|| InstanceAddr { key, ..address.clone() })
+    }
+}
+
+fn last_key(pattern: &Pattern) -> &Key {
+    let of_module = pattern.modules.last().map_or(const { &Key::None }, |(_, key)| key);
+    pattern.resource.as_ref().map_or(of_module, |(_, key)| key)
+}
+
+/// With a key on either side a block moves one instance. Otherwise it moves them all, each keeping its key.
+pub(super) fn moves_one_instance(moved: &Moved) -> bool {
+    *last_key(&moved.from) != Key::None || *last_key(&moved.to) != Key::None
+}
+
+/// `inner` are the steps of the address below `base`, the module instance that the block is in.
+fn destination(moved: &Moved, base: &ModuleAddr, inner: &[&ModuleStep], address: &InstanceAddr) -> Option<InstanceAddr> {
+    let (from, to, one) = (&moved.from, &moved.to, moves_one_instance(moved));
+    let (matched, below) = inner.split_at_checked(from.modules.len())?;
+    let key_is_free = |at: usize| !one && from.resource.is_none() && at + 1 == matched.len();
+    let mut pairs = from.modules.iter().zip(matched).enumerate();
+    if !pairs.all(|(at, ((name, key), step))| *name == step.name && (*key == step.key || key_is_free(at))) {
+        return None;
+    }
+    if let Some((resource, key)) = &from.resource {
+        let fits = below.is_empty() && *resource == address.resource && (!one || *key == address.key);
+        return to.instance_below(base).filter(|_| fits).map(|to| if one { to } else { InstanceAddr { key: address.key.clone(), ..to } });
+    }
+    let mut to = to.clone();
+    if !one {
+        to.modules.last_mut()?.1 = matched.last()?.key.clone();
+    }
+    to.modules.extend(below.iter().map(|step| (step.name.clone(), step.key.clone())));
+    Some(InstanceAddr { module: to.module_below(base), ..address.clone() })
+}
+
+impl Walk<'_> {
+    /// Whether what a block moves from is still declared can only be told once every block is expanded.
+    pub fn check_moved_sources(&mut self) {
+        for module in 0..self.modules.len() {
+            for moved in &self.graph.module(self.modules[module].module).moved {
+                if self.declares(module, &moved.from, moves_one_instance(moved)) == Some(true) {
+                    let detail = format!("This block moves {} to {}, but the configuration still declares {0}.", moved.from, moved.to);
+                    self.error("Moved object still exists", detail, moved.header);
+                }
+            }
+        }
+    }
+
+    fn declares(&self, mut module: usize, pattern: &Pattern, one_instance: bool) -> Option<bool> {
+        for (at, (name, key)) in pattern.modules.iter().enumerate() {
+            let call = self.graph.modules[self.modules[module].module].call(name)?;
+            if !one_instance && pattern.resource.is_none() && at + 1 == pattern.modules.len() {
+                return Some(true);
+            }
+            module = *self.modules[module].calls[call].get(key)?;
+        }
+        let Some((name, key)) = &pattern.resource else { return Some(true) };
+        let node = self.graph.resources[self.graph.find_resource(self.modules[module].module, name)?].node;
+        Some(!one_instance || self.resource_slot(module, node)?.group.get(key).is_some())
+    }
+}

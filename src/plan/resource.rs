@@ -1,0 +1,239 @@
+//! What every resource block goes through, whatever its mode: expansion, targeting, conditions and recording.
+
+use std::rc::Rc;
+
+use super::conditions::Purpose;
+use super::imports::Imports;
+use super::scope::Place;
+use super::stored::Objects;
+use super::walk::{Failed, Member, Outcome, Phase, ResourceSlot, Slot, Walk};
+use super::{Action, ConditionSubject, Instance};
+use crate::Str;
+use crate::addr::{InstanceAddr, InstanceId, Key, Mode};
+use crate::config::Condition;
+use crate::diag::Diagnostic;
+use crate::graph::ResourceNode;
+use crate::provider::Subject;
+use crate::release::Rule;
+use crate::state::Object;
+use crate::value::{Type, Value};
+
+/// One instance of a resource block, as it is being decided.
+pub(super) struct Task<'a> {
+    /// A position in `Graph::resources`.
+    pub at: usize,
+    pub resource: &'a ResourceNode,
+    pub place: Place<'a>,
+    pub address: &'a InstanceAddr,
+    pub provider_config: &'a Value,
+    /// The nearest resources upstream, as a state lists them.
+    pub dependencies: &'a Rc<[Str]>,
+}
+
+impl Task<'_> {
+    pub fn object(&self, value: Value) -> Object {
+        let declaration = &self.resource.declaration;
+        Object {
+            address: self.address.clone(),
+            provider: declaration.provider.clone(),
+            schema: declaration.schema.clone(),
+            value,
+            deposed: None,
+            tainted: false,
+            create_before_destroy: self.resource.create_before_destroy && self.address.resource.mode == Mode::Managed,
+            dependencies: self.dependencies.clone(),
+        }
+    }
+}
+
+/// What is shared by all the instances of one block, in every instance of its module.
+struct Block<'a> {
+    at: usize,
+    resource: &'a ResourceNode,
+    objects: Objects,
+    imports: Imports,
+    dependencies: Rc<[Str]>,
+}
+
+impl<'a> Walk<'a> {
+    pub fn resource(&mut self, at: usize) -> Outcome {
+        let resource = &self.graph.resources[at];
+        if let Phase::Validate { evaluated } = self.phase {
+            return if evaluated.get(resource.node) == Some(&true) { Ok(()) } else { self.validate_resource(resource) };
+        }
+        self.evaluated[resource.node] = false;
+        let imports = self.imports(resource)?;
+        let objects = Objects::new(self.stored.take(resource.node), self.has(Rule::LegacySyntax));
+        let mut block = Block { at, resource, objects, imports, dependencies: self.dependencies(resource.node) };
+        let mut outcome = Ok(());
+        for at in 0..self.instances_of[resource.declaration.module].len() {
+            outcome = self.resource_in(self.instances_of[resource.declaration.module][at], &mut block).and(outcome);
+            if outcome.is_err() && self.is_over_limit() {
+                break;
+            }
+        }
+        let rest = block.objects.into_rest();
+        if outcome.is_err() {
+            self.plan.prior_state.objects.extend(rest);
+            return outcome;
+        }
+        self.drop_instances(resource, rest).and(self.check_all_imported(block.imports))
+    }
+
+    fn resource_in(&mut self, module: usize, block: &mut Block) -> Outcome {
+        let (at, resource) = (block.at, block.resource);
+        let (declaration, name) = (&resource.declaration, &resource.declaration.block.name);
+        let sees_nothing = matches!(self.phase, Phase::Refresh) && self.stored.is_empty && name.mode == Mode::Managed;
+        if sees_nothing && !self.has(Rule::LegacySyntax) {
+            return Ok(());
+        }
+        self.current = None;
+        let Some(expansion) = self.expand(module, &declaration.block.repetition, name)? else { return Ok(()) };
+        let origin = expansion.origin;
+        let provider_config = self.provider_config(module, resource);
+        let mut slot = ResourceSlot { group: expansion.group(), ..ResourceSlot::default() };
+        let mut outcome = Ok(());
+        for (key, each) in &expansion.instances {
+            let address = InstanceAddr { module: self.modules[module].address.clone(), resource: name.clone(), key: key.clone() };
+            let (prior, import) = (block.objects.take(&address), block.imports.take(&address));
+            if sees_nothing || !self.is_selected(resource.node, &address) {
+                slot.group.members.push((key.clone(), Member { value: prior.as_ref().map_or_else(Value::failed, |prior| prior.value.clone()), id: None }));
+                self.plan.prior_state.objects.extend(prior);
+                continue;
+            }
+            self.evaluated[resource.node] = true;
+            self.current = Some(address.clone());
+            let place = Place::instance(module, each);
+            let task = Task { at, resource, place, address: &address, provider_config: &provider_config, dependencies: &block.dependencies };
+            let mut instance = Instance::new(address.clone(), declaration.schema.clone(), declaration.provider.clone());
+            (instance.declaration, instance.expansion, instance.importing) = (Some(declaration.clone()), origin, import);
+            match self.decide(&task, &mut instance, prior) {
+                Ok(()) => self.record(&task, instance, &mut slot),
+                Err(Failed) if self.is_over_limit() => return Err(Failed),
+                Err(Failed) => {
+                    // A failed read is what explains the failure.
+                    self.plan.instances.extend(instance.timing.as_ref().is_some_and(|timing| timing.failed).then_some(instance));
+                    outcome = Err(Failed);
+                }
+            }
+        }
+        // A block of which a refresh read nothing is unknown as a whole.
+        if !slot.group.members.is_empty() || expansion.instances.is_empty() {
+            *self.slot_mut(module, resource.node) = Slot::Resource(Box::new(slot));
+        }
+        outcome
+    }
+
+    fn decide(&mut self, task: &Task, instance: &mut Instance, prior: Option<Object>) -> Outcome {
+        let block = &task.resource.declaration.block;
+        let first_problem = self.plan.diagnostics.len();
+        let mut object = prior;
+        let outcome = self.resource_conditions(task, &block.lifecycle.preconditions, None).and_then(|()| match (block.name.mode, self.phase) {
+            (Mode::Ephemeral, _) => self.open(task, instance),
+            (_, Phase::Apply { planned }) => self.apply_instance(task, instance, planned.get(task.address).copied(), &mut object),
+            (Mode::Managed, _) => self.plan_managed(task, instance, &mut object),
+            (Mode::Data, _) => self.plan_data(task, instance, &mut object),
+        });
+        self.plan.prior_state.objects.extend(object);
+        let outcome = outcome.and_then(|()| self.resource_conditions(task, &block.lifecycle.postconditions, Some(&instance.after)));
+        if outcome.is_err() && block.check.is_some() && !self.is_over_limit() {
+            self.demote_errors_from(first_problem);
+            self.give_up_checked_read(task, instance);
+            return Ok(());
+        }
+        outcome
+    }
+
+    fn resource_conditions(&mut self, task: &Task, conditions: &[Condition], this: Option<&Value>) -> Outcome {
+        if conditions.is_empty() {
+            return Ok(());
+        }
+        let purpose = if this.is_some() { Purpose::Postcondition } else { Purpose::Precondition };
+        let subject = ConditionSubject::Resource(task.address.resource.clone(), task.address.key.clone());
+        self.conditions(&Place { this, ..task.place }, conditions, purpose, subject)
+    }
+
+    fn record(&mut self, task: &Task, instance: Instance, slot: &mut ResourceSlot) {
+        let id = InstanceId(self.plan.instances.len() as u32);
+        let counts = instance.address.resource.mode == Mode::Managed || self.has(Rule::ListedReadIsPending);
+        if instance.action != Action::NoOp && counts {
+            slot.pending.get_or_insert(id);
+            self.pending.add(self.graph, task.resource.node, id);
+        }
+        if instance.action == Action::Update || instance.action.is_replace() {
+            slot.updated.get_or_insert(id);
+        }
+        let skipped = matches!(self.phase, Phase::Refresh) && instance.timing.as_ref().is_some_and(|timing| timing.deferred);
+        if !(skipped && self.has(Rule::SkippedReadIsDropped)) {
+            slot.group.members.push((task.address.key.clone(), Member { value: instance.after.clone(), id: Some(id) }));
+        }
+        self.plan.instances.push(instance);
+    }
+
+    fn validate_resource(&mut self, resource: &ResourceNode) -> Outcome {
+        let block = &resource.declaration.block;
+        let Some(&module) = self.instances_of[resource.declaration.module].first() else { return Ok(()) };
+        let expanded = self.expand(module, &block.repetition, &block.name).map(drop);
+        let each = super::expand::any_instance(&block.repetition);
+        let address = InstanceAddr { module: self.modules[module].address.clone(), resource: block.name.clone(), key: Key::None };
+        let (provider_config, this) = (Value::null(Type::Dynamic), Value::failed());
+        let place = Place::instance(module, &each);
+        let task = Task { at: 0, resource, place, address: &address, provider_config: &provider_config, dependencies: &Rc::default() };
+        let mut outcome = expanded.and(self.arguments(&task).map(drop));
+        outcome = self.resource_conditions(&task, &block.lifecycle.preconditions, None).and(outcome);
+        outcome = self.resource_conditions(&task, &block.lifecycle.postconditions, Some(&this)).and(outcome);
+        for expr in &block.provisioner_expressions {
+            outcome = self.evaluate(&Place { this: Some(&this), ..task.place }, expr).map(drop).and(outcome);
+        }
+        outcome
+    }
+
+    /// The instance's evaluated arguments, once its provider has checked them.
+    pub fn arguments(&mut self, task: &Task) -> Outcome<Value> {
+        let arguments = &task.resource.declaration.arguments;
+        let config = self.evaluate_with(&task.place, &mut |evaluator| arguments.evaluate(evaluator))?;
+        let checked = self.context.budget.spend(config.len().unwrap_or(1)).and_then(|()| self.subject(task).validate(&config));
+        let is_sound = !crate::diag::has_errors(&self.graph.nodes[task.resource.node].problems);
+        if is_sound {
+            self.answer(task, checked)?;
+        }
+        Ok(config)
+    }
+
+    pub fn subject<'t>(&self, task: &Task<'t>) -> Subject<'t>
+    where
+        'a: 't,
+    {
+        Subject { context: self.context, address: task.address, schema: task.resource.declaration.schema.as_deref(), provider_config: task.provider_config }
+    }
+
+    /// A provider's answer, with any error placed at the block.
+    pub fn answer<T>(&mut self, task: &Task, answer: Result<T, Diagnostic>) -> Outcome<T> {
+        answer.map_err(|problem| self.report(problem.at(task.resource.declaration.block.header)))
+    }
+
+    /// The attributes that the user gave for an instance: by its address, by an override, or as a mock's defaults.
+    pub fn pin(&self, address: &InstanceAddr) -> Option<&'a Value> {
+        let (pins, config) = (&self.options.pins, &self.graph.config);
+        let given = |address: &InstanceAddr| if pins.is_empty() { None } else { pins.get(address.to_string().as_str()) };
+        let overridden = || config.overrides.iter().find(|(target, _)| target.resource.is_some() && target.contains(address)).map(|(_, values)| values);
+        let is_mocked = |(mode, type_name, _): &&(Mode, Str, Value)| *mode == address.resource.mode && *type_name == address.resource.type_name;
+        let mocked = || config.mock_defaults.iter().find(is_mocked).map(|(_, _, values)| values);
+        let of_block = || (address.key != Key::None).then(|| given(&InstanceAddr { key: Key::None, ..address.clone() })).flatten();
+        given(address).or_else(of_block).or_else(overridden).or_else(mocked)
+    }
+
+    fn provider_config(&self, module: usize, resource: &ResourceNode) -> Value {
+        let Some(node) = resource.provider else { return Value::null(Type::Dynamic) };
+        let mut home = module;
+        while home != 0 && self.modules[home].module != self.graph.nodes[node].module {
+            home = self.modules[home].parent;
+        }
+        self.value_of(home, node)
+    }
+
+    /// Whether `-target` leaves the instance in.
+    pub fn is_selected(&self, node: usize, address: &InstanceAddr) -> bool {
+        !self.selection.named[node] || self.options.targets.iter().any(|target| target.contains(address))
+    }
+}

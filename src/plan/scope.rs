@@ -1,0 +1,190 @@
+//! The values that references have at one place in a walk.
+
+use super::walk::{Group, Member, ResourceSlot, Slot, Walk};
+use crate::addr::Key;
+use crate::config::Repetition;
+use crate::diag::{Diagnostic, Span};
+use crate::eval::{Context, Scope};
+use crate::graph::{NodeId, Target};
+use crate::release::Rule;
+use crate::syntax::{Reference, Step};
+use crate::value::{Marks, Origin, Trace, Type, Value};
+
+/// What `count` or `for_each` gives one instance.
+#[derive(Clone, Default)]
+pub(super) enum Each {
+    #[default]
+    None,
+    Count(Value),
+    Entry { key: Value, value: Value },
+}
+
+/// Where an expression is evaluated.
+pub(super) struct Place<'a> {
+    /// A position in `Walk::modules`.
+    pub module: usize,
+    pub each: &'a Each,
+    pub this: Option<&'a Value>,
+}
+
+impl<'a> Place<'a> {
+    pub fn module(module: usize) -> Self {
+        Place::instance(module, const { &Each::None })
+    }
+
+    pub fn instance(module: usize, each: &'a Each) -> Self {
+        Place { module, each, this: None }
+    }
+}
+
+pub(super) struct ModuleScope<'a> {
+    pub walk: &'a Walk<'a>,
+    pub place: &'a Place<'a>,
+}
+
+impl Scope for ModuleScope<'_> {
+    fn resolve(&self, reference: &Reference, span: Span) -> Result<(Value, usize), Diagnostic> {
+        let (walk, place) = (self.walk, self.place);
+        let module = walk.modules[place.module].module;
+        let (target, used) = walk.graph.lookup(module, reference, span)?;
+        let misplaced = |summary, detail| Err(Diagnostic::error(summary, detail).at(span));
+        let value = match (target, place.each) {
+            (Target::Value(node), _) => walk.value_of(place.module, node),
+            (Target::Resource(at), _) if walk.has(Rule::LegacySyntax) => {
+                let (value, more) = walk.legacy_resource_value(place.module, at, reference.steps.get(used));
+                return Ok((value, used + more));
+            }
+            (Target::Resource(at), _) => walk.resource_value(place.module, at),
+            (Target::Call { call, .. }, _) => walk.modules[place.module].calls[call].whole.get_or_init(|| walk.call_value(place.module, call)).clone(),
+            (Target::Output { call, key, node }, _) => match walk.output_value(place.module, call, &key, node) {
+                Some(value) => value,
+                // Indexing the whole call gives the right error.
+                None => return Ok((walk.call_value(place.module, call), 1)),
+            },
+            (Target::CountIndex, Each::Count(index)) => index.clone(),
+            (Target::CountIndex, _) if walk.has(Rule::LegacySyntax) => Value::number(0),
+            (Target::EachKey, Each::Entry { key, .. }) => key.clone(),
+            (Target::EachValue, Each::Entry { value, .. }) => value.clone(),
+            (Target::CountIndex, _) => return misplaced("Reference to \"count\" in non-counted context", "count.index exists only inside a block that sets count."),
+            (Target::EachKey | Target::EachValue, _) => {
+                return misplaced("Reference to \"each\" in context without for_each", "each exists only inside a block that sets for_each.");
+            }
+            (Target::SelfValue, _) => match place.this {
+                Some(this) => this.clone(),
+                None => return misplaced("Invalid \"self\" reference", "self exists only in a postcondition, a provisioner or a connection."),
+            },
+            (Target::ModulePath, _) => Value::string(&walk.graph.module(module).folder),
+            (Target::RootPath, _) => Value::string("."),
+            (Target::WorkingDirectory, _) => Value::string(Context::WORKING_DIRECTORY).marked(Marks::STAND_IN).with_origin(walk.assumed("path.cwd".into(), span)),
+            (Target::Workspace, _) => Value::string(&walk.options.workspace),
+            (Target::Applying, _) => Value::bool(walk.context.applying).marked(Marks::EPHEMERAL),
+        };
+        Ok((value, used))
+    }
+
+    fn declares_provider(&self, local_name: &str) -> bool {
+        let module = self.walk.graph.module(self.walk.modules[self.place.module].module);
+        module.required_providers.iter().any(|provider| &*provider.local_name == local_name)
+    }
+}
+
+impl Walk<'_> {
+    pub fn assumed(&self, what: crate::Str, span: Span) -> Origin {
+        self.context.provenance.add(Trace::Assumed { what, span })
+    }
+
+    pub fn value_of(&self, instance: usize, node: NodeId) -> Value {
+        if let Slot::Value(value) = self.slot(instance, node) { value.clone() } else { Value::failed() }
+    }
+
+    pub fn resource_slot(&self, instance: usize, node: NodeId) -> Option<&ResourceSlot> {
+        if let Slot::Resource(slot) = self.slot(instance, node) { Some(slot) } else { None }
+    }
+
+    fn resource_value(&self, instance: usize, resource: usize) -> Value {
+        let resource = &self.graph.resources[resource];
+        let Some(ResourceSlot { group, .. }) = self.resource_slot(instance, resource.node) else { return self.value_of(instance, resource.node) };
+        let repetition = &resource.declaration.block.repetition;
+        let repetition = if self.has(Rule::LegacySyntax) { None } else { Some(repetition) };
+        group.whole.get_or_init(|| whole(group, repetition, |member| self.traced(member))).clone()
+    }
+
+    /// In 0.11 every resource is a list: `a.b.id` means its first instance, and `a.b.count` its length.
+    fn legacy_resource_value(&self, instance: usize, resource: usize, next: Option<&Step>) -> (Value, usize) {
+        let all = self.resource_value(instance, resource);
+        match (all.items(), next.and_then(Step::attribute)) {
+            (Some(items), Some(name)) if &**name == "count" => (Value::number(items.len() as i64), 1),
+            (Some([first, ..]), Some(_)) => (self.context.provenance.extract(&all, first), 0),
+            _ => (all, 0),
+        }
+    }
+
+    /// The instance's value, with each attribute knowing whose it is.
+    fn traced(&self, member: &Member) -> Value {
+        let Some(instance) = member.id else { return member.value.clone() };
+        let origin_of = |name: crate::Str| self.context.provenance.add(Trace::Attribute { instance, name });
+        if member.value.is_unknown() {
+            return member.value.clone().with_origin(origin_of("id".into()));
+        }
+        let attributes = member.value.map_children(&mut |step, value| value.clone().with_origin(step.name().cloned().map_or(Origin::NONE, origin_of)));
+        attributes.with_origin(Origin::NONE)
+    }
+
+    fn output_value(&self, instance: usize, call: usize, key: &Key, node: NodeId) -> Option<Value> {
+        let group = &self.modules[instance].calls[call];
+        if self.validating() {
+            let is_single = matches!(self.graph.module(self.modules[instance].module).calls[call].repetition, Repetition::Single | Repetition::Enabled(_));
+            return (is_single == (*key == Key::None)).then(Value::failed);
+        }
+        // A refresh leaves a call with an unknown count as unknown as a whole.
+        if group.whole.get().is_some_and(Value::is_unknown) {
+            return Some(Value::failed());
+        }
+        Some(self.value_of(*group.get(key)?, node))
+    }
+
+    fn call_value(&self, instance: usize, call: usize) -> Value {
+        let module = self.modules[instance].module;
+        let repetition = &self.graph.module(module).calls[call].repetition;
+        let Some(child) = self.graph.config.nodes[module].children[call] else { return Value::failed() };
+        let outputs = &self.graph.modules[child].outputs;
+        let group = &self.modules[instance].calls[call];
+        if self.validating() {
+                let shape = Value::object(outputs.keys().map(|name| (name.clone(), Value::failed())).collect()).ty();
+                let ty = match repetition {
+                    Repetition::Count(_) => Type::list(shape),
+                    Repetition::ForEach(_) => Type::map(shape),
+                    Repetition::Single | Repetition::Enabled(_) => shape,
+                };
+                return Value::unknown(ty, Origin::NONE);
+        }
+        whole(group, Some(repetition), |&child| Value::object(outputs.iter().map(|(name, &node)| (name.clone(), self.value_of(child, node))).collect()))
+    }
+}
+
+/// A block's instances as one value. Without a `repetition` they always form a list.
+pub(super) fn whole<T>(group: &Group<T>, repetition: Option<&Repetition>, value_of: impl Fn(&T) -> Value) -> Value {
+    let members = group.members.iter();
+    let value = match repetition {
+        Some(Repetition::Single) => group.get(&Key::None).map_or_else(Value::failed, value_of),
+        Some(Repetition::Enabled(_)) => group.get(&Key::None).map_or(Value::null(Type::Dynamic), value_of),
+        Some(Repetition::ForEach(_)) => {
+            let named = members.filter_map(|(key, member)| if let Key::Name(name) = key { Some((name.clone(), value_of(member))) } else { None });
+            Value::object(named.collect())
+        }
+        Some(Repetition::Count(_)) | None => {
+            let mut items = Vec::with_capacity(group.members.len());
+            for (key, member) in members {
+                match key {
+                    // An instance that a refresh skipped leaves a gap.
+                    Key::Index(index) => items.resize_with(*index as usize, Value::failed),
+                    Key::None if repetition.is_none() => {}
+                    _ => continue,
+                }
+                items.push(value_of(member));
+            }
+            Value::tuple(items)
+        }
+    };
+    if group.assumed { value.marked(Marks::STAND_IN).with_origin(group.origin) } else { value }
+}

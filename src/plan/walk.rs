@@ -1,0 +1,322 @@
+//! The walk over the graph, and what it keeps as it goes.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::moves::Moves;
+use super::pending::Pending;
+use super::scope::{Each, ModuleScope, Place};
+use super::stored::Stored;
+use super::{Assumption, Decision, Instance, Options, Plan, UnknownExpansion, UnknownProvider};
+use crate::addr::{InstanceAddr, InstanceId, Key, ModuleAddr};
+use crate::decode::Arguments;
+use crate::diag::{Diagnostic, Span, has_errors};
+use crate::eval::{Context, Evaluator};
+use crate::graph::{Graph, NodeId, NodeKind, Selection};
+use crate::provider::World;
+use crate::release::Rule;
+use crate::source::Sources;
+use crate::state::{ProviderAddr, State};
+use crate::syntax::Expr;
+use crate::value::{Marks, Origin, Value};
+
+/// What stays the same across the phases of one plan.
+pub(super) struct Run<'a> {
+    pub graph: &'a Rc<Graph>,
+    pub sources: &'a Sources,
+    pub options: &'a Options,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Phase<'a> {
+    /// Every variable and resource is unknown, and every block has one instance. Blocks already `evaluated` are skipped.
+    Validate { evaluated: &'a [bool] },
+    /// Up to 0.13: the new configuration against the old objects.
+    Refresh,
+    /// `refreshed` are the data instances that the refresh phase read.
+    Plan { refreshed: &'a FxHashSet<InstanceAddr> },
+    Apply { planned: &'a FxHashMap<&'a InstanceAddr, &'a Instance> },
+}
+
+/// The error is already among the diagnostics. What depends on the node is skipped.
+pub(super) struct Failed;
+
+pub(super) type Outcome<T = ()> = Result<T, Failed>;
+
+pub(super) struct Walk<'a> {
+    pub graph: &'a Graph,
+    pub context: &'a Context<'a>,
+    pub options: &'a Options,
+    pub phase: Phase<'a>,
+    pub moves: &'a Moves,
+    pub selection: Selection,
+    pub modules: Vec<ModuleInstance>,
+    /// For each place in the module tree, its positions in `modules`.
+    pub instances_of: Vec<Vec<usize>>,
+    pub stored: Stored,
+    pub world: World,
+    pub pending: Pending,
+    /// Its `prior_state` collects the objects as this walk leaves them.
+    pub plan: Plan,
+    /// For each node, whether its expressions were evaluated at least once.
+    pub evaluated: Vec<bool>,
+    pub instance_count: usize,
+    /// For each node, what a state lists as its dependencies. Only an apply needs them.
+    pub nearest_resources: Vec<Rc<[crate::Str]>>,
+    /// The instance being worked on, for diagnostics.
+    pub current: Option<InstanceAddr>,
+    reported: FxHashSet<(String, Option<Span>)>,
+}
+
+pub(super) struct ModuleInstance {
+    pub address: ModuleAddr,
+    /// A position in `Config::nodes`.
+    pub module: usize,
+    /// The root is its own parent.
+    pub parent: usize,
+    /// `count.index` or `each` of the call.
+    pub each: Each,
+    /// The origin of the `count` and `for_each` arguments that made it.
+    pub expansion: Origin,
+    /// One for each of the module's nodes.
+    pub slots: Vec<Slot>,
+    /// One for each of the module's calls.
+    pub calls: Vec<Group<usize>>,
+}
+
+#[derive(Default)]
+pub(super) enum Slot {
+    #[default]
+    Empty,
+    Value(Value),
+    Resource(Box<ResourceSlot>),
+}
+
+#[derive(Default)]
+pub(super) struct ResourceSlot {
+    pub group: Group<Member>,
+    /// The first instance with any change, and the first that is updated or replaced.
+    pub pending: Option<InstanceId>,
+    pub updated: Option<InstanceId>,
+}
+
+pub(super) struct Member {
+    pub value: Value,
+    /// `None` for an object that is not planned, such as one outside `-target`.
+    pub id: Option<InstanceId>,
+}
+
+/// The instances of a resource or a module call in one module instance.
+pub(super) struct Group<T> {
+    /// Sorted by key.
+    pub members: Vec<(Key, T)>,
+    /// What the set of instances rests on: the `count` or `for_each` here and in the calls around.
+    pub origin: Origin,
+    /// Whether the block's own `count` or `for_each` is a stand-in.
+    pub assumed: bool,
+    /// The value that a reference sees, built on first use.
+    pub whole: OnceCell<Value>,
+}
+
+impl<T> Default for Group<T> {
+    fn default() -> Self {
+        Group { members: Vec::new(), origin: Origin::NONE, assumed: false, whole: OnceCell::new() }
+    }
+}
+
+impl<T> Group<T> {
+    pub fn get(&self, key: &Key) -> Option<&T> {
+        self.members.binary_search_by(|(other, _)| other.cmp(key)).ok().map(|at| &self.members[at].1)
+    }
+}
+
+impl Run<'_> {
+    /// Also gives [`Walk::evaluated`].
+    pub fn walk(&self, phase: Phase, mut state: State, moves: &Moves) -> (Plan, Vec<bool>) {
+        let graph = &**self.graph;
+        let mut context = Context::new(graph.release, self.sources);
+        (context.applying, context.serial) = (matches!(phase, Phase::Apply { .. }), state.serial);
+        let targets = if matches!(phase, Phase::Validate { .. }) { &[] } else { &self.options.targets[..] };
+        let mut walk = Walk {
+            graph,
+            context: &context,
+            options: self.options,
+            phase,
+            moves,
+            selection: graph.select(targets),
+            modules: Vec::new(),
+            instances_of: vec![Vec::new(); graph.modules.len()],
+            stored: Stored::default(),
+            world: World::default(),
+            pending: Pending::new(graph),
+            plan: Plan::empty(self.graph),
+            evaluated: vec![false; graph.nodes.len()],
+            instance_count: 0,
+            nearest_resources: Vec::new(),
+            current: None,
+            reported: FxHashSet::default(),
+        };
+        let objects = std::mem::take(&mut state.objects);
+        walk.plan.prior_state = state;
+        walk.take_in(objects);
+        walk.visit_all();
+        let Walk { mut plan, evaluated, stored, .. } = walk;
+        plan.prior_state.objects.extend(stored.into_rest());
+        plan.outputs.sort_by(|a, b| a.name.cmp(&b.name));
+        plan.variables.sort_by(|a, b| a.0.cmp(&b.0));
+        plan.provenance = context.provenance;
+        (plan, evaluated)
+    }
+}
+
+impl<'a> Walk<'a> {
+    fn visit_all(&mut self) {
+        let graph = self.graph;
+        let mut failed = vec![false; graph.nodes.len()];
+        for &node in &graph.order {
+            if self.selection.kept[node] {
+                failed[node] = graph.nodes[node].dependencies.iter().any(|&dependency| failed[dependency]) || {
+                    self.pending.inherit(graph, node);
+                    self.visit(node).is_err()
+                };
+                self.current = None;
+            }
+            if failed[node] && self.is_over_limit() {
+                return;
+            }
+        }
+        if !self.validating() {
+            self.drop_gone_modules();
+            self.drop_gone_outputs();
+        }
+        if matches!(self.phase, Phase::Plan { .. }) {
+            self.probe();
+            if !self.plan.failed() {
+                self.check_moved_sources();
+            }
+        }
+    }
+
+    pub fn is_over_limit(&self) -> bool {
+        self.context.budget.is_exhausted() || crate::limits::INSTANCES.check(self.instance_count).is_err()
+    }
+
+    fn visit(&mut self, node: NodeId) -> Outcome {
+        let graph = self.graph;
+        let module = graph.nodes[node].module;
+        let blocks = graph.module(module);
+        let sound = self.report_all(graph.nodes[node].problems.clone());
+        // Terraform goes on to evaluate a body whose only mistakes are against the schema.
+        if sound.is_err() && graph.resource_at(node).is_none() {
+            return sound;
+        }
+        self.evaluated[node] = !self.instances_of[module].is_empty();
+        let outcome = match &graph.nodes[node].kind {
+            NodeKind::Expand => self.expand_module(module),
+            NodeKind::Close | NodeKind::Provider(_, None) => Ok(()),
+            NodeKind::Orphans => self.drop_gone_blocks(node),
+            NodeKind::Resource(at) => self.resource(*at),
+            NodeKind::Variable(at) => self.fill(node, &mut |walk, place| walk.variable(place, &blocks.variables[*at], node)),
+            NodeKind::Local(at) => self.fill(node, &mut |walk, place| walk.local(place, &blocks.locals[*at])),
+            NodeKind::Output(at) => self.fill(node, &mut |walk, place| walk.output(place, &blocks.outputs[*at])),
+            NodeKind::Check(at) => self.fill(node, &mut |walk, place| Ok(walk.check_block(place, &blocks.checks[*at]))),
+            NodeKind::MissingCall(at) => self.fill(node, &mut |walk, place| walk.missing_call(place, &blocks.calls[*at])),
+            NodeKind::Provider(at, Some(arguments)) => self.fill(node, &mut |walk, place| walk.provider(place, *at, arguments)),
+        };
+        sound.and(outcome)
+    }
+
+    /// Gives the node a value in each instance of its module.
+    fn fill(&mut self, node: NodeId, value_in: &mut dyn FnMut(&mut Self, usize) -> Outcome<Value>) -> Outcome {
+        let module = self.graph.nodes[node].module;
+        let mut outcome = Ok(());
+        for at in 0..self.instances_of[module].len() {
+            let instance = self.instances_of[module][at];
+            match value_in(self, instance) {
+                Ok(value) => *self.slot_mut(instance, node) = Slot::Value(value),
+                Err(Failed) if self.is_over_limit() => return Err(Failed),
+                Err(Failed) => outcome = Err(Failed),
+            }
+        }
+        outcome
+    }
+
+    fn provider(&mut self, instance: usize, at: usize, arguments: &Arguments) -> Outcome<Value> {
+        let config = self.evaluate_with(&Place::module(instance), &mut |evaluator| arguments.evaluate(evaluator))?;
+        if !config.is_wholly_known() {
+            let module = self.modules[instance].module;
+            let block = &self.graph.module(module).providers[at];
+            let address = ProviderAddr { module: self.graph.modules[module].path.clone(), source: block.source.clone(), alias: block.name.alias.clone() };
+            self.plan.unknown_providers.push(UnknownProvider { provider: Rc::new(address), header: block.header, config: config.clone() });
+        }
+        Ok(config)
+    }
+
+    pub fn has(&self, rule: Rule) -> bool {
+        self.graph.release.has(rule)
+    }
+
+    pub fn validating(&self) -> bool {
+        matches!(self.phase, Phase::Validate { .. })
+    }
+
+    pub fn slot(&self, instance: usize, node: NodeId) -> &Slot {
+        let instance = &self.modules[instance];
+        &instance.slots[node - self.graph.modules[instance.module].nodes.start]
+    }
+
+    pub fn slot_mut(&mut self, instance: usize, node: NodeId) -> &mut Slot {
+        let instance = &mut self.modules[instance];
+        &mut instance.slots[node - self.graph.modules[instance.module].nodes.start]
+    }
+
+    pub fn evaluate(&mut self, place: &Place, expr: &Expr) -> Outcome<Value> {
+        self.evaluate_with(place, &mut |evaluator| evaluator.evaluate(expr))
+    }
+
+    pub fn evaluate_with(&mut self, place: &Place, work: &mut dyn FnMut(&mut Evaluator) -> Value) -> Outcome<Value> {
+        let scope = ModuleScope { walk: self, place };
+        let mut evaluator = Evaluator::new(self.context, &scope);
+        let value = work(&mut evaluator);
+        let diagnostics = evaluator.diagnostics;
+        if diagnostics.is_empty() {
+            return Ok(value);
+        }
+        for (span, value) in self.context.dotted_keys.take() {
+            let address = self.current.as_ref().map_or_else(|| self.modules[place.module].address.to_string(), ToString::to_string);
+            self.plan.unknown_expansions.push(UnknownExpansion { address, argument: "map key", span, value });
+        }
+        self.report_all(diagnostics).map(|()| value)
+    }
+
+    fn report_all(&mut self, diagnostics: Vec<Diagnostic>) -> Outcome {
+        let outcome = if has_errors(&diagnostics) { Err(Failed) } else { Ok(()) };
+        for problem in diagnostics {
+            self.report(problem);
+        }
+        outcome
+    }
+
+    /// Records a problem, once for each place however many instances have it.
+    pub fn report(&mut self, mut problem: Diagnostic) -> Failed {
+        let is_new = self.reported.insert((problem.summary.to_string(), problem.span));
+        if is_new {
+            problem.address = problem.address.take().or_else(|| self.current.as_ref().map(ToString::to_string));
+            self.plan.diagnostics.push(problem);
+        }
+        Failed
+    }
+
+    pub fn error(&mut self, summary: &'static str, detail: impl Into<String>, span: Span) -> Failed {
+        self.report(Diagnostic::error(summary, detail).at(span))
+    }
+
+    /// Notes that a decision rests on `value`, if that is a stand-in.
+    pub fn assume(&mut self, address: &dyn std::fmt::Display, decision: Decision, span: Span, value: &Value) {
+        if value.deep_marks().intersects(Marks::STAND_IN) {
+            self.plan.assumptions.push(Assumption { address: address.to_string(), decision, span, value: value.clone() });
+        }
+    }
+}
