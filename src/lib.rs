@@ -4,14 +4,17 @@
 
 pub mod addr;
 pub mod api;
+pub mod compare;
 pub mod config;
 pub mod decode;
 pub mod diag;
 pub mod eval;
+pub mod explain;
 pub mod funcs;
 pub mod graph;
 pub mod limits;
 pub mod plan;
+pub mod project;
 pub mod provider;
 pub mod release;
 pub mod render;

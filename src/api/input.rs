@@ -1,8 +1,20 @@
-//! What callers pass in.
+//! What callers pass in, and how it becomes a project and a state.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use serde::Deserialize;
+
+use super::{Engine, Error};
+use crate::addr::{Mode, ModuleAddr};
+use crate::config::{self, Assignment};
+use crate::diag::Diagnostic;
+use crate::plan::{Options, Plan};
+use crate::project::Project;
+use crate::release::Release;
+use crate::state::State;
+use crate::syntax::parse_address;
+use crate::value::{Entry, json};
 
 /// The arguments of every verb. Each verb reads the fields that it needs.
 #[derive(Clone, Default, PartialEq, Deserialize)]
@@ -58,4 +70,106 @@ pub struct VariableArgument {
     pub name: String,
     pub text: String,
     pub path: String,
+}
+
+/// An input made ready to plan.
+pub(super) struct Opened<'a> {
+    pub project: Project<'a>,
+    pub state: State,
+    /// What is wrong with the state, the release or the flags. With any, nothing may be planned.
+    pub problems: Vec<Diagnostic>,
+}
+
+impl Opened<'_> {
+    pub fn plan(&mut self) -> Plan {
+        if self.problems.is_empty() {
+            self.project.plan(std::mem::take(&mut self.state))
+        } else {
+            Plan { diagnostics: self.problems.clone(), ..Plan::empty(&self.project.graph) }
+        }
+    }
+}
+
+impl Engine {
+    pub(super) fn open(&mut self, input: &Input) -> Result<Opened<'_>, Error> {
+        self.sources = Rc::new(self.sources.replaced_by(as_pairs(&input.files)));
+        let mut problems = Vec::new();
+        problems.extend(self.catalog.set_user_schemas(input.provider_schemas.as_deref()).err());
+        let release = match input.version.as_deref() {
+            None => Release::NEWEST,
+            Some("auto") => config::newest_allowed_release(&self.sources),
+            Some(version) => {
+                Release::parse(version).map_err(|problem| problems.push(problem)).unwrap_or(Release::NEWEST)
+            }
+        };
+        let options = input.options(&mut problems)?;
+        let project = Project::open(self.sources.clone(), release, &self.catalog, input.assignments()?, options);
+        self.require_packs()?;
+        let text = input.state.as_deref().filter(|text| !text.is_empty());
+        let state =
+            text.and_then(|text| State::read(text, &self.catalog).map_err(|problem| problems.push(problem)).ok());
+        self.require_packs()?;
+        Ok(Opened { project, state: state.unwrap_or_default(), problems })
+    }
+}
+
+pub(super) fn as_pairs(files: &BTreeMap<String, String>) -> impl Iterator<Item = (&str, &str)> {
+    files.iter().map(|(path, text)| (path.as_str(), text.as_str()))
+}
+
+impl Input {
+    fn options(&self, problems: &mut Vec<Diagnostic>) -> Result<Options, Error> {
+        let defaults = Options::default();
+        let mut options = Options {
+            assume_missing_variables: self.missing_variables.as_deref() == Some("stand-in"),
+            pins: Rc::new(json_entries("dataResults", self.data_results.as_deref())?.into_iter().collect()),
+            workspace: self.workspace.as_deref().map_or(defaults.workspace.clone(), Into::into),
+            destroy: self.destroy,
+            refresh: self.refresh.unwrap_or(defaults.refresh),
+            ..defaults
+        };
+        for text in &self.targets {
+            match parse_address(text) {
+                Some(target) => options.targets.push(target),
+                None => problems.push(Diagnostic::error(
+                    format!("Invalid target \"{text}\""),
+                    "Give a resource or a module, such as aws_vpc.main or module.app[\"a\"].",
+                )),
+            }
+        }
+        for text in &self.replace {
+            match parse_address(text).and_then(|address| address.instance_below(&ModuleAddr::default())) {
+                Some(address) if address.resource.mode == Mode::Managed => options.replace.push(address),
+                _ => problems.push(Diagnostic::error(
+                    format!("Invalid force-replace address \"{text}\""),
+                    "Give one instance of a managed resource, such as aws_instance.web[0].",
+                )),
+            }
+        }
+        if self.destroy && !self.replace.is_empty() {
+            problems.push(Diagnostic::error("Unsupported plan mode", "A plan that destroys cannot also replace."));
+        }
+        Ok(options)
+    }
+
+    fn assignments(&self) -> Result<Rc<[Assignment]>, Error> {
+        let arguments = self.variable_arguments.iter().cloned().map(|VariableArgument { kind, name, text, path }| {
+            match kind.as_str() {
+                "var" => Ok(Assignment::Flag { name, text }),
+                "env" => Ok(Assignment::Environment { name, text }),
+                "var-file" => Ok(Assignment::File(path)),
+                _ => Err(Error::Misuse(format!("A variable argument cannot be of the kind \"{kind}\"."))),
+            }
+        });
+        let values = json_entries("variables", self.variables.as_deref())?;
+        arguments
+            .chain(values.into_iter().map(|(name, value)| Ok(Assignment::Value { name: name.to_string(), value })))
+            .collect()
+    }
+}
+
+fn json_entries(option: &str, text: Option<&str>) -> Result<Vec<Entry>, Error> {
+    let Some(text) = text else { return Ok(Vec::new()) };
+    let value = json::parse(text).map_err(|error| Error::Misuse(format!("{option}: {error}")))?;
+    value.entries().map(<[Entry]>::to_vec).ok_or_else(|| Error::Misuse(format!("{option} must be an object.")))
 }

@@ -1,10 +1,27 @@
 //! The verbs, on plain data that mirrors `pkg-js/src/types.ts`. Knows nothing of WebAssembly.
 
+mod compare;
+mod evaluate;
 mod input;
+mod outcome;
+mod plan;
+mod schema;
+mod secrets;
 
+use std::rc::Rc;
+
+use serde::Serialize;
+
+pub use compare::CompareResult;
+pub use evaluate::EvaluateResult;
 pub use input::{Input, Part, VariableArgument};
+pub use outcome::{Outcome, Report};
+pub use plan::{ApplyResult, Change, DataSource, Listing, PlanResult};
+pub use schema::{About, SchemaResult, TypesResult};
 
+use crate::plan::Plan;
 use crate::provider::Catalog;
+use crate::source::Sources;
 
 /// Why a call gave no result. A bad configuration is not among these: it is a result with diagnostics.
 #[derive(Debug)]
@@ -16,9 +33,28 @@ pub enum Error {
 }
 
 /// Keeps parsed files and packs between calls. No answer depends on an earlier call.
+///
+/// ```
+/// use knownafter::api::{Engine, Input};
+///
+/// let source = r#"
+///     resource "terraform_data" "server" {}
+///     data "template_file" "motd" {
+///       template   = "hello"
+///       depends_on = [terraform_data.server]
+///     }
+/// "#;
+/// let input = Input { files: [("main.tf".into(), source.into())].into(), ..Input::default() };
+/// let listing = Engine::default().plan(input).unwrap().listing.unwrap();
+/// assert!(!listing.data_sources[0].read_during_plan);
+/// assert!(listing.text.contains("data.template_file.motd will be read during apply"));
+/// ```
 #[derive(Default)]
 pub struct Engine {
     catalog: Catalog,
+    sources: Rc<Sources>,
+    /// Kept so that the parts of one plan can be asked for one after another.
+    last_plan: Option<(Input, Rc<Sources>, Rc<Plan>)>,
 }
 
 impl Engine {
@@ -27,7 +63,26 @@ impl Engine {
     }
 
     /// Runs the verb of that name in `pkg-js/src/types.ts`, and gives its result as JSON.
-    pub fn call(&mut self, _verb: &str, _input: Input) -> Result<String, Error> {
-        todo!()
+    pub fn call(&mut self, verb: &str, input: Input) -> Result<String, Error> {
+        match verb {
+            "plan" => self.plan(input)?.into_json(),
+            "apply" => to_json(&self.apply(&input)?),
+            "evaluate" => to_json(&self.evaluate(&input)?),
+            "compare" => to_json(&self.compare(&input)?),
+            "load" => to_json(&self.load(&input)?),
+            "schema" => to_json(&self.schema(input.address.as_deref().unwrap_or_default())?),
+            "types" => to_json(&self.types(input.address.as_deref().unwrap_or_default())?),
+            "about" => to_json(&About::this_engine()),
+            _ => Err(Error::Misuse(format!("There is no verb \"{verb}\"."))),
+        }
     }
+
+    /// Fails if anything so far has looked for a pack that is still to be added.
+    fn require_packs(&self) -> Result<(), Error> {
+        if self.catalog.wants_packs() { Err(Error::NeedsPacks(self.catalog.take_wanted())) } else { Ok(()) }
+    }
+}
+
+fn to_json(result: &impl Serialize) -> Result<String, Error> {
+    serde_json::to_string(result).map_err(|error| Error::Misuse(error.to_string()))
 }

@@ -23,11 +23,19 @@ impl Graph {
         let mut providers = ProviderCache::default();
         for (module, place) in config.nodes.iter().enumerate() {
             let blocks = &place.module;
-            let path = self.call_of(module).map(|(parent, call)| self.modules[parent].path.child(call.name.clone(), Key::None));
+            let path = self
+                .call_of(module)
+                .map(|(parent, call)| self.modules[parent].path.child(call.name.clone(), Key::None));
             let mut names = ModuleNames { path: path.unwrap_or_default(), ..ModuleNames::default() };
             names.nodes.start = self.add_node(module, NodeKind::Expand);
+            let arguments = self.call_of(module).into_iter().flat_map(|(_, call)| &call.arguments);
+            let arguments: rustc_hash::FxHashMap<_, _> =
+                arguments.map(|argument| argument.name.text.clone()).zip(0..).collect();
             for at in by_name(&blocks.variables, |variable| &variable.name) {
-                names.variables.insert(blocks.variables[at].name.clone(), self.add_node(module, NodeKind::Variable(at)));
+                let name = &blocks.variables[at].name;
+                names
+                    .variables
+                    .insert(name.clone(), self.add_node(module, NodeKind::Variable(at, arguments.get(name).copied())));
             }
             for at in by_name(&blocks.locals, |local| &local.name.text) {
                 names.locals.insert(blocks.locals[at].name.text.clone(), self.add_node(module, NodeKind::Local(at)));
@@ -38,7 +46,8 @@ impl Graph {
                     names.missing_calls.insert(at, self.add_node(module, NodeKind::MissingCall(at)));
                 }
             }
-            names.providers = (0..blocks.providers.len()).map(|at| self.add_node(module, NodeKind::Provider(at, None))).collect();
+            names.providers =
+                (0..blocks.providers.len()).map(|at| self.add_node(module, NodeKind::Provider(at, None))).collect();
             self.modules.push(names);
 
             for at in by_name(&blocks.resources, |resource| &resource.name) {
@@ -61,7 +70,13 @@ impl Graph {
         self.nodes.len() - 1
     }
 
-    fn declare_resource(&mut self, module: usize, block: &Rc<Resource>, catalog: &Catalog, providers: &mut ProviderCache) {
+    fn declare_resource(
+        &mut self,
+        module: usize,
+        block: &Rc<Resource>,
+        catalog: &Catalog,
+        providers: &mut ProviderCache,
+    ) {
         let name = &block.name;
         let provider = self.provider_for(module, block, catalog, providers);
         let node = self.add_node(module, NodeKind::Resource(self.resources.len()));
@@ -80,7 +95,13 @@ impl Graph {
         of_type.insert(name.name.clone(), self.resources.len());
         self.resources.push(ResourceNode {
             node,
-            declaration: Rc::new(Declaration { module, block: block.clone(), schema, arguments, provider: provider.address.clone() }),
+            declaration: Rc::new(Declaration {
+                module,
+                block: block.clone(),
+                schema,
+                arguments,
+                provider: provider.address.clone(),
+            }),
             provider: provider.node,
             watches: Vec::new(),
             imports: Vec::new(),

@@ -22,7 +22,8 @@ impl Graph {
     pub(super) fn link(&mut self) {
         self.attach_imports();
         for node in 0..self.nodes.len() {
-            let mut links = Links { graph: self, node, mentions: Vec::new(), problems: Vec::new(), may_name_itself: false };
+            let mut links =
+                Links { graph: self, node, mentions: Vec::new(), problems: Vec::new(), may_name_itself: false };
             links.gather();
             let Links { mentions, problems, .. } = links;
             let mut dependencies = self.structural_dependencies(node);
@@ -40,7 +41,9 @@ impl Graph {
         let module = self.nodes[node].module;
         let names = &self.modules[module];
         match self.nodes[node].kind {
-            NodeKind::Expand => self.call_of(module).map(|(parent, _)| self.modules[parent].expand()).into_iter().collect(),
+            NodeKind::Expand => {
+                self.call_of(module).map(|(parent, _)| self.modules[parent].expand()).into_iter().collect()
+            }
             NodeKind::Close => {
                 let children = self.config.nodes[module].children.iter().flatten();
                 (names.expand()..node).chain(children.map(|&child| self.modules[child].close())).collect()
@@ -54,7 +57,9 @@ impl Graph {
         let config = self.config.clone();
         for (at, import) in config.nodes[0].module.imports.iter().enumerate() {
             let resource = match self.find_module(0, import.to.modules.iter().map(|(name, _)| name)) {
-                Whereabouts::Module(module) => import.to.resource.as_ref().and_then(|(name, _)| self.find_resource(module, name)),
+                Whereabouts::Module(module) => {
+                    import.to.resource.as_ref().and_then(|(name, _)| self.find_resource(module, name))
+                }
                 Whereabouts::Missing => continue,
                 Whereabouts::Gone => None,
             };
@@ -66,7 +71,11 @@ impl Graph {
     }
 
     pub fn no_import_target(&self, target: &dyn std::fmt::Display, import: &Import) -> Diagnostic {
-        let summary = if self.release.has(Rule::FirstImportWording) { "Import block target does not exist" } else { "Configuration for import target does not exist" };
+        let summary = if self.release.has(Rule::FirstImportWording) {
+            "Import block target does not exist"
+        } else {
+            "Configuration for import target does not exist"
+        };
         Diagnostic::error(summary, format!("Nothing in the configuration declares {target}.")).at(import.header)
     }
 
@@ -98,12 +107,10 @@ impl Links<'_> {
                 self.call(module, call);
                 call.arguments.iter().for_each(|argument| self.expression(module, &argument.value));
             }
-            NodeKind::Variable(at) => {
+            NodeKind::Variable(at, argument) => {
                 let variable = &blocks.variables[*at];
-                if let Some((parent, call)) = graph.call_of(module)
-                    && let Some(argument) = call.argument(&variable.name)
-                {
-                    self.expression(parent, &argument.value);
+                if let (Some((parent, call)), Some(argument)) = (graph.call_of(module), argument) {
+                    self.expression(parent, &call.arguments[*argument].value);
                 }
                 self.may_name_itself = true;
                 self.conditions(module, &variable.validations);
@@ -116,7 +123,9 @@ impl Links<'_> {
                 self.conditions(module, &output.preconditions);
             }
             NodeKind::Check(at) => self.conditions(module, &blocks.checks[*at].asserts),
-            NodeKind::Provider(_, Some(arguments)) => arguments.visit_references(&mut |reference, span| self.reference(module, reference, span)),
+            NodeKind::Provider(_, Some(arguments)) => {
+                arguments.visit_references(&mut |reference, span| self.reference(module, reference, span))
+            }
             NodeKind::Resource(at) => self.resource(module, &graph.resources[*at]),
         }
     }
@@ -163,7 +172,8 @@ impl Links<'_> {
             let Some(used) = self.mention(module, reference, *span, false) else { continue };
             let beyond = &reference.steps[used..];
             let is_module = &*reference.root.text == "module";
-            if !is_module && beyond.len() > usize::from(beyond.first().is_some_and(|step| step.literal_key().is_some())) {
+            if !is_module && beyond.len() > usize::from(beyond.first().is_some_and(|step| step.literal_key().is_some()))
+            {
                 let detail = "depends_on takes whole resources and modules, not their attributes.";
                 self.problems.push(Diagnostic::error("Invalid depends_on reference", detail).at(*span));
             }
@@ -181,7 +191,8 @@ impl Links<'_> {
     /// Gives how many of the reference's steps name its target.
     fn mention(&mut self, module: usize, reference: &Reference, span: Span, is_evaluated: bool) -> Option<usize> {
         let graph = self.graph;
-        let (target, used) = graph.lookup(module, reference, span).map_err(|problem| self.problems.push(problem)).ok()?;
+        let (target, used) =
+            graph.lookup(module, reference, span).map_err(|problem| self.problems.push(problem)).ok()?;
         let steps = &reference.steps[used..];
         if let Target::Resource(resource) = target
             && is_evaluated
@@ -189,7 +200,8 @@ impl Links<'_> {
         {
             graph.resources[resource].declaration.check_steps(steps, span, &mut self.problems);
         }
-        let instance = steps.first().and_then(|step| step.attribute().map(|_| Key::None).or_else(|| key_of(step.literal_key()?)));
+        let instance =
+            steps.first().and_then(|step| step.attribute().map(|_| Key::None).or_else(|| key_of(step.literal_key()?)));
         if let Some(node) = graph.node_of(&target) {
             if node != self.node {
                 self.mentions.push(Mention { node, span, instance });
@@ -202,6 +214,7 @@ impl Links<'_> {
 }
 
 fn self_reference(graph: &Graph, node: NodeId) -> Diagnostic {
-    let summary = if graph.resource_at(node).is_some() { "Self-referential block" } else { "Self-referencing local value" };
+    let summary =
+        if graph.resource_at(node).is_some() { "Self-referential block" } else { "Self-referencing local value" };
     Diagnostic::error(summary, format!("{} cannot be defined in terms of itself.", graph.describe(node)))
 }

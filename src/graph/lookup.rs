@@ -13,9 +13,16 @@ pub enum Target {
     /// A position in `Graph::resources`.
     Resource(usize),
     /// A module call as a whole: its position in the module's `calls`, and the child module.
-    Call { call: usize, child: usize },
+    Call {
+        call: usize,
+        child: usize,
+    },
     /// One output of one instance of a call.
-    Output { call: usize, key: Key, node: NodeId },
+    Output {
+        call: usize,
+        key: Key,
+        node: NodeId,
+    },
     CountIndex,
     EachKey,
     EachValue,
@@ -50,7 +57,10 @@ impl Graph {
             "ephemeral" => return resource(Mode::Ephemeral, name(0)?, name(1)?, 2),
             "resource" => return resource(Mode::Managed, name(0)?, name(1)?, 2),
             "template" | "lazy" | "arg" => {
-                return Err(Diagnostic::error("Reserved symbol name", format!("\"{root}\" is reserved. For a resource of that type, write \"resource.{root}\".")));
+                return Err(Diagnostic::error(
+                    "Reserved symbol name",
+                    format!("\"{root}\" is reserved. For a resource of that type, write \"resource.{root}\"."),
+                ));
             }
             "count" | "each" | "path" | "terraform" | "tofu" => built_in(root, name(0)?)?,
             _ => return resource(Mode::Managed, root, name(0)?, 1),
@@ -74,12 +84,19 @@ impl Graph {
         let names = &self.modules[module];
         let of_mode = &names.resources[mode as usize];
         let hint = match of_mode.get(type_name) {
-            _ if mode == Mode::Managed && names.resource(Mode::Data, type_name, name).is_some() => format!(" Did you mean data.{type_name}.{name}?"),
+            _ if mode == Mode::Managed && names.resource(Mode::Data, type_name, name).is_some() => {
+                format!(" Did you mean data.{type_name}.{name}?")
+            }
             Some(of_type) => did_you_mean(name, of_type.keys().map(|name| &**name)),
-            None => did_you_mean(type_name, of_mode.keys().map(|name| &**name).chain(["var", "local", "module", "data"])),
+            None => {
+                did_you_mean(type_name, of_mode.keys().map(|name| &**name).chain(["var", "local", "module", "data"]))
+            }
         };
         let kind = if mode == Mode::Managed { "resource" } else { mode.as_str() };
-        Diagnostic::error("Reference to undeclared resource", format!("This module has no {kind} \"{type_name}\" \"{name}\" block.{hint}"))
+        Diagnostic::error(
+            "Reference to undeclared resource",
+            format!("This module has no {kind} \"{type_name}\" \"{name}\" block.{hint}"),
+        )
     }
 }
 
@@ -92,7 +109,10 @@ pub fn key_of(index: &Value) -> Option<Key> {
 fn declared<'a>(names: &'a rustc_hash::FxHashMap<Str, usize>, name: &str, kind: &str) -> Result<&'a usize, Diagnostic> {
     names.get(name).ok_or_else(|| {
         let hint = did_you_mean(name, names.keys().map(|name| &**name));
-        Diagnostic::error(format!("Reference to undeclared {kind}"), format!("This module declares no {kind} named \"{name}\".{hint}"))
+        Diagnostic::error(
+            format!("Reference to undeclared {kind}"),
+            format!("This module declares no {kind} named \"{name}\".{hint}"),
+        )
     })
 }
 
@@ -113,7 +133,10 @@ fn built_in(root: &str, name: &str) -> Result<Target, Diagnostic> {
                 "path" => "module, root and cwd",
                 _ => "workspace and applying",
             };
-            return Err(Diagnostic::error(format!("Invalid \"{root}\" attribute"), format!("There is no {root}.{name}; \"{root}\" has only {known}.")));
+            return Err(Diagnostic::error(
+                format!("Invalid \"{root}\" attribute"),
+                format!("There is no {root}.{name}; \"{root}\" has only {known}."),
+            ));
         }
     })
 }
@@ -122,7 +145,9 @@ fn built_in(root: &str, name: &str) -> Result<Target, Diagnostic> {
 fn incomplete(root: &str) -> Diagnostic {
     let detail = match root {
         "data" | "ephemeral" | "resource" => format!("Write this reference as {root}.TYPE.NAME."),
-        "var" | "local" | "module" | "count" | "each" | "path" | "terraform" => format!("\"{root}\" must be followed by a dot and a name."),
+        "var" | "local" | "module" | "count" | "each" | "path" | "terraform" => {
+            format!("\"{root}\" must be followed by a dot and a name.")
+        }
         _ => format!("\"{root}\" alone names nothing. A resource is written as TYPE.NAME, and text needs quotes."),
     };
     Diagnostic::error("Invalid reference", detail)

@@ -64,7 +64,8 @@ pub enum NodeKind {
     Close,
     /// The objects in the state whose block is gone from the module.
     Orphans,
-    Variable(usize),
+    /// With the position of its argument in the module's call.
+    Variable(usize, Option<usize>),
     Local(usize),
     Output(usize),
     Check(usize),
@@ -137,9 +138,9 @@ pub enum Whereabouts {
 
 impl Graph {
     /// If the catalog then wants packs, the graph is of no use: supply them and build it again.
-    pub fn build(sources: &Sources, release: Release, catalog: &Catalog) -> Graph {
+    pub fn build(sources: &Sources, release: Release, catalog: &Catalog, assignments: &[config::Assignment]) -> Graph {
         let mut diagnostics = Vec::new();
-        let config = Rc::new(config::load(sources, release, &mut diagnostics));
+        let config = Rc::new(config::load_with(sources, release, assignments, &mut diagnostics));
         let (modules, nodes, resources, order) = Default::default();
         let mut graph = Graph { release, config, modules, nodes, resources, order, diagnostics };
         if !has_errors(&graph.diagnostics) {
@@ -196,7 +197,7 @@ impl Graph {
         let (path, blocks) = (&self.modules[*module].path, self.module(*module));
         let name = match *kind {
             NodeKind::Expand | NodeKind::Close | NodeKind::Orphans => return path.to_string(),
-            NodeKind::Variable(at) => format!("var.{}", blocks.variables[at].name),
+            NodeKind::Variable(at, _) => format!("var.{}", blocks.variables[at].name),
             NodeKind::Local(at) => format!("local.{}", blocks.locals[at].name.text),
             NodeKind::Output(at) => format!("output.{}", blocks.outputs[at].name),
             NodeKind::Check(at) => format!("check.{}", blocks.checks[at].name),

@@ -39,9 +39,13 @@ impl Graph {
         if members.len() > MOST_NAMED {
             names.push(format!("and {} more", members.len() - MOST_NAMED));
         }
-        let mut problem = Diagnostic::error(format!("Cycle: {}", names.join(", ")), "Each of these waits for another of them, so none can be worked out first.");
+        let mut problem = Diagnostic::error(
+            format!("Cycle: {}", names.join(", ")),
+            "Each of these waits for another of them, so none can be worked out first.",
+        );
         let mut mentions = members.iter().flat_map(|&node| &self.nodes[node].mentions);
-        problem.span = mentions.find(|mention| members.binary_search(&mention.node).is_ok()).map(|mention| mention.span);
+        problem.span =
+            mentions.find(|mention| members.binary_search(&mention.node).is_ok()).map(|mention| mention.span);
         problem
     }
 

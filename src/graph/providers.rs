@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::{Graph, NodeId, NodeKind, Whereabouts};
 use crate::Str;
 use crate::addr::ProviderSource;
-use crate::config::{ProviderRef, Resource};
+use crate::config::{Constraints, ProviderRef, Resource};
 use crate::decode::{Arguments, Strictness};
 use crate::diag::Diagnostic;
 use crate::provider::Catalog;
@@ -22,17 +22,25 @@ pub(super) struct Provider {
 pub(super) type ProviderCache = FxHashMap<(usize, ProviderRef), Rc<Provider>>;
 
 impl Graph {
-    pub(super) fn provider_for(&mut self, module: usize, block: &Resource, catalog: &Catalog, cache: &mut ProviderCache) -> Rc<Provider> {
+    pub(super) fn provider_for(
+        &mut self,
+        module: usize,
+        block: &Resource,
+        catalog: &Catalog,
+        cache: &mut ProviderCache,
+    ) -> Rc<Provider> {
         let key = (module, block.provider.clone());
         if let Some(known) = cache.get(&key) {
             return known.clone();
         }
         let (home, alias, position) = self.find_provider(module, &block.source, &block.provider);
-        let address = Rc::new(ProviderAddr { module: self.modules[home].path.clone(), source: block.source.clone(), alias });
+        let address =
+            Rc::new(ProviderAddr { module: self.modules[home].path.clone(), source: block.source.clone(), alias });
         if position.is_none() && address.alias.is_some() {
             self.diagnostics.push(provider_not_present(&block.name.to_string(), &address).at(block.header));
         }
-        let other_pack_version = catalog.pack_version(&block.source).filter(|packed| self.config.asks_for_other_version(&block.source, packed));
+        let other_pack_version =
+            catalog.pack_version(&block.source).filter(|packed| self.asks_for_other_version(&block.source, packed));
         let strictness = Strictness { release: self.release, other_pack_version };
         let node = position.map(|at| self.modules[home].providers[at]);
         if let Some(node) = node.map(|node| &mut self.nodes[node])
@@ -40,20 +48,46 @@ impl Graph {
         {
             let provider = &self.config.nodes[home].module.providers[*at];
             let schema = catalog.provider_block(&block.source);
-            *arguments = Some(Arguments::prepare(&provider.body, provider.header, schema.as_ref(), &strictness, &mut node.problems));
+            *arguments = Some(Arguments::prepare(
+                &provider.body,
+                provider.header,
+                schema.as_ref(),
+                &strictness,
+                &mut node.problems,
+            ));
         }
         cache.entry(key).or_insert(Rc::new(Provider { address, node, strictness })).clone()
     }
 
+    /// Whether the lock file, or else a version constraint, rules out the version that a pack was made from.
+    fn asks_for_other_version(&self, source: &ProviderSource, packed: &str) -> bool {
+        if let Some((_, locked)) = self.config.locked_versions.iter().find(|(locked, _)| locked == source) {
+            return **locked != *packed;
+        }
+        let Some(packed) = Constraints::parse(packed).and_then(|exact| exact.versions().next()) else { return false };
+        let required = self.config.nodes.iter().flat_map(|node| &node.module.required_providers);
+        let mut constraints = required
+            .filter(|provider| provider.source == *source)
+            .filter_map(|provider| Constraints::parse(provider.version_constraint.as_ref()?));
+        constraints.any(|constraints| !constraints.allow(packed))
+    }
+
     /// The module where the search ends, the alias there, and the position of the block if one is written.
-    fn find_provider(&self, mut module: usize, source: &ProviderSource, name: &ProviderRef) -> (usize, Option<Str>, Option<usize>) {
+    fn find_provider(
+        &self,
+        mut module: usize,
+        source: &ProviderSource,
+        name: &ProviderRef,
+    ) -> (usize, Option<Str>, Option<usize>) {
         let mut name = name.clone();
         loop {
             let own = self.provider_block(module, source, name.alias.as_ref());
             let Some((parent, call)) = self.call_of(module) else { return (module, name.alias, own) };
             let passed = call.providers.iter().flatten().find(|(inside, _)| *inside == name);
             // An empty block only declares that the module expects a configuration.
-            let configured = own.map(|at| &self.module(module).providers[at].body).is_some_and(|body| !body.attributes.is_empty() || !body.blocks.is_empty());
+            let configured = own
+                .map(|at| &self.module(module).providers[at].body)
+                .is_some_and(|body| !body.attributes.is_empty() || !body.blocks.is_empty());
             match passed {
                 Some((_, outside)) if !configured => name = outside.clone(),
                 None if !configured && name.alias.is_none() => {}
@@ -64,13 +98,19 @@ impl Graph {
     }
 
     fn provider_block(&self, module: usize, source: &ProviderSource, alias: Option<&Str>) -> Option<usize> {
-        self.module(module).providers.iter().position(|block| block.source == *source && block.name.alias.as_ref() == alias)
+        self.module(module)
+            .providers
+            .iter()
+            .position(|block| block.source == *source && block.name.alias.as_ref() == alias)
     }
 
     /// Fails if the configuration that made an object is gone, which leaves nothing to destroy the object with.
     pub fn require_provider(&self, object: &dyn std::fmt::Display, provider: &ProviderAddr) -> Result<(), Diagnostic> {
         let present = match self.locate(&provider.module) {
-            Whereabouts::Module(module) => provider.alias.is_none() || self.provider_block(module, &provider.source, provider.alias.as_ref()).is_some(),
+            Whereabouts::Module(module) => {
+                provider.alias.is_none()
+                    || self.provider_block(module, &provider.source, provider.alias.as_ref()).is_some()
+            }
             Whereabouts::Missing => true,
             Whereabouts::Gone => false,
         };

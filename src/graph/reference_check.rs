@@ -45,8 +45,16 @@ fn check_block(block: &Block, owner: &str, steps: &[Step]) -> Result<(), Diagnos
     let is_static = next.attribute().is_some() || next.literal_key().is_some();
     match nested.nesting {
         Nesting::Single | Nesting::Group => check_block(&nested.block, name, &steps[1..]),
-        Nesting::Set if is_static => Err(Diagnostic::error("Cannot index a set value", format!("The {name} blocks form a set, which has no order. Use a for expression or one().")).at(next.span)),
-        Nesting::List if next.attribute().is_some() => Err(Diagnostic::error("Invalid operation", format!("The {name} blocks form a list, so pick one, as in {name}[0].")).at(next.span)),
+        Nesting::Set if is_static => Err(Diagnostic::error(
+            "Cannot index a set value",
+            format!("The {name} blocks form a set, which has no order. Use a for expression or one()."),
+        )
+        .at(next.span)),
+        Nesting::List if next.attribute().is_some() => Err(Diagnostic::error(
+            "Invalid operation",
+            format!("The {name} blocks form a list, so pick one, as in {name}[0]."),
+        )
+        .at(next.span)),
         Nesting::List | Nesting::Map if is_static => check_block(&nested.block, name, &steps[2..]),
         _ => Ok(()),
     }
@@ -56,7 +64,12 @@ fn require_member(block: &Block, owner: &str, name: &str, span: Span) -> Result<
     if block.attribute(name).is_some() || block.nested_block(name).is_some() {
         return Ok(());
     }
-    let members = block.attributes.iter().map(|attribute| &*attribute.name).chain(block.blocks.iter().map(|nested| &*nested.name));
-    let detail = format!("{owner} has no argument, block or attribute named \"{name}\".{}", did_you_mean(name, members));
+    let members = block
+        .attributes
+        .iter()
+        .map(|attribute| &*attribute.name)
+        .chain(block.blocks.iter().map(|nested| &*nested.name));
+    let detail =
+        format!("{owner} has no argument, block or attribute named \"{name}\".{}", did_you_mean(name, members));
     Err(Diagnostic::error("Unsupported attribute", detail).at(span))
 }

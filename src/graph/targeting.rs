@@ -17,11 +17,16 @@ impl Graph {
             return Selection { kept: vec![true; self.nodes.len()], named };
         }
         for target in targets {
-            let Whereabouts::Module(module) = self.find_module(0, target.modules.iter().map(|(name, _)| name)) else { continue };
+            let Whereabouts::Module(module) = self.find_module(0, target.modules.iter().map(|(name, _)| name)) else {
+                continue;
+            };
             match &target.resource {
-                Some((name, _)) => self.find_resource(module, name).into_iter().for_each(|at| named[self.resources[at].node] = true),
+                Some((name, _)) => {
+                    self.find_resource(module, name).into_iter().for_each(|at| named[self.resources[at].node] = true)
+                }
                 None => {
-                    let inside = (0..self.modules.len()).filter(|&inner| self.lineage(inner).any(|outer| outer == module));
+                    let inside =
+                        (0..self.modules.len()).filter(|&inner| self.lineage(inner).any(|outer| outer == module));
                     for node in inside.flat_map(|inner| self.modules[inner].nodes.clone()) {
                         named[node] |= !matches!(self.nodes[node].kind, NodeKind::Close | NodeKind::Check(_));
                     }
@@ -32,7 +37,9 @@ impl Graph {
         self.mark_upstream(&mut kept);
 
         let resources_where = |wanted: bool| {
-            let mut marked: Vec<bool> = (0..self.nodes.len()).map(|node: NodeId| self.resource_at(node).is_some() && kept[node] == wanted).collect();
+            let mut marked: Vec<bool> = (0..self.nodes.len())
+                .map(|node: NodeId| self.resource_at(node).is_some() && kept[node] == wanted)
+                .collect();
             self.mark_downstream(&mut marked);
             marked
         };

@@ -34,7 +34,8 @@ impl Graph {
     pub(super) fn find_watches(&mut self) {
         for module in 0..self.modules.len() {
             if let Some((parent, call)) = self.call_of(module) {
-                self.modules[module].call_watches = self.named_watches(parent, &call.depends_on, Route::ModuleDependsOn);
+                self.modules[module].call_watches =
+                    self.named_watches(parent, &call.depends_on, Route::ModuleDependsOn);
             }
         }
         for resource in 0..self.resources.len() {
@@ -58,18 +59,28 @@ impl Graph {
         if self.release.has(Rule::DirectReferenceDefers) {
             let mut watched: rustc_hash::FxHashSet<_> = watches.iter().map(|watch| watch.node).collect();
             let mentions = self.nodes[resource.node].mentions.iter();
-            watches.extend(mentions.filter(|mention| self.is_managed(mention.node) && watched.insert(mention.node)).map(|mention| Watch {
-                route: Route::Reference,
-                span: mention.span,
-                node: mention.node,
-                upstream: self.release.has(Rule::WatchesAreTransitive),
-                rule: Some(Rule::DirectReferenceDefers),
-            }));
+            watches.extend(
+                mentions.filter(|mention| self.is_managed(mention.node) && watched.insert(mention.node)).map(
+                    |mention| Watch {
+                        route: Route::Reference,
+                        span: mention.span,
+                        node: mention.node,
+                        upstream: self.release.has(Rule::WatchesAreTransitive),
+                        rule: Some(Rule::DirectReferenceDefers),
+                    },
+                ),
+            );
         }
         let condition = block.lifecycle.preconditions.iter().chain(&block.lifecycle.postconditions).next();
         if let Some(condition) = condition.filter(|_| self.release.has(Rule::ConditionsWatchUpstream)) {
             let rule = Some(Rule::ConditionsWatchUpstream);
-            watches.push(Watch { route: Route::Condition, span: condition.header, node: resource.node, upstream: true, rule });
+            watches.push(Watch {
+                route: Route::Condition,
+                span: condition.header,
+                node: resource.node,
+                upstream: true,
+                rule,
+            });
         }
         watches
     }
@@ -84,13 +95,21 @@ impl Graph {
                 _ => reference.steps.get(used).is_some_and(|step| step.literal_key().is_some()),
             };
             // In the data block itself an indexed resource is also a direct reference.
-            let index_rule = if is_resource && route == Route::DependsOn { Rule::DirectReferenceDefers } else { Rule::IndexedDependsOnCounts };
+            let index_rule = if is_resource && route == Route::DependsOn {
+                Rule::DirectReferenceDefers
+            } else {
+                Rule::IndexedDependsOnCounts
+            };
             if indexed && !self.release.has(index_rule) {
                 continue;
             }
             let stops_at_resource = is_resource && route == Route::DependsOn;
             let upstream = !stops_at_resource || self.release.has(Rule::WatchesAreTransitive);
-            let rule = if indexed { Some(index_rule) } else { (stops_at_resource && upstream).then_some(Rule::WatchesAreTransitive) };
+            let rule = if indexed {
+                Some(index_rule)
+            } else {
+                (stops_at_resource && upstream).then_some(Rule::WatchesAreTransitive)
+            };
             watches.extend(self.node_of(&target).map(|node| Watch { route, span: *span, node, upstream, rule }));
         }
         watches

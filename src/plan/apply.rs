@@ -34,7 +34,12 @@ pub fn apply(plan: &Plan, sources: &Sources, options: &Options) -> Applied {
         plan.outputs.iter().for_each(|output| drop(state.outputs.remove(&output.name)));
         return Applied { state, diagnostics: Vec::new() };
     }
-    let mut planned: FxHashMap<_, _> = plan.instances.iter().filter(|instance| instance.deposed.is_none()).map(|instance| (&instance.address, instance)).collect();
+    let mut planned: FxHashMap<_, _> = plan
+        .instances
+        .iter()
+        .filter(|instance| instance.deposed.is_none())
+        .map(|instance| (&instance.address, instance))
+        .collect();
     if !plan.targets.is_empty() {
         leave_out_unneeded(plan, &mut planned);
     }
@@ -60,14 +65,25 @@ fn leave_out_unneeded(plan: &Plan, planned: &mut FxHashMap<&InstanceAddr, &Insta
         }
     }
     planned.retain(|address, instance| {
-        let resource = instance.declaration.as_ref().and_then(|declaration| graph.find_resource(declaration.module, &address.resource));
-        let node = resource.map(|at| graph.resources[at].node).filter(|&node| !selection.named[node] && !in_whole_module[node]);
+        let resource = instance
+            .declaration
+            .as_ref()
+            .and_then(|declaration| graph.find_resource(declaration.module, &address.resource));
+        let node = resource
+            .map(|at| graph.resources[at].node)
+            .filter(|&node| !selection.named[node] && !in_whole_module[node]);
         node.and_then(|node| named.get(&node)?.as_ref()).is_none_or(|keys| keys.contains(&&address.key))
     });
 }
 
 impl Walk<'_> {
-    pub fn apply_instance(&mut self, task: &Task, instance: &mut Instance, planned: Option<&Instance>, object: &mut Option<Object>) -> Outcome {
+    pub fn apply_instance(
+        &mut self,
+        task: &Task,
+        instance: &mut Instance,
+        planned: Option<&Instance>,
+        object: &mut Option<Object>,
+    ) -> Outcome {
         let Some(planned) = planned else {
             instance.after = object.as_ref().map_or_else(Value::failed, |object| object.value.clone());
             return Ok(());
@@ -119,7 +135,12 @@ fn nearest_resources(graph: &Graph) -> Vec<Rc<[Str]>> {
     let mut nearest: Vec<Rc<[Str]>> = vec![Rc::default(); graph.nodes.len()];
     let mut offered = nearest.clone();
     for &node in &graph.order {
-        let lists: Vec<_> = graph.nodes[node].dependencies.iter().map(|&dependency| &offered[dependency]).filter(|list| !list.is_empty()).collect();
+        let lists: Vec<_> = graph.nodes[node]
+            .dependencies
+            .iter()
+            .map(|&dependency| &offered[dependency])
+            .filter(|list| !list.is_empty())
+            .collect();
         nearest[node] = match lists[..] {
             [] => nearest[node].clone(),
             [only] => only.clone(),
@@ -130,7 +151,11 @@ fn nearest_resources(graph: &Graph) -> Vec<Rc<[Str]>> {
                 all.into_iter().take(MOST).collect()
             }
         };
-        offered[node] = if graph.resource_at(node).is_some() { Rc::new([graph.describe(node).into()]) } else { nearest[node].clone() };
+        offered[node] = if graph.resource_at(node).is_some() {
+            Rc::new([graph.describe(node).into()])
+        } else {
+            nearest[node].clone()
+        };
     }
     nearest
 }

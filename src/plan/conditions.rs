@@ -31,7 +31,13 @@ impl Purpose {
 
 impl Walk<'_> {
     /// Fails if a condition is known to be false. One that is unknown waits for apply.
-    pub fn conditions(&mut self, place: &Place, conditions: &[Condition], purpose: Purpose, subject: ConditionSubject) -> Outcome {
+    pub fn conditions(
+        &mut self,
+        place: &Place,
+        conditions: &[Condition],
+        purpose: Purpose,
+        subject: ConditionSubject,
+    ) -> Outcome {
         if conditions.is_empty() {
             return Ok(());
         }
@@ -48,9 +54,16 @@ impl Walk<'_> {
         outcome
     }
 
-    fn condition(&mut self, place: &Place, condition: &Condition, purpose: Purpose, result: &mut ConditionResult) -> Outcome {
+    fn condition(
+        &mut self,
+        place: &Place,
+        condition: &Condition,
+        purpose: Purpose,
+        result: &mut ConditionResult,
+    ) -> Outcome {
         let span = condition.condition.span;
-        let (value, message) = (self.evaluate(place, &condition.condition), self.evaluate(place, &condition.error_message));
+        let (value, message) =
+            (self.evaluate(place, &condition.condition), self.evaluate(place, &condition.error_message));
         let (value, message) = (value?, message?);
         match convert(&value, &Type::Bool).map(|flag| flag.data) {
             Ok(Data::Bool(true)) => Ok(()),
@@ -72,8 +85,16 @@ impl Walk<'_> {
                 Err(self.error(purpose.failure(), message, place))
             }
             _ => {
-                let summary = if let Purpose::Validation(_) = purpose { "Invalid variable validation result" } else { "Invalid condition result" };
-                Err(self.error(summary, format!("A condition must be true or false, and this is {}.", value.brief()), span))
+                let summary = if let Purpose::Validation(_) = purpose {
+                    "Invalid variable validation result"
+                } else {
+                    "Invalid condition result"
+                };
+                Err(self.error(
+                    summary,
+                    format!("A condition must be true or false, and this is {}.", value.brief()),
+                    span,
+                ))
             }
         }
     }
@@ -85,7 +106,11 @@ impl Walk<'_> {
         match convert(message, &Type::String).map(|text| text.data) {
             Ok(Data::String(text)) => Ok(text.trim().to_owned()),
             Ok(Data::Unknown(_)) => Ok("The condition failed. Its message is not known until apply.".into()),
-            _ => Err(self.error("Invalid error message", format!("An error message must be text, and this is {}.", message.brief()), span)),
+            _ => Err(self.error(
+                "Invalid error message",
+                format!("An error message must be text, and this is {}.", message.brief()),
+                span,
+            )),
         }
     }
 
@@ -95,7 +120,9 @@ impl Walk<'_> {
         // Whatever happens in a check block, the plan goes on.
         let _ = self.conditions(&Place::module(module), &check.asserts, Purpose::Assertion, subject);
         self.demote_errors_from(first);
-        if matches!(self.phase, Phase::Plan { .. }) && self.plan.conditions.last().is_some_and(|result| result.passed.is_none()) {
+        if matches!(self.phase, Phase::Plan { .. })
+            && self.plan.conditions.last().is_some_and(|result| result.passed.is_none())
+        {
             let detail = format!("The check \"{}\" cannot be decided until apply.", check.name);
             self.report(Diagnostic::warning("Check block assertion known after apply", detail).at(check.header));
         }
@@ -104,7 +131,9 @@ impl Walk<'_> {
 
     pub fn demote_errors_from(&mut self, first: usize) {
         if !self.validating() {
-            let errors = self.plan.diagnostics[first..].iter_mut().filter(|problem| problem.summary != Diagnostic::LIMIT_EXCEEDED);
+            let errors = self.plan.diagnostics[first..]
+                .iter_mut()
+                .filter(|problem| problem.summary != Diagnostic::LIMIT_EXCEEDED);
             errors.for_each(|problem| problem.severity = Severity::Warning);
         }
     }

@@ -34,9 +34,9 @@ impl Walk<'_> {
         match (verdict, held) {
             (Verdict::Keep, Some(held)) => instance.after = held,
             (Verdict::Defer | Verdict::Keep, held) => {
- timing.last_result = held;
- self.defer(task, instance, &mut timing);
-}
+                timing.last_result = held;
+                self.defer(task, instance, &mut timing);
+            }
             (Verdict::Read, held) => {
                 let result = self.read(task, &instance.config, held.as_ref());
                 let again = self.has(Rule::ReadsInPlanPhase) && !matches!(self.phase, Phase::Refresh);
@@ -73,7 +73,11 @@ impl Walk<'_> {
         instance.action = Action::Read;
         let shows_arguments = !matches!(self.phase, Phase::Refresh) || self.has(Rule::SkippedReadShowsArguments);
         instance.after = if shows_arguments { self.subject(task).deferred(&instance.config) } else { Value::failed() };
-        let reason = if timing.unknown_arguments { ActionReason::ReadBecauseConfigUnknown } else { ActionReason::ReadBecauseDependencyPending };
+        let reason = if timing.unknown_arguments {
+            ActionReason::ReadBecauseConfigUnknown
+        } else {
+            ActionReason::ReadBecauseDependencyPending
+        };
         instance.reason = self.has(Rule::ReadReasons).then_some(reason);
     }
 
@@ -81,13 +85,15 @@ impl Walk<'_> {
     pub fn give_up_checked_read(&self, task: &Task, instance: &mut Instance) {
         (instance.action, instance.reason) = (Action::Read, Some(ActionReason::ReadBecauseCheckNested));
         if instance.after.is_null() {
-            instance.after = if instance.config.is_null() { Value::failed() } else { self.subject(task).deferred(&instance.config) };
+            instance.after =
+                if instance.config.is_null() { Value::failed() } else { self.subject(task).deferred(&instance.config) };
         }
     }
 
     fn in_refresh(&self, task: &Task, timing: &Timing, has_result: bool) -> Verdict {
         let own = !task.resource.declaration.block.depends_on.entries.is_empty();
-        let mut calls = self.graph.lineage(task.resource.declaration.module).filter_map(|module| self.graph.call_of(module));
+        let mut calls =
+            self.graph.lineage(task.resource.declaration.module).filter_map(|module| self.graph.call_of(module));
         let has_depends_on = own || calls.any(|(_, call)| !call.depends_on.entries.is_empty());
         let waits = has_depends_on && (!has_result || self.has(Rule::DependsOnAlwaysDefers));
         if timing.unknown_arguments || waits { Verdict::Defer } else { Verdict::Read }
@@ -106,7 +112,14 @@ impl Walk<'_> {
         let only_named = self.has(Rule::OnlyNamedInstancesDefer);
         if held.is_none() {
             let entries = task.resource.declaration.block.depends_on.entries.iter();
-            timing.holds = entries.map(|&(_, span)| Hold { route: Route::DependsOn, span, pending: None, rule: Some(Rule::DependsOnAlwaysDefers) }).collect();
+            timing.holds = entries
+                .map(|&(_, span)| Hold {
+                    route: Route::DependsOn,
+                    span,
+                    pending: None,
+                    rule: Some(Rule::DependsOnAlwaysDefers),
+                })
+                .collect();
         }
         if only_named {
             timing.holds.extend(self.changed_named_instances(task));
@@ -123,7 +136,12 @@ impl Walk<'_> {
         let changed = mentions.filter(|mention| self.graph.resource_at(mention.node).is_some()).filter_map(|mention| {
             let id = self.resource_slot(task.place.module, mention.node)?.group.get(mention.instance.as_ref()?)?.id?;
             let rule = Some(Rule::OnlyNamedInstancesDefer);
-            (self.plan.instance(id).action != Action::NoOp).then_some(Hold { route: Route::Reference, span: mention.span, pending: Some(id), rule })
+            (self.plan.instance(id).action != Action::NoOp).then_some(Hold {
+                route: Route::Reference,
+                span: mention.span,
+                pending: Some(id),
+                rule,
+            })
         });
         changed.collect()
     }
@@ -132,9 +150,14 @@ impl Walk<'_> {
     pub fn open(&mut self, task: &Task, instance: &mut Instance) -> Outcome {
         instance.config = self.arguments(task)?;
         let deferred = !instance.config.is_wholly_known();
-        let result = if deferred { self.subject(task).deferred(&instance.config) } else { self.read(task, &instance.config, None)? };
+        let result = if deferred {
+            self.subject(task).deferred(&instance.config)
+        } else {
+            self.read(task, &instance.config, None)?
+        };
         instance.after = result.marked(Marks::EPHEMERAL);
-        instance.timing = Some(Timing { read_during_plan: !deferred, deferred, unknown_arguments: deferred, ..Timing::default() });
+        instance.timing =
+            Some(Timing { read_during_plan: !deferred, deferred, unknown_arguments: deferred, ..Timing::default() });
         if self.has(Rule::OpenTofuEphemerals) {
             instance.action = Action::Open;
         }

@@ -15,22 +15,45 @@ pub(super) fn plan(run: &Run, state: State, moves: &Moves) -> Plan {
     let is_empty = state.objects.is_empty() && state.outputs.is_empty();
     let first = match options.refresh {
         true if release.has(Rule::RefreshPhase) => run.walk(Phase::Refresh, state, moves).0,
-        true if release.has(Rule::DestroyPlansFirst) && !(is_empty && release.has(Rule::DestroySkipsEmptyState)) => run.refreshed_and_planned(state, moves).0,
+        true if release.has(Rule::DestroyPlansFirst) && !(is_empty && release.has(Rule::DestroySkipsEmptyState)) => {
+            run.refreshed_and_planned(state, moves).0
+        }
         _ => Plan { prior_state: state, ..Plan::empty(graph) },
     };
     if first.failed() {
         return first;
     }
-    let mut plan = Plan { prior_state: first.prior_state, variables: first.variables, diagnostics: first.diagnostics, ..Plan::empty(graph) };
-    for read in first.instances.into_iter().filter(|instance| instance.timing.as_ref().is_some_and(|timing| timing.read_during_plan)) {
+    let mut plan = Plan {
+        prior_state: first.prior_state,
+        variables: first.variables,
+        diagnostics: first.diagnostics,
+        ..Plan::empty(graph)
+    };
+    for read in first
+        .instances
+        .into_iter()
+        .filter(|instance| instance.timing.as_ref().is_some_and(|timing| timing.read_during_plan))
+    {
         let timing = Some(Timing { read_during_plan: true, ..Timing::default() });
-        plan.instances.push(Instance { declaration: read.declaration, timing, ..Instance::new(read.address, read.schema, read.provider) });
+        plan.instances.push(Instance {
+            declaration: read.declaration,
+            timing,
+            ..Instance::new(read.address, read.schema, read.provider)
+        });
     }
     let doomed = doomed(&plan.prior_state.objects, &options.targets);
-    for (object, _) in plan.prior_state.objects.iter().zip(doomed).filter(|(object, doomed)| *doomed && object.address.resource.mode == Mode::Managed) {
+    for (object, _) in plan
+        .prior_state
+        .objects
+        .iter()
+        .zip(doomed)
+        .filter(|(object, doomed)| *doomed && object.address.resource.mode == Mode::Managed)
+    {
         let mut instance = Instance::deletion(object, moves);
         instance.declaration = match graph.locate(&object.address.module) {
-            Whereabouts::Module(module) => graph.find_resource(module, &object.address.resource).map(|at| graph.resources[at].declaration.clone()),
+            Whereabouts::Module(module) => {
+                graph.find_resource(module, &object.address.resource).map(|at| graph.resources[at].declaration.clone())
+            }
             _ => None,
         };
         if instance.declaration.is_none() && super::orphans::is_forgotten(graph, &instance) {
@@ -39,14 +62,21 @@ pub(super) fn plan(run: &Run, state: State, moves: &Moves) -> Plan {
         plan.diagnostics.extend(instance.protection());
         plan.instances.push(instance);
     }
-    let outputs = plan.prior_state.outputs.iter().filter(|(name, _)| options.targets.is_empty() || rests_on_deletions(&plan, name));
+    let outputs = plan
+        .prior_state
+        .outputs
+        .iter()
+        .filter(|(name, _)| options.targets.is_empty() || rests_on_deletions(&plan, name));
     plan.outputs = outputs.map(|(name, before)| OutputChange::removal(name, before)).collect();
     plan
 }
 
 /// For each object, whether a target holds it or it depends on one that goes.
 pub(super) fn doomed(objects: &[Object], targets: &[Pattern]) -> Vec<bool> {
-    let mut doomed: Vec<_> = objects.iter().map(|object| targets.is_empty() || targets.iter().any(|target| target.contains(&object.address))).collect();
+    let mut doomed: Vec<_> = objects
+        .iter()
+        .map(|object| targets.is_empty() || targets.iter().any(|target| target.contains(&object.address)))
+        .collect();
     if targets.is_empty() {
         return doomed;
     }
@@ -76,7 +106,13 @@ fn rests_on_deletions(plan: &Plan, output: &str) -> bool {
     let mut upstream = vec![false; graph.nodes.len()];
     upstream[node] = true;
     graph.mark_upstream(&mut upstream);
-    let deleted: FxHashSet<_> = plan.instances.iter().filter_map(|instance| instance.declaration.as_ref().filter(|_| instance.action == Action::Delete)).map(std::rc::Rc::as_ptr).collect();
+    let deleted: FxHashSet<_> = plan
+        .instances
+        .iter()
+        .filter_map(|instance| instance.declaration.as_ref().filter(|_| instance.action == Action::Delete))
+        .map(std::rc::Rc::as_ptr)
+        .collect();
     let mut resources = graph.resources.iter().filter(|resource| upstream[resource.node]).peekable();
-    resources.peek().is_some() && resources.all(|resource| deleted.contains(&std::rc::Rc::as_ptr(&resource.declaration)))
+    resources.peek().is_some()
+        && resources.all(|resource| deleted.contains(&std::rc::Rc::as_ptr(&resource.declaration)))
 }

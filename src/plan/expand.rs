@@ -35,11 +35,20 @@ fn invalid<T>(summary: &'static str, detail: impl Into<String>) -> Result<T, Pro
 
 impl Walk<'_> {
     /// `None` when the instances are unknown and this phase leaves the block to a later one.
-    pub fn expand(&mut self, module: usize, repetition: &Repetition, name: &dyn std::fmt::Display) -> Outcome<Option<Expansion>> {
+    pub fn expand(
+        &mut self,
+        module: usize,
+        repetition: &Repetition,
+        name: &dyn std::fmt::Display,
+    ) -> Outcome<Option<Expansion>> {
         let (expr, argument): (&Expr, _) = match repetition {
             Repetition::Single => {
                 self.count_instances(1, None)?;
-                return Ok(Some(Expansion { instances: vec![(Key::None, Each::None)], origin: self.modules[module].expansion, assumed: false }));
+                return Ok(Some(Expansion {
+                    instances: vec![(Key::None, Each::None)],
+                    origin: self.modules[module].expansion,
+                    assumed: false,
+                }));
             }
             Repetition::Count(expr) => (expr, "count"),
             Repetition::ForEach(expr) => (expr, "for_each"),
@@ -61,7 +70,11 @@ impl Walk<'_> {
             _ if self.validating() => vec![(Key::None, any_instance(repetition))],
             Ok(instances) => instances,
             Err(Problem::Invalid(_)) => assumed_instance(repetition, &value),
-            Err(Problem::Unknown) if matches!(self.phase, Phase::Refresh) && !self.has(Rule::UnknownCountFailsRefresh) => return Ok(None),
+            Err(Problem::Unknown)
+                if matches!(self.phase, Phase::Refresh) && !self.has(Rule::UnknownCountFailsRefresh) =>
+            {
+                return Ok(None);
+            }
             Err(Problem::Unknown) => return Err(self.unknown_expansion(address(), argument, expr.span, value)),
         };
         if value.is_stand_in() {
@@ -97,15 +110,21 @@ impl Walk<'_> {
         let legacy = self.has(Rule::LegacySyntax);
         let number = match value.as_bool() {
             Some(flag) if legacy => Value::number(i64::from(flag)),
-            _ => convert(value, &Type::Number).or_else(|error| invalid("Incorrect value type", format!("This is not a count: {}.", error.0)))?,
+            _ => convert(value, &Type::Number)
+                .or_else(|error| invalid("Incorrect value type", format!("This is not a count: {}.", error.0)))?,
         };
         if value.marks.intersects(Marks::EPHEMERAL) {
             return invalid(SUMMARY, "A count cannot be ephemeral, because the instances must be the same at apply.");
         } else if number.is_unknown() {
             return Err(Problem::Unknown);
         }
-        let Some(count) = number.as_number().and_then(|count| usize::try_from(count.to_i64()?.min(i32::MAX.into())).ok()) else {
-            return invalid(SUMMARY, format!("A count must be a whole number from 0 up, and this is {}.", value.brief()));
+        let Some(count) =
+            number.as_number().and_then(|count| usize::try_from(count.to_i64()?.min(i32::MAX.into())).ok())
+        else {
+            return invalid(
+                SUMMARY,
+                format!("A count must be a whole number from 0 up, and this is {}.", value.brief()),
+            );
         };
         if self.validating() {
             return Ok(Vec::new());
@@ -120,7 +139,10 @@ impl Walk<'_> {
         const SUMMARY: &str = "Invalid for_each argument";
         const SET_SUMMARY: &str = "Invalid for_each set argument";
         if value.marks.intersects(Marks::SENSITIVE | Marks::EPHEMERAL) {
-            return invalid(SUMMARY, "A sensitive or ephemeral value cannot be used here, because its keys would show in the instances' addresses.");
+            return invalid(
+                SUMMARY,
+                "A sensitive or ephemeral value cannot be used here, because its keys would show in the instances' addresses.",
+            );
         }
         let provenance = &self.context.provenance;
         let entry = |name: &crate::Str, element: &Value| {
@@ -131,18 +153,33 @@ impl Walk<'_> {
         match &value.data {
             Data::Null(_) => invalid(SUMMARY, "for_each needs a map or a set of strings, and this is null."),
             Data::Unknown(_) if !self.validating() => Err(Problem::Unknown),
-            Data::Unknown(unknown) if matches!(unknown.ty, Type::Dynamic | Type::Map(_) | Type::Object(_) | Type::Set(_)) => Err(Problem::Unknown),
-            Data::Map(entries) | Data::Object(entries) => Ok(entries.items.iter().map(|(name, element)| entry(name, element)).collect()),
+            Data::Unknown(unknown)
+                if matches!(unknown.ty, Type::Dynamic | Type::Map(_) | Type::Object(_) | Type::Set(_)) =>
+            {
+                Err(Problem::Unknown)
+            }
+            Data::Map(entries) | Data::Object(entries) => {
+                Ok(entries.items.iter().map(|(name, element)| entry(name, element)).collect())
+            }
             Data::Set(_) if !value.is_wholly_known() => Err(Problem::Unknown),
             Data::Set(set) => (set.items.iter())
                 .map(|element| match element.as_str() {
                     Some(name) => Ok(entry(name, element)),
-                    None => invalid(SET_SUMMARY, format!("A set for for_each must hold only strings, and this holds {}.", element.brief())),
+                    None => invalid(
+                        SET_SUMMARY,
+                        format!("A set for for_each must hold only strings, and this holds {}.", element.brief()),
+                    ),
                 })
                 .collect(),
             _ => {
                 let hint = if value.items().is_some() { " Wrap a list of strings in toset()." } else { "" };
-                invalid(SUMMARY, format!("for_each needs a map or a set of strings, and this is {}.{hint}", value.ty().with_article()))
+                invalid(
+                    SUMMARY,
+                    format!(
+                        "for_each needs a map or a set of strings, and this is {}.{hint}",
+                        value.ty().with_article()
+                    ),
+                )
             }
         }
     }
@@ -175,7 +212,14 @@ impl Walk<'_> {
         outcome
     }
 
-    fn add_module(&mut self, address: ModuleAddr, module: usize, parent: usize, each: Each, expansion: Origin) -> usize {
+    fn add_module(
+        &mut self,
+        address: ModuleAddr,
+        module: usize,
+        parent: usize,
+        each: Each,
+        expansion: Origin,
+    ) -> usize {
         let slots = self.graph.modules[module].nodes.clone().map(|_| Slot::Empty).collect();
         let calls = self.graph.module(module).calls.iter().map(|_| Group::default()).collect();
         self.instances_of[module].push(self.modules.len());
@@ -187,7 +231,9 @@ impl Walk<'_> {
     pub fn missing_call(&mut self, module: usize, call: &ModuleCall) -> Outcome<Value> {
         let name = format!("{}module.{}", self.modules[module].address.prefix(), call.name);
         let outputs = Value::stand_in(&Type::Dynamic).with_origin(self.assumed(name.into(), call.header));
-        let Some(expansion) = self.expand(module, &call.repetition, &format_args!("module.{}", call.name))? else { return Ok(Value::failed()) };
+        let Some(expansion) = self.expand(module, &call.repetition, &format_args!("module.{}", call.name))? else {
+            return Ok(Value::failed());
+        };
         for (_, each) in &expansion.instances {
             for argument in &call.arguments {
                 self.evaluate(&Place::instance(module, each), &argument.value)?;
@@ -207,7 +253,10 @@ fn enabled(value: &Value) -> Result<Vec<(Key, Each)>, Problem> {
         Some(Data::Bool(true)) => Ok(vec![(Key::None, Each::None)]),
         Some(Data::Bool(false)) => Ok(Vec::new()),
         Some(Data::Unknown(_)) => Err(Problem::Unknown),
-        _ => invalid("Invalid enabled argument", format!("enabled must be true or false, and this is {}.", value.brief())),
+        _ => invalid(
+            "Invalid enabled argument",
+            format!("enabled must be true or false, and this is {}.", value.brief()),
+        ),
     }
 }
 
@@ -228,7 +277,10 @@ fn assumed_instance(repetition: &Repetition, value: &Value) -> Vec<(Key, Each)> 
         Repetition::Count(_) => (Key::Index(0), Each::Count(Value::number(0))),
         Repetition::ForEach(_) => {
             let key = made_up(&Type::String);
-            (key.as_str().cloned().map(Key::Name).unwrap_or_default(), Each::Entry { key, value: made_up(&Type::Dynamic) })
+            (
+                key.as_str().cloned().map(Key::Name).unwrap_or_default(),
+                Each::Entry { key, value: made_up(&Type::Dynamic) },
+            )
         }
         Repetition::Single | Repetition::Enabled(_) => (Key::None, Each::None),
     }]

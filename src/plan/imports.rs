@@ -33,7 +33,10 @@ impl Walk<'_> {
                 let (address, id) = (self.import_target(&place, import)?, self.import_id(&place, import)?);
                 let Some(address) = address else { continue };
                 if imports.0.insert(address.clone(), (id, at)).is_some() {
-                    let problem = crate::diag::Diagnostic::error(format!("Duplicate import configuration for \"{address}\""), "Only one object can be imported to an address.");
+                    let problem = crate::diag::Diagnostic::error(
+                        format!("Duplicate import configuration for \"{address}\""),
+                        "Only one object can be imported to an address.",
+                    );
                     return Err(self.report(problem.at(import.header)));
                 }
             }
@@ -43,7 +46,9 @@ impl Walk<'_> {
 
     pub fn check_all_imported(&mut self, imports: Imports) -> Outcome {
         match imports.0.into_iter().min_by(|a, b| a.0.cmp(&b.0)) {
-            Some((address, (_, at))) => Err(self.report(self.graph.no_import_target(&address, &self.graph.module(0).imports[at]))),
+            Some((address, (_, at))) => {
+                Err(self.report(self.graph.no_import_target(&address, &self.graph.module(0).imports[at])))
+            }
             None => Ok(()),
         }
     }
@@ -52,12 +57,23 @@ impl Walk<'_> {
     fn import_instances(&mut self, import: &Import) -> Outcome<Vec<Each>> {
         let Some(expr) = &import.for_each else { return Ok(vec![Each::None]) };
         let all = self.evaluate(&Place::module(0), expr)?;
-        if !all.is_wholly_known() || all.len().is_none() || all.marks.intersects(Marks::SENSITIVE | Marks::EPHEMERAL) {
-            return Err(self.error("Invalid for_each argument", "An import needs a collection that is known during plan, and is not sensitive.", expr.span));
+        if !all.is_wholly_known()
+            || (all.items().is_none() && all.entries().is_none())
+            || all.marks.intersects(Marks::SENSITIVE | Marks::EPHEMERAL)
+        {
+            return Err(self.error(
+                "Invalid for_each argument",
+                "An import needs a collection that is known during plan, and is not sensitive.",
+                expr.span,
+            ));
         }
         let is_set = matches!(all.data, crate::value::Data::Set(_));
         let entries = all.steps().enumerate().map(|(index, (step, value))| {
-            let key = if is_set { value.clone() } else { step.name().map_or(Value::number(index as i64), |name| Value::string(name)) };
+            let key = if is_set {
+                value.clone()
+            } else {
+                step.name().map_or(Value::number(index as i64), |name| Value::string(name))
+            };
             Each::Entry { key, value: self.context.provenance.extract(&all, value) }
         });
         Ok(entries.collect())
@@ -77,14 +93,35 @@ impl Walk<'_> {
 
     fn import_key(&mut self, value: &Value, span: Span) -> Outcome<Key> {
         let key = key_of(value).filter(|_| !value.marks.intersects(Marks::SENSITIVE));
-        key.ok_or_else(|| self.error("Invalid index value", "The key of an import's target must be a known string or whole number, and not sensitive.", span))
+        key.ok_or_else(|| {
+            self.error(
+                "Invalid index value",
+                "The key of an import's target must be a known string or whole number, and not sensitive.",
+                span,
+            )
+        })
     }
 
     fn import_id(&mut self, place: &Place, import: &Import) -> Outcome<Value> {
         let value = self.evaluate(place, &import.id)?;
-        let (summary, ty) = if import.by_identity { ("Invalid import identity argument", Type::Dynamic) } else { ("Invalid import id argument", Type::String) };
-        let is_usable = |id: &Value| id.is_wholly_known() && !id.is_null() && id.as_str().is_none_or(|id| !id.is_empty()) && !id.deep_marks().intersects(Marks::SENSITIVE | Marks::EPHEMERAL);
+        let (summary, ty) = if import.by_identity {
+            ("Invalid import identity argument", Type::Dynamic)
+        } else {
+            ("Invalid import id argument", Type::String)
+        };
+        let is_usable = |id: &Value| {
+            id.is_wholly_known()
+                && !id.is_null()
+                && id.as_str().is_none_or(|id| !id.is_empty())
+                && !id.deep_marks().intersects(Marks::SENSITIVE | Marks::EPHEMERAL)
+        };
         let id = convert(&value, &ty).ok().filter(is_usable);
-        id.ok_or_else(|| self.error(summary, format!("What to import must be known during plan and not empty, and this is {}.", value.brief()), import.id.span))
+        id.ok_or_else(|| {
+            self.error(
+                summary,
+                format!("What to import must be known during plan and not empty, and this is {}.", value.brief()),
+                import.id.span,
+            )
+        })
     }
 }

@@ -16,7 +16,9 @@ use crate::value::{Marks, PathStep, Value};
 impl Walk<'_> {
     pub fn plan_managed(&mut self, task: &Task, instance: &mut Instance, object: &mut Option<Object>) -> Outcome {
         if self.options.refresh {
-            *object = object.take().and_then(|old| Some(Object { value: self.subject(task).refresh(&old.value, &self.world)?, ..old }));
+            *object = object
+                .take()
+                .and_then(|old| Some(Object { value: self.subject(task).refresh(&old.value, &self.world)?, ..old }));
         }
         if let (Phase::Refresh, Some(object)) = (self.phase, &object) {
             instance.after = object.value.clone();
@@ -62,7 +64,8 @@ impl Walk<'_> {
     fn plan_existing(&mut self, task: &Task, instance: &mut Instance, tainted: bool) -> Outcome {
         if !tainted {
             let change = self.plan_update(task, &instance.before, &instance.config)?;
-            (instance.after, instance.replace_paths, instance.doubts) = (change.after, change.replace_paths, change.doubts);
+            (instance.after, instance.replace_paths, instance.doubts) =
+                (change.after, change.replace_paths, change.doubts);
             self.note_assumed_arguments(task, instance);
         }
         let reason = if tainted {
@@ -75,11 +78,13 @@ impl Walk<'_> {
             ActionReason::ReplaceBecauseCannotUpdate
         } else {
             let secret_parts = |value: &Value| value.marked_paths(Marks::SENSITIVE);
-            let same = instance.after == instance.before && secret_parts(&instance.after) == secret_parts(&instance.before);
+            let same =
+                instance.after == instance.before && secret_parts(&instance.after) == secret_parts(&instance.before);
             instance.action = if same { Action::NoOp } else { Action::Update };
             return Ok(());
         };
-        instance.action = if task.resource.create_before_destroy { Action::CreateThenDelete } else { Action::DeleteThenCreate };
+        instance.action =
+            if task.resource.create_before_destroy { Action::CreateThenDelete } else { Action::DeleteThenCreate };
         instance.reason = self.has(Rule::ActionReasons).then_some(reason);
         instance.doubts.clear();
         // A new object takes the configured values, ignored or not.
@@ -103,7 +108,12 @@ impl Walk<'_> {
         for (name, value) in instance.config.entries().unwrap_or_default() {
             if value.is_wholly_known() && instance.before.get(name) != instance.after.get(name) {
                 let span = task.resource.declaration.arguments.span_of(&[PathStep::Attribute(name.clone())]);
-                self.assume(task.address, Decision::Action, span.unwrap_or(task.resource.declaration.block.header), value);
+                self.assume(
+                    task.address,
+                    Decision::Action,
+                    span.unwrap_or(task.resource.declaration.block.header),
+                    value,
+                );
             }
         }
     }
@@ -119,7 +129,10 @@ impl Walk<'_> {
     }
 
     fn changed_by(&mut self, task: &Task, reference: &Reference, span: Span) -> Outcome<Option<InstanceId>> {
-        let Ok((Target::Resource(at), used)) = self.graph.lookup(task.resource.declaration.module, reference, span) else { return Ok(None) };
+        let Ok((Target::Resource(at), used)) = self.graph.lookup(task.resource.declaration.module, reference, span)
+        else {
+            return Ok(None);
+        };
         let mut path = Vec::new();
         for step in &reference.steps[used..] {
             path.extend(self.path_step(task, step)?);
@@ -133,12 +146,17 @@ impl Walk<'_> {
         };
         let Some(member) = slot.group.get(&key) else {
             let name = &self.graph.resources[at].declaration.block.name;
-            let summary = format!("no change found for {name}{key} in {}", self.modules[task.place.module].address.describe());
-            return Err(self.report(crate::diag::Diagnostic::error(summary, "replace_triggered_by names an instance that does not exist.").at(span)));
+            let summary =
+                format!("no change found for {name}{key} in {}", self.modules[task.place.module].address.describe());
+            return Err(self.report(
+                crate::diag::Diagnostic::error(summary, "replace_triggered_by names an instance that does not exist.")
+                    .at(span),
+            ));
         };
         Ok(member.id.filter(|&id| {
             let other = self.plan.instance(id);
-            (other.action == Action::Update || other.action.is_replace()) && (path.is_empty() || other.before.at(path) != other.after.at(path))
+            (other.action == Action::Update || other.action.is_replace())
+                && (path.is_empty() || other.before.at(path) != other.after.at(path))
         }))
     }
 

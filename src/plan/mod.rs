@@ -124,7 +124,10 @@ impl Run<'_> {
             if refresh.failed() {
                 return (refresh, evaluated);
             }
-            let reads = refresh.instances.into_iter().filter(|instance| instance.timing.as_ref().is_some_and(|timing| timing.read_during_plan));
+            let reads = refresh
+                .instances
+                .into_iter()
+                .filter(|instance| instance.timing.as_ref().is_some_and(|timing| timing.read_during_plan));
             refreshed = reads.map(|instance| instance.address).collect();
             state = refresh.prior_state;
             // The origins are ids in the refresh's own arena.

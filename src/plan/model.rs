@@ -5,9 +5,9 @@ use std::rc::Rc;
 use crate::Str;
 use crate::addr::{InstanceAddr, InstanceId, ModuleAddr, Pattern, ResourceName};
 use crate::config::Config;
-pub use crate::graph::{Declaration, Route};
-use crate::graph::Graph;
 use crate::diag::{Diagnostic, Span};
+use crate::graph::Graph;
+pub use crate::graph::{Declaration, Route};
 use crate::provider::Doubt;
 use crate::provider::schema::ResourceType;
 use crate::release::{Release, Rule};
@@ -239,6 +239,13 @@ impl Plan {
 }
 
 impl Instance {
+    /// Whether applying the plan does anything to the instance, if only to its entry in the state.
+    pub fn has_effect(&self) -> bool {
+        !matches!(self.action, Action::NoOp | Action::Open)
+            || self.previous_address.is_some()
+            || self.importing.is_some()
+    }
+
     /// An instance with nothing to do and no object, for the planner to fill in.
     pub fn new(address: InstanceAddr, schema: Option<Rc<ResourceType>>, provider: Rc<ProviderAddr>) -> Instance {
         let nothing = Value::null(schema.as_ref().map_or(Type::Dynamic, |schema| schema.block.ty.clone()));

@@ -20,7 +20,10 @@ pub(super) fn contradictions(graph: &Graph, module: usize) -> Vec<Diagnostic> {
         if from == to {
             fail("Redundant move statement", format!("This block moves {from} to where it already is."));
         } else if type_of(from) != type_of(to) && !graph.release.has(Rule::MovesAcrossTypes) {
-            fail("Resource type mismatch", format!("In this release {from} cannot move to {to}, which is of another type."));
+            fail(
+                "Resource type mismatch",
+                format!("In this release {from} cannot move to {to}, which is of another type."),
+            );
         } else if let Some(other) = destinations.insert((from, one), moved).filter(|other| other.to != *to) {
             fail("Ambiguous move statements", format!("{from} is moved both to {} and to {to}.", other.to));
         } else if let Some(other) = sources.insert((to, one), from).filter(|other| *other != from) {

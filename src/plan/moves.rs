@@ -47,7 +47,8 @@ pub(super) fn apply(run: &Run, state: &mut State, diagnostics: &mut Vec<Diagnost
         // Each block can apply once, and then one implied move.
         for _ in 0..=statements.count {
             let Some(next) = statements.explicit(&address).or_else(|| statements.implied(&address)) else { break };
-            let occupied = occupied.get_or_insert_with(|| state.objects.iter().map(|object| object.address.clone()).collect());
+            let occupied =
+                occupied.get_or_insert_with(|| state.objects.iter().map(|object| object.address.clone()).collect());
             if destinations.contains_key(&object.address) || occupied.contains(&next) {
                 if !destinations.contains_key(&object.address) {
                     let detail = format!("{address} cannot move to {next}, where there already is an object.");
@@ -75,19 +76,32 @@ pub(super) fn apply(run: &Run, state: &mut State, diagnostics: &mut Vec<Diagnost
 }
 
 fn excluded_by_targets(targets: &[Pattern], from: &InstanceAddr, to: &InstanceAddr) -> Option<Diagnostic> {
-    let left_out = [from, to].into_iter().find(|address| !targets.is_empty() && !targets.iter().any(|target| target.contains(address)))?;
-    let detail = format!("{from} has moved to {to}, and a plan must cover both. Add -target={left_out}, or plan without -target.");
+    let left_out = [from, to]
+        .into_iter()
+        .find(|address| !targets.is_empty() && !targets.iter().any(|target| target.contains(address)))?;
+    let detail = format!(
+        "{from} has moved to {to}, and a plan must cover both. Add -target={left_out}, or plan without -target."
+    );
     Some(Diagnostic::error("Moved resource instances excluded by targeting", detail))
 }
 
 fn change_type(run: &Run, object: &mut Object, from: &InstanceAddr) -> Result<(), Diagnostic> {
     let graph = run.graph;
     let Whereabouts::Module(module) = graph.locate(&object.address.module) else { return Ok(()) };
-    let resource = graph.find_resource(module, &object.address.resource).filter(|_| from.resource.type_name != object.address.resource.type_name);
+    let resource = graph
+        .find_resource(module, &object.address.resource)
+        .filter(|_| from.resource.type_name != object.address.resource.type_name);
     let Some(declaration) = resource.map(|at| &graph.resources[at].declaration) else { return Ok(()) };
     let context = Context::new(graph.release, run.sources);
-    let subject = Subject { context: &context, address: &object.address, schema: declaration.schema.as_deref(), provider_config: &Value::null(Type::Dynamic) };
-    object.value = subject.moved_from(&from.resource.type_name, &object.value).map_err(|problem| problem.at(declaration.block.header))?;
+    let subject = Subject {
+        context: &context,
+        address: &object.address,
+        schema: declaration.schema.as_deref(),
+        provider_config: &Value::null(Type::Dynamic),
+    };
+    object.value = subject
+        .moved_from(&from.resource.type_name, &object.value)
+        .map_err(|problem| problem.at(declaration.block.header))?;
     (object.schema, object.provider) = (declaration.schema.clone(), declaration.provider.clone());
     Ok(())
 }
@@ -97,11 +111,17 @@ impl<'a> Statements<'a> {
         let mut all = Statements { graph, by_name: FxHashMap::default(), named: FxHashSet::default(), count: 0 };
         for module in 0..graph.modules.len() {
             for moved in &graph.module(module).moved {
-                let first = moved.from.modules.first().map(|(name, _)| name).or(moved.from.resource.as_ref().map(|(resource, _)| &resource.name));
+                let first = moved.from.modules.first().map(|(name, _)| name).or(moved
+                    .from
+                    .resource
+                    .as_ref()
+                    .map(|(resource, _)| &resource.name));
                 all.by_name.entry((module, first.map_or("", |name| name))).or_default().push(moved);
                 all.count += 1;
                 for side in [&moved.from, &moved.to] {
-                    if let (Whereabouts::Module(home), Some((resource, _))) = (graph.find_module(module, side.modules.iter().map(|(name, _)| name)), &side.resource) {
+                    if let (Whereabouts::Module(home), Some((resource, _))) =
+                        (graph.find_module(module, side.modules.iter().map(|(name, _)| name)), &side.resource)
+                    {
                         all.named.insert((home, resource));
                     }
                 }
@@ -118,11 +138,21 @@ impl<'a> Statements<'a> {
         let steps = address.module.steps();
         (0..=steps.len()).rev().find_map(|depth| {
             let (outer, inner) = steps.split_at(depth);
-            let Whereabouts::Module(module) = self.graph.find_module(0, outer.iter().map(|step| &step.name)) else { return None };
+            let Whereabouts::Module(module) = self.graph.find_module(0, outer.iter().map(|step| &step.name)) else {
+                return None;
+            };
             let first = inner.first().map_or(&address.resource.name, |step| &step.name);
             let base = inner.first().map_or(&address.module, |step| &step.parent);
-            let matches = self.by_name.get(&(module, &**first))?.iter().filter_map(|moved| Some((moved, destination(moved, base, inner, address)?)));
-            matches.max_by_key(|(moved, _)| (moved.from.resource.is_some(), moved.from.modules.len(), moves_one_instance(moved))).map(|(_, to)| to)
+            let matches = self
+                .by_name
+                .get(&(module, &**first))?
+                .iter()
+                .filter_map(|moved| Some((moved, destination(moved, base, inner, address)?)));
+            matches
+                .max_by_key(|(moved, _)| {
+                    (moved.from.resource.is_some(), moved.from.modules.len(), moves_one_instance(moved))
+                })
+                .map(|(_, to)| to)
         })
     }
 
@@ -152,7 +182,12 @@ pub(super) fn moves_one_instance(moved: &Moved) -> bool {
 }
 
 /// `inner` are the steps of the address below `base`, the module instance that the block is in.
-fn destination(moved: &Moved, base: &ModuleAddr, inner: &[&ModuleStep], address: &InstanceAddr) -> Option<InstanceAddr> {
+fn destination(
+    moved: &Moved,
+    base: &ModuleAddr,
+    inner: &[&ModuleStep],
+    address: &InstanceAddr,
+) -> Option<InstanceAddr> {
     let (from, to, one) = (&moved.from, &moved.to, moves_one_instance(moved));
     let (matched, below) = inner.split_at_checked(from.modules.len())?;
     let key_is_free = |at: usize| !one && from.resource.is_none() && at + 1 == matched.len();
@@ -162,7 +197,10 @@ fn destination(moved: &Moved, base: &ModuleAddr, inner: &[&ModuleStep], address:
     }
     if let Some((resource, key)) = &from.resource {
         let fits = below.is_empty() && *resource == address.resource && (!one || *key == address.key);
-        return to.instance_below(base).filter(|_| fits).map(|to| if one { to } else { InstanceAddr { key: address.key.clone(), ..to } });
+        return to
+            .instance_below(base)
+            .filter(|_| fits)
+            .map(|to| if one { to } else { InstanceAddr { key: address.key.clone(), ..to } });
     }
     let mut to = to.clone();
     if !one {
@@ -178,7 +216,10 @@ impl Walk<'_> {
         for module in 0..self.modules.len() {
             for moved in &self.graph.module(self.modules[module].module).moved {
                 if self.declares(module, &moved.from, moves_one_instance(moved)) == Some(true) {
-                    let detail = format!("This block moves {} to {}, but the configuration still declares {0}.", moved.from, moved.to);
+                    let detail = format!(
+                        "This block moves {} to {}, but the configuration still declares {0}.",
+                        moved.from, moved.to
+                    );
                     self.error("Moved object still exists", detail, moved.header);
                 }
             }

@@ -16,10 +16,15 @@ use crate::value::{Marks, NamedKind, NamedValue, Origin, Trace, Type, Value, con
 
 impl Run<'_> {
     pub fn unset_variables(&self) -> Vec<Diagnostic> {
-        let is_unset = |variable: &&Variable| variable.default.is_none() && !self.options.variables.contains_key(&variable.name);
-        let unset = self.graph.module(0).variables.iter().filter(is_unset).filter(|_| !self.options.assume_missing_variables);
+        let is_unset =
+            |variable: &&Variable| variable.default.is_none() && !self.options.variables.contains_key(&variable.name);
+        let unset =
+            self.graph.module(0).variables.iter().filter(is_unset).filter(|_| !self.options.assume_missing_variables);
         let problem = |variable: &Variable| {
-            let detail = format!("The variable \"{}\" has no default. Give it a value with -var or in a .tfvars file.", variable.name);
+            let detail = format!(
+                "The variable \"{}\" has no default. Give it a value with -var or in a .tfvars file.",
+                variable.name
+            );
             Diagnostic::error("No value for required variable", detail).at(variable.header)
         };
         unset.map(problem).collect()
@@ -38,8 +43,14 @@ impl Walk<'_> {
         Ok(self.named(value, NamedKind::Local, module, &local.name.text, local.span))
     }
 
-    pub fn variable(&mut self, module: usize, variable: &Variable, node: NodeId) -> Outcome<Value> {
-        let (given, span) = self.given_value(module, variable)?;
+    pub fn variable(
+        &mut self,
+        module: usize,
+        variable: &Variable,
+        argument: Option<&Attribute>,
+        node: NodeId,
+    ) -> Outcome<Value> {
+        let (given, span) = self.given_value(module, variable, argument)?;
         let span = span.or(variable.default_span).unwrap_or(variable.header);
         let mut value = self.conform(variable, given, span)?;
         if self.validating() {
@@ -58,25 +69,38 @@ impl Walk<'_> {
         Ok(value)
     }
 
-    fn given_value(&mut self, module: usize, variable: &Variable) -> Outcome<(Option<Value>, Option<Span>)> {
+    fn given_value(
+        &mut self,
+        module: usize,
+        variable: &Variable,
+        argument: Option<&Attribute>,
+    ) -> Outcome<(Option<Value>, Option<Span>)> {
         let instance = &self.modules[module];
-        let Some((_, call)) = self.graph.call_of(instance.module) else {
+        if module == 0 {
             return Ok(match self.options.variables.get(&variable.name) {
                 _ if self.validating() => (Some(Value::failed()), None),
                 Some((value, span)) => (Some(value.clone()), *span),
                 None if variable.default.is_some() => (None, None),
                 None => {
                     let origin = self.assumed(format!("var.{}", variable.name).into(), variable.header);
-                    (Some(crate::provider::stand_in_for(&variable.name, &variable.ty).with_origin(origin)), None)
+                    (Some(Value::stand_in(&variable.ty.without_optional()).with_origin(origin)), None)
                 }
             });
-        };
-        let Some(argument) = call.argument(&variable.name) else { return Ok((None, None)) };
+        }
+        let Some(argument) = argument else { return Ok((None, None)) };
         let (parent, each) = (instance.parent, instance.each.clone());
         let value = self.evaluate(&Place::instance(parent, &each), &argument.value)?;
         if !variable.ephemeral && value.deep_marks().intersects(Marks::EPHEMERAL) {
-            let summary = if self.has(Rule::OpenTofuEphemerals) { "Variable does not allow ephemeral value" } else { "Ephemeral value not allowed" };
-            return Err(self.error(summary, format!("The variable \"{}\" is not declared ephemeral.", variable.name), argument.value.span));
+            let summary = if self.has(Rule::OpenTofuEphemerals) {
+                "Variable does not allow ephemeral value"
+            } else {
+                "Ephemeral value not allowed"
+            };
+            return Err(self.error(
+                summary,
+                format!("The variable \"{}\" is not declared ephemeral.", variable.name),
+                argument.value.span,
+            ));
         }
         Ok((Some(value), Some(argument.span)))
     }
@@ -85,27 +109,52 @@ impl Walk<'_> {
     fn conform(&mut self, variable: &Variable, given: Option<Value>, span: Span) -> Outcome<Value> {
         let name = &variable.name;
         match (given, &variable.default) {
-            (Some(value), _) if variable.nullable || !value.is_null() => convert(&value, &variable.ty).map_err(|error| {
-                // The reason may quote a key of the value.
-                let reason = if variable.sensitive { "it is of another type" } else { &error.0 };
-                self.error("Invalid value for input variable", format!("This does not fit var.{name}: {reason}."), span)
-            }),
+            (Some(value), _) if variable.nullable || !value.is_null() => {
+                convert(&value, &variable.ty).map_err(|error| {
+                    // The reason may quote a key of the value.
+                    let reason = if variable.sensitive { "it is of another type" } else { &error.0 };
+                    self.error(
+                        "Invalid value for input variable",
+                        format!("This does not fit var.{name}: {reason}."),
+                        span,
+                    )
+                })
+            }
             (_, Some(default)) => Ok(default.clone()),
-            (_, None) => Err(self.error("Required variable not set", format!("var.{name} may not be null, and has no default."), span)),
+            (_, None) => Err(self.error(
+                "Required variable not set",
+                format!("var.{name} may not be null, and has no default."),
+                span,
+            )),
         }
     }
 
     pub fn output(&mut self, module: usize, output: &Output) -> Outcome<Value> {
         let (place, span) = (Place::module(module), output.value.value.span);
-        self.conditions(&place, &output.preconditions, Purpose::OutputPrecondition, ConditionSubject::Output(output.name.clone()))?;
+        self.conditions(
+            &place,
+            &output.preconditions,
+            Purpose::OutputPrecondition,
+            ConditionSubject::Output(output.name.clone()),
+        )?;
         let mut value = self.evaluate(&place, &output.value.value)?;
         if output.ty != Type::Dynamic {
             let converted = convert(&value, &output.ty);
-            value = converted.map_err(|error| self.error("Invalid output value", format!("This does not fit the output's type: {}.", error.0), span))?;
+            value = converted.map_err(|error| {
+                self.error("Invalid output value", format!("This does not fit the output's type: {}.", error.0), span)
+            })?;
         }
         if !output.ephemeral && value.deep_marks().intersects(Marks::EPHEMERAL) {
-            let summary = if self.has(Rule::OpenTofuEphemerals) { "Output does not allow ephemeral value" } else { "Ephemeral value not allowed" };
-            return Err(self.error(summary, format!("The output \"{}\" is not declared ephemeral.", output.name), span));
+            let summary = if self.has(Rule::OpenTofuEphemerals) {
+                "Output does not allow ephemeral value"
+            } else {
+                "Ephemeral value not allowed"
+            };
+            return Err(self.error(
+                summary,
+                format!("The output \"{}\" is not declared ephemeral.", output.name),
+                span,
+            ));
         }
         if module == 0 {
             self.root_output(output, &value)?;
@@ -119,11 +168,22 @@ impl Walk<'_> {
     }
 
     fn root_output(&mut self, output: &Output, value: &Value) -> Outcome {
-        if !output.sensitive && value.deep_marks().intersects(Marks::SENSITIVE) && self.has(Rule::SensitiveOutputsAreChecked) && !self.validating() {
-            let detail = format!("The value of \"{}\" holds something sensitive. Add sensitive = true to confirm that it is meant to be stored.", output.name);
+        if !output.sensitive
+            && value.deep_marks().intersects(Marks::SENSITIVE)
+            && self.has(Rule::SensitiveOutputsAreChecked)
+            && !self.validating()
+        {
+            let detail = format!(
+                "The value of \"{}\" holds something sensitive. Add sensitive = true to confirm that it is meant to be stored.",
+                output.name
+            );
             return Err(self.error("Output refers to sensitive values", detail, output.header));
         }
-        let after = if output.sensitive { value.without_marks(Marks::SENSITIVE).marked(Marks::SENSITIVE) } else { value.clone() };
+        let after = if output.sensitive {
+            value.without_marks(Marks::SENSITIVE).marked(Marks::SENSITIVE)
+        } else {
+            value.clone()
+        };
         let outputs = &mut self.plan.prior_state.outputs;
         match self.phase {
             Phase::Validate { .. } | Phase::Refresh => {}
@@ -134,7 +194,11 @@ impl Walk<'_> {
                 let action = match before {
                     None if after.is_null() => Action::NoOp,
                     None => Action::Create,
-                    Some(before) if *before == after && before.marks.intersects(Marks::SENSITIVE) == output.sensitive => Action::NoOp,
+                    Some(before)
+                        if *before == after && before.marks.intersects(Marks::SENSITIVE) == output.sensitive =>
+                    {
+                        Action::NoOp
+                    }
                     Some(_) => Action::Update,
                 };
                 let before = before.cloned().unwrap_or(Value::null(Type::Dynamic));
@@ -161,14 +225,20 @@ impl Walk<'_> {
         let Some(probe) = &self.options.probe else { return };
         let folder = crate::source::clean_path(&format!("{}/..", probe.module));
         let is_file = self.context.sources.files().any(|file| *file.path == probe.module);
-        let address = crate::syntax::parse_address(&probe.module).map(|pattern| pattern.to_string()).unwrap_or_else(|| probe.module.clone());
+        let address = crate::syntax::parse_address(&probe.module)
+            .map(|pattern| pattern.to_string())
+            .unwrap_or_else(|| probe.module.clone());
         let found = self.modules.iter().position(|instance| match is_file {
             true => *self.graph.module(instance.module).folder == folder,
             false => instance.address.as_str() == address,
         });
         let Some(module) = found else {
-            let hint = crate::diag::did_you_mean(&address, self.modules.iter().map(|instance| instance.address.as_str()));
-            self.report(Diagnostic::error("No such module instance", format!("The plan has no instance of {address}.{hint}")));
+            let hint =
+                crate::diag::did_you_mean(&address, self.modules.iter().map(|instance| instance.address.as_str()));
+            self.report(Diagnostic::error(
+                "No such module instance",
+                format!("The plan has no instance of {address}.{hint}"),
+            ));
             return;
         };
         self.plan.probed = self.evaluate(&Place::module(module), &probe.expression).ok();
@@ -177,7 +247,12 @@ impl Walk<'_> {
 
 impl OutputChange {
     pub(super) fn removal(name: &Str, before: &Value) -> OutputChange {
-        OutputChange { name: name.clone(), action: Action::Delete, before: before.clone(), after: Value::null(Type::Dynamic) }
+        OutputChange {
+            name: name.clone(),
+            action: Action::Delete,
+            before: before.clone(),
+            after: Value::null(Type::Dynamic),
+        }
     }
 }
 

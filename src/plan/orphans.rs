@@ -17,7 +17,8 @@ impl Walk<'_> {
             return Ok(());
         }
         let declaration = &resource.declaration;
-        let modules: FxHashMap<ModuleAddr, usize> = self.instances_of[declaration.module].iter().map(|&at| (self.modules[at].address.clone(), at)).collect();
+        let modules: FxHashMap<ModuleAddr, usize> =
+            self.instances_of[declaration.module].iter().map(|&at| (self.modules[at].address.clone(), at)).collect();
         let mut outcome = Ok(());
         for object in objects {
             let module = modules.get(&object.address.module).copied();
@@ -26,9 +27,16 @@ impl Walk<'_> {
             }
             let selected = self.is_selected(resource.node, &object.address);
             let Some(mut instance) = self.removal(object, selected) else { continue };
-            let reason = if module.is_some() { why_dropped(&instance.address.key, &declaration.block.repetition) } else { ActionReason::DeleteBecauseNoModule };
+            let reason = if module.is_some() {
+                why_dropped(&instance.address.key, &declaration.block.repetition)
+            } else {
+                ActionReason::DeleteBecauseNoModule
+            };
             instance.declaration = Some(declaration.clone());
-            instance.expansion = module.map_or_else(|| self.nearest_expansion(&instance.address.module), |module| self.expansion_of(module, resource.node));
+            instance.expansion = module.map_or_else(
+                || self.nearest_expansion(&instance.address.module),
+                |module| self.expansion_of(module, resource.node),
+            );
             outcome = self.allow_destroy(&instance).and(outcome);
             if let Some(id) = self.record_removal(instance, reason, Some(resource.node))
                 && let Some(Slot::Resource(slot)) = module.map(|module| self.slot_mut(module, resource.node))
@@ -46,7 +54,9 @@ impl Walk<'_> {
             && let Slot::Resource(slot) = self.slot_mut(module, node)
         {
             let at = slot.group.members.partition_point(|(key, _)| *key < object.address.key);
-            slot.group.members.insert(at, (object.address.key.clone(), Member { value: object.value.clone(), id: None }));
+            slot.group
+                .members
+                .insert(at, (object.address.key.clone(), Member { value: object.value.clone(), id: None }));
         }
     }
 
@@ -58,7 +68,13 @@ impl Walk<'_> {
     pub fn drop_gone_modules(&mut self) {
         let mut objects = std::mem::take(&mut self.stored.in_gone_modules);
         // A target may name a block that is gone, whose module's node the walk then never reached.
-        objects.extend(self.graph.modules.iter().filter(|names| !self.selection.kept[names.orphans]).flat_map(|names| self.stored.take(names.orphans)));
+        objects.extend(
+            self.graph
+                .modules
+                .iter()
+                .filter(|names| !self.selection.kept[names.orphans])
+                .flat_map(|names| self.stored.take(names.orphans)),
+        );
         let _ = self.drop_undeclared(objects, None);
     }
 
@@ -78,7 +94,15 @@ impl Walk<'_> {
                 instance.action = Action::Forget;
             }
             let moved = instance.previous_address.is_some();
-            self.record_removal(instance, if moved { ActionReason::DeleteBecauseNoMoveTarget } else { ActionReason::DeleteBecauseNoResourceConfig }, node);
+            self.record_removal(
+                instance,
+                if moved {
+                    ActionReason::DeleteBecauseNoMoveTarget
+                } else {
+                    ActionReason::DeleteBecauseNoResourceConfig
+                },
+                node,
+            );
         }
         outcome
     }
@@ -86,7 +110,8 @@ impl Walk<'_> {
     /// The deletion of an object, where this phase plans one. A data source just leaves the state.
     fn removal(&mut self, object: Object, selected: bool) -> Option<Instance> {
         let is_managed = object.address.resource.mode == Mode::Managed;
-        let instance = (selected && is_managed && matches!(self.phase, Phase::Plan { .. })).then(|| Instance::deletion(&object, self.moves));
+        let instance = (selected && is_managed && matches!(self.phase, Phase::Plan { .. }))
+            .then(|| Instance::deletion(&object, self.moves));
         let stays = !selected || (is_managed && !matches!(self.phase, Phase::Apply { .. }));
         if stays {
             self.keep(object);
@@ -95,7 +120,12 @@ impl Walk<'_> {
     }
 
     /// Gives the instance's id if its removal is a pending change.
-    fn record_removal(&mut self, mut instance: Instance, reason: ActionReason, node: Option<NodeId>) -> Option<InstanceId> {
+    fn record_removal(
+        &mut self,
+        mut instance: Instance,
+        reason: ActionReason,
+        node: Option<NodeId>,
+    ) -> Option<InstanceId> {
         let id = instance.deposed.is_none().then_some(InstanceId(self.plan.instances.len() as u32));
         instance.reason = id.filter(|_| self.has(Rule::DeleteReasons)).map(|_| reason);
         self.plan.instances.push(instance);
@@ -148,9 +178,13 @@ pub(super) fn is_forgotten(graph: &Graph, instance: &Instance) -> bool {
     let steps = instance.address.module.steps();
     (0..=steps.len()).any(|depth| {
         let outer = &steps[..depth];
-        let crate::graph::Whereabouts::Module(module) = graph.find_module(0, outer.iter().map(|step| &step.name)) else { return false };
+        let crate::graph::Whereabouts::Module(module) = graph.find_module(0, outer.iter().map(|step| &step.name))
+        else {
+            return false;
+        };
         graph.module(module).removed.iter().filter(|removed| !removed.destroy).any(|removed| {
-            let modules = outer.iter().map(|step| (step.name.clone(), Key::None)).chain(removed.from.modules.iter().cloned());
+            let modules =
+                outer.iter().map(|step| (step.name.clone(), Key::None)).chain(removed.from.modules.iter().cloned());
             Pattern { modules: modules.collect(), resource: removed.from.resource.clone() }.contains(&instance.address)
         })
     })

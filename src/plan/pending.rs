@@ -51,7 +51,11 @@ pub(super) struct Pending {
 impl Pending {
     pub fn new(graph: &Graph) -> Self {
         let nodes = graph.nodes.len();
-        Pending { own: vec![None; nodes], upstream: vec![Witnesses::default(); nodes], changed_in_module: FxHashMap::default() }
+        Pending {
+            own: vec![None; nodes],
+            upstream: vec![Witnesses::default(); nodes],
+            changed_in_module: FxHashMap::default(),
+        }
     }
 
     pub fn inherit(&mut self, graph: &Graph, node: NodeId) {
@@ -83,24 +87,39 @@ impl Walk<'_> {
     /// The pending changes that hold back a read, one for each watch that finds any.
     pub fn holds(&mut self, task: &Task) -> Vec<Hold> {
         let graph = self.graph;
-        let hold = |watch: &Watch, pending| Hold { route: watch.route, span: watch.span, pending: Some(pending), rule: watch.rule };
-        graph.watches(task.at).filter_map(|watch| Some(hold(watch, self.pending_for(task.place.module, watch)?))).collect()
+        let hold = |watch: &Watch, pending| Hold {
+            route: watch.route,
+            span: watch.span,
+            pending: Some(pending),
+            rule: watch.rule,
+        };
+        graph
+            .watches(task.at)
+            .filter_map(|watch| Some(hold(watch, self.pending_for(task.place.module, watch)?)))
+            .collect()
     }
 
     fn pending_for(&mut self, instance: usize, watch: &Watch) -> Option<InstanceId> {
         let module = self.modules[instance].module;
-        let own = self.pending.own[watch.node].map(|instance| Witness { instance, module: self.graph.nodes[watch.node].module });
+        let own = self.pending.own[watch.node]
+            .map(|instance| Witness { instance, module: self.graph.nodes[watch.node].module });
         let witnesses = if watch.upstream { self.pending.upstream[watch.node] } else { Witnesses([own, None]) };
         let address = &self.modules[instance].address;
         let counts = |witness: &Witness| {
-            witness.module != module || self.plan.instance(witness.instance).address.module == *address || !self.has(Rule::SiblingInstancesAreIgnored)
+            witness.module != module
+                || self.plan.instance(witness.instance).address.module == *address
+                || !self.has(Rule::SiblingInstancesAreIgnored)
         };
         if let Some(witness) = witnesses.iter().find(counts) {
             // The watched resource itself explains more than something far behind it.
             return Some(own.filter(counts).unwrap_or(witness).instance);
         }
         witnesses.iter().next()?;
-        let candidates = if watch.upstream { self.pending.changed_in_module(self.graph, watch.node, module).to_vec() } else { vec![watch.node] };
+        let candidates = if watch.upstream {
+            self.pending.changed_in_module(self.graph, watch.node, module).to_vec()
+        } else {
+            vec![watch.node]
+        };
         candidates.into_iter().filter_map(|node| self.resource_slot(instance, node)?.pending).min()
     }
 }

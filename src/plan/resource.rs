@@ -94,25 +94,39 @@ impl<'a> Walk<'a> {
         let mut slot = ResourceSlot { group: expansion.group(), ..ResourceSlot::default() };
         let mut outcome = Ok(());
         for (key, each) in &expansion.instances {
-            let address = InstanceAddr { module: self.modules[module].address.clone(), resource: name.clone(), key: key.clone() };
+            let address =
+                InstanceAddr { module: self.modules[module].address.clone(), resource: name.clone(), key: key.clone() };
             let (prior, import) = (block.objects.take(&address), block.imports.take(&address));
             if sees_nothing || !self.is_selected(resource.node, &address) {
-                slot.group.members.push((key.clone(), Member { value: prior.as_ref().map_or_else(Value::failed, |prior| prior.value.clone()), id: None }));
+                slot.group.members.push((
+                    key.clone(),
+                    Member { value: prior.as_ref().map_or_else(Value::failed, |prior| prior.value.clone()), id: None },
+                ));
                 self.plan.prior_state.objects.extend(prior);
                 continue;
             }
             self.evaluated[resource.node] = true;
             self.current = Some(address.clone());
             let place = Place::instance(module, each);
-            let task = Task { at, resource, place, address: &address, provider_config: &provider_config, dependencies: &block.dependencies };
+            let task = Task {
+                at,
+                resource,
+                place,
+                address: &address,
+                provider_config: &provider_config,
+                dependencies: &block.dependencies,
+            };
             let mut instance = Instance::new(address.clone(), declaration.schema.clone(), declaration.provider.clone());
-            (instance.declaration, instance.expansion, instance.importing) = (Some(declaration.clone()), origin, import);
+            (instance.declaration, instance.expansion, instance.importing) =
+                (Some(declaration.clone()), origin, import);
             match self.decide(&task, &mut instance, prior) {
                 Ok(()) => self.record(&task, instance, &mut slot),
                 Err(Failed) if self.is_over_limit() => return Err(Failed),
                 Err(Failed) => {
                     // A failed read is what explains the failure.
-                    self.plan.instances.extend(instance.timing.as_ref().is_some_and(|timing| timing.failed).then_some(instance));
+                    self.plan
+                        .instances
+                        .extend(instance.timing.as_ref().is_some_and(|timing| timing.failed).then_some(instance));
                     outcome = Err(Failed);
                 }
             }
@@ -128,14 +142,19 @@ impl<'a> Walk<'a> {
         let block = &task.resource.declaration.block;
         let first_problem = self.plan.diagnostics.len();
         let mut object = prior;
-        let outcome = self.resource_conditions(task, &block.lifecycle.preconditions, None).and_then(|()| match (block.name.mode, self.phase) {
-            (Mode::Ephemeral, _) => self.open(task, instance),
-            (_, Phase::Apply { planned }) => self.apply_instance(task, instance, planned.get(task.address).copied(), &mut object),
-            (Mode::Managed, _) => self.plan_managed(task, instance, &mut object),
-            (Mode::Data, _) => self.plan_data(task, instance, &mut object),
+        let outcome = self.resource_conditions(task, &block.lifecycle.preconditions, None).and_then(|()| {
+            match (block.name.mode, self.phase) {
+                (Mode::Ephemeral, _) => self.open(task, instance),
+                (_, Phase::Apply { planned }) => {
+                    self.apply_instance(task, instance, planned.get(task.address).copied(), &mut object)
+                }
+                (Mode::Managed, _) => self.plan_managed(task, instance, &mut object),
+                (Mode::Data, _) => self.plan_data(task, instance, &mut object),
+            }
         });
         self.plan.prior_state.objects.extend(object);
-        let outcome = outcome.and_then(|()| self.resource_conditions(task, &block.lifecycle.postconditions, Some(&instance.after)));
+        let outcome = outcome
+            .and_then(|()| self.resource_conditions(task, &block.lifecycle.postconditions, Some(&instance.after)));
         if outcome.is_err() && block.check.is_some() && !self.is_over_limit() {
             self.demote_errors_from(first_problem);
             self.give_up_checked_read(task, instance);
@@ -163,7 +182,8 @@ impl<'a> Walk<'a> {
         if instance.action == Action::Update || instance.action.is_replace() {
             slot.updated.get_or_insert(id);
         }
-        let skipped = matches!(self.phase, Phase::Refresh) && instance.timing.as_ref().is_some_and(|timing| timing.deferred);
+        let skipped =
+            matches!(self.phase, Phase::Refresh) && instance.timing.as_ref().is_some_and(|timing| timing.deferred);
         if !(skipped && self.has(Rule::SkippedReadIsDropped)) {
             slot.group.members.push((task.address.key.clone(), Member { value: instance.after.clone(), id: Some(id) }));
         }
@@ -175,10 +195,18 @@ impl<'a> Walk<'a> {
         let Some(&module) = self.instances_of[resource.declaration.module].first() else { return Ok(()) };
         let expanded = self.expand(module, &block.repetition, &block.name).map(drop);
         let each = super::expand::any_instance(&block.repetition);
-        let address = InstanceAddr { module: self.modules[module].address.clone(), resource: block.name.clone(), key: Key::None };
+        let address =
+            InstanceAddr { module: self.modules[module].address.clone(), resource: block.name.clone(), key: Key::None };
         let (provider_config, this) = (Value::null(Type::Dynamic), Value::failed());
         let place = Place::instance(module, &each);
-        let task = Task { at: 0, resource, place, address: &address, provider_config: &provider_config, dependencies: &Rc::default() };
+        let task = Task {
+            at: 0,
+            resource,
+            place,
+            address: &address,
+            provider_config: &provider_config,
+            dependencies: &Rc::default(),
+        };
         let mut outcome = expanded.and(self.arguments(&task).map(drop));
         outcome = self.resource_conditions(&task, &block.lifecycle.preconditions, None).and(outcome);
         outcome = self.resource_conditions(&task, &block.lifecycle.postconditions, Some(&this)).and(outcome);
@@ -192,7 +220,7 @@ impl<'a> Walk<'a> {
     pub fn arguments(&mut self, task: &Task) -> Outcome<Value> {
         let arguments = &task.resource.declaration.arguments;
         let config = self.evaluate_with(&task.place, &mut |evaluator| arguments.evaluate(evaluator))?;
-        let checked = self.context.budget.spend(config.len().unwrap_or(1)).and_then(|()| self.subject(task).validate(&config));
+        let checked = self.context.budget.spend(config.len()).and_then(|()| self.subject(task).validate(&config));
         let is_sound = !crate::diag::has_errors(&self.graph.nodes[task.resource.node].problems);
         if is_sound {
             self.answer(task, checked)?;
@@ -204,7 +232,12 @@ impl<'a> Walk<'a> {
     where
         'a: 't,
     {
-        Subject { context: self.context, address: task.address, schema: task.resource.declaration.schema.as_deref(), provider_config: task.provider_config }
+        Subject {
+            context: self.context,
+            address: task.address,
+            schema: task.resource.declaration.schema.as_deref(),
+            provider_config: task.provider_config,
+        }
     }
 
     /// A provider's answer, with any error placed at the block.
@@ -215,11 +248,21 @@ impl<'a> Walk<'a> {
     /// The attributes that the user gave for an instance: by its address, by an override, or as a mock's defaults.
     pub fn pin(&self, address: &InstanceAddr) -> Option<&'a Value> {
         let (pins, config) = (&self.options.pins, &self.graph.config);
-        let given = |address: &InstanceAddr| if pins.is_empty() { None } else { pins.get(address.to_string().as_str()) };
-        let overridden = || config.overrides.iter().find(|(target, _)| target.resource.is_some() && target.contains(address)).map(|(_, values)| values);
-        let is_mocked = |(mode, type_name, _): &&(Mode, Str, Value)| *mode == address.resource.mode && *type_name == address.resource.type_name;
+        let given =
+            |address: &InstanceAddr| if pins.is_empty() { None } else { pins.get(address.to_string().as_str()) };
+        let overridden = || {
+            config
+                .overrides
+                .iter()
+                .find(|(target, _)| target.resource.is_some() && target.contains(address))
+                .map(|(_, values)| values)
+        };
+        let is_mocked = |(mode, type_name, _): &&(Mode, Str, Value)| {
+            *mode == address.resource.mode && *type_name == address.resource.type_name
+        };
         let mocked = || config.mock_defaults.iter().find(is_mocked).map(|(_, _, values)| values);
-        let of_block = || (address.key != Key::None).then(|| given(&InstanceAddr { key: Key::None, ..address.clone() })).flatten();
+        let of_block =
+            || (address.key != Key::None).then(|| given(&InstanceAddr { key: Key::None, ..address.clone() })).flatten();
         given(address).or_else(of_block).or_else(overridden).or_else(mocked)
     }
 

@@ -16,7 +16,10 @@ pub(super) enum Each {
     #[default]
     None,
     Count(Value),
-    Entry { key: Value, value: Value },
+    Entry {
+        key: Value,
+        value: Value,
+    },
 }
 
 /// Where an expression is evaluated.
@@ -55,7 +58,9 @@ impl Scope for ModuleScope<'_> {
                 return Ok((value, used + more));
             }
             (Target::Resource(at), _) => walk.resource_value(place.module, at),
-            (Target::Call { call, .. }, _) => walk.modules[place.module].calls[call].whole.get_or_init(|| walk.call_value(place.module, call)).clone(),
+            (Target::Call { call, .. }, _) => {
+                walk.modules[place.module].calls[call].whole.get_or_init(|| walk.call_value(place.module, call)).clone()
+            }
             (Target::Output { call, key, node }, _) => match walk.output_value(place.module, call, &key, node) {
                 Some(value) => value,
                 // Indexing the whole call gives the right error.
@@ -65,17 +70,32 @@ impl Scope for ModuleScope<'_> {
             (Target::CountIndex, _) if walk.has(Rule::LegacySyntax) => Value::number(0),
             (Target::EachKey, Each::Entry { key, .. }) => key.clone(),
             (Target::EachValue, Each::Entry { value, .. }) => value.clone(),
-            (Target::CountIndex, _) => return misplaced("Reference to \"count\" in non-counted context", "count.index exists only inside a block that sets count."),
+            (Target::CountIndex, _) => {
+                return misplaced(
+                    "Reference to \"count\" in non-counted context",
+                    "count.index exists only inside a block that sets count.",
+                );
+            }
             (Target::EachKey | Target::EachValue, _) => {
-                return misplaced("Reference to \"each\" in context without for_each", "each exists only inside a block that sets for_each.");
+                return misplaced(
+                    "Reference to \"each\" in context without for_each",
+                    "each exists only inside a block that sets for_each.",
+                );
             }
             (Target::SelfValue, _) => match place.this {
                 Some(this) => this.clone(),
-                None => return misplaced("Invalid \"self\" reference", "self exists only in a postcondition, a provisioner or a connection."),
+                None => {
+                    return misplaced(
+                        "Invalid \"self\" reference",
+                        "self exists only in a postcondition, a provisioner or a connection.",
+                    );
+                }
             },
             (Target::ModulePath, _) => Value::string(&walk.graph.module(module).folder),
             (Target::RootPath, _) => Value::string("."),
-            (Target::WorkingDirectory, _) => Value::string(Context::WORKING_DIRECTORY).marked(Marks::STAND_IN).with_origin(walk.assumed("path.cwd".into(), span)),
+            (Target::WorkingDirectory, _) => Value::string(Context::WORKING_DIRECTORY)
+                .marked(Marks::STAND_IN)
+                .with_origin(walk.assumed("path.cwd".into(), span)),
             (Target::Workspace, _) => Value::string(&walk.options.workspace),
             (Target::Applying, _) => Value::bool(walk.context.applying).marked(Marks::EPHEMERAL),
         };
@@ -103,7 +123,9 @@ impl Walk<'_> {
 
     fn resource_value(&self, instance: usize, resource: usize) -> Value {
         let resource = &self.graph.resources[resource];
-        let Some(ResourceSlot { group, .. }) = self.resource_slot(instance, resource.node) else { return self.value_of(instance, resource.node) };
+        let Some(ResourceSlot { group, .. }) = self.resource_slot(instance, resource.node) else {
+            return self.value_of(instance, resource.node);
+        };
         let repetition = &resource.declaration.block.repetition;
         let repetition = if self.has(Rule::LegacySyntax) { None } else { Some(repetition) };
         group.whole.get_or_init(|| whole(group, repetition, |member| self.traced(member))).clone()
@@ -126,14 +148,19 @@ impl Walk<'_> {
         if member.value.is_unknown() {
             return member.value.clone().with_origin(origin_of("id".into()));
         }
-        let attributes = member.value.map_children(&mut |step, value| value.clone().with_origin(step.name().cloned().map_or(Origin::NONE, origin_of)));
+        let attributes = member.value.map_children(&mut |step, value| {
+            value.clone().with_origin(step.name().cloned().map_or(Origin::NONE, origin_of))
+        });
         attributes.with_origin(Origin::NONE)
     }
 
     fn output_value(&self, instance: usize, call: usize, key: &Key, node: NodeId) -> Option<Value> {
         let group = &self.modules[instance].calls[call];
         if self.validating() {
-            let is_single = matches!(self.graph.module(self.modules[instance].module).calls[call].repetition, Repetition::Single | Repetition::Enabled(_));
+            let is_single = matches!(
+                self.graph.module(self.modules[instance].module).calls[call].repetition,
+                Repetition::Single | Repetition::Enabled(_)
+            );
             return (is_single == (*key == Key::None)).then(Value::failed);
         }
         // A refresh leaves a call with an unknown count as unknown as a whole.
@@ -150,15 +177,17 @@ impl Walk<'_> {
         let outputs = &self.graph.modules[child].outputs;
         let group = &self.modules[instance].calls[call];
         if self.validating() {
-                let shape = Value::object(outputs.keys().map(|name| (name.clone(), Value::failed())).collect()).ty();
-                let ty = match repetition {
-                    Repetition::Count(_) => Type::list(shape),
-                    Repetition::ForEach(_) => Type::map(shape),
-                    Repetition::Single | Repetition::Enabled(_) => shape,
-                };
-                return Value::unknown(ty, Origin::NONE);
+            let shape = Value::object(outputs.keys().map(|name| (name.clone(), Value::failed())).collect()).ty();
+            let ty = match repetition {
+                Repetition::Count(_) => Type::list(shape),
+                Repetition::ForEach(_) => Type::map(shape),
+                Repetition::Single | Repetition::Enabled(_) => shape,
+            };
+            return Value::unknown(ty, Origin::NONE);
         }
-        whole(group, Some(repetition), |&child| Value::object(outputs.iter().map(|(name, &node)| (name.clone(), self.value_of(child, node))).collect()))
+        whole(group, Some(repetition), |&child| {
+            Value::object(outputs.iter().map(|(name, &node)| (name.clone(), self.value_of(child, node))).collect())
+        })
     }
 }
 
@@ -169,7 +198,9 @@ pub(super) fn whole<T>(group: &Group<T>, repetition: Option<&Repetition>, value_
         Some(Repetition::Single) => group.get(&Key::None).map_or_else(Value::failed, value_of),
         Some(Repetition::Enabled(_)) => group.get(&Key::None).map_or(Value::null(Type::Dynamic), value_of),
         Some(Repetition::ForEach(_)) => {
-            let named = members.filter_map(|(key, member)| if let Key::Name(name) = key { Some((name.clone(), value_of(member))) } else { None });
+            let named = members.filter_map(|(key, member)| {
+                if let Key::Name(name) = key { Some((name.clone(), value_of(member))) } else { None }
+            });
             Value::object(named.collect())
         }
         Some(Repetition::Count(_)) | None => {

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::walk::{Phase, Walk};
 use super::Action;
+use super::walk::{Phase, Walk};
 use crate::addr::{InstanceAddr, Key, Mode, ModuleAddr};
 use crate::graph::{NodeId, Whereabouts};
 use crate::provider::Subject;
@@ -43,13 +43,21 @@ pub(super) struct Objects {
 impl Objects {
     pub fn new(objects: Vec<Object>, zero_is_none: bool) -> Self {
         let mut all = Objects { objects: Vec::new(), current: FxHashMap::default(), zero_is_none };
-        all.current = objects.iter().enumerate().filter(|(_, object)| object.deposed.is_none()).map(|(at, object)| (all.key(&object.address), at)).collect();
+        all.current = objects
+            .iter()
+            .enumerate()
+            .filter(|(_, object)| object.deposed.is_none())
+            .map(|(at, object)| (all.key(&object.address), at))
+            .collect();
         all.objects = objects.into_iter().map(Some).collect();
         all
     }
 
     fn key(&self, address: &InstanceAddr) -> (ModuleAddr, Key) {
-        (address.module.clone(), if self.zero_is_none && address.key == Key::Index(0) { Key::None } else { address.key.clone() })
+        (
+            address.module.clone(),
+            if self.zero_is_none && address.key == Key::Index(0) { Key::None } else { address.key.clone() },
+        )
     }
 
     pub fn take(&mut self, address: &InstanceAddr) -> Option<Object> {
@@ -71,7 +79,12 @@ impl Walk<'_> {
         let no_provider = Value::null(Type::Dynamic);
         for object in objects {
             if object.address.resource.mode == Mode::Managed {
-                let subject = Subject { context: self.context, address: &object.address, schema: object.schema.as_deref(), provider_config: &no_provider };
+                let subject = Subject {
+                    context: self.context,
+                    address: &object.address,
+                    schema: object.schema.as_deref(),
+                    provider_config: &no_provider,
+                };
                 subject.exists(&object.value, &mut self.world);
                 if self.is_destroyed_first(&object) {
                     subject.destroy(&object.value, &mut self.world);
@@ -80,7 +93,8 @@ impl Walk<'_> {
             match graph.locate(&object.address.module) {
                 Whereabouts::Module(module) => {
                     let resource = graph.find_resource(module, &object.address.resource);
-                    self.stored.by_node[resource.map_or(graph.modules[module].orphans, |at| graph.resources[at].node)].push(object);
+                    self.stored.by_node[resource.map_or(graph.modules[module].orphans, |at| graph.resources[at].node)]
+                        .push(object);
                 }
                 Whereabouts::Missing => self.stored.in_missing_modules.push(object),
                 Whereabouts::Gone => self.stored.in_gone_modules.push(object),
@@ -90,7 +104,9 @@ impl Walk<'_> {
 
     fn is_destroyed_first(&self, object: &Object) -> bool {
         let Phase::Apply { planned } = self.phase else { return false };
-        planned.get(&object.address).is_some_and(|instance| instance.action == Action::Delete || instance.action.is_replace())
+        planned
+            .get(&object.address)
+            .is_some_and(|instance| instance.action == Action::Delete || instance.action.is_replace())
     }
 
     /// Puts an object into the state that this walk leaves.

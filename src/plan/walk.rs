@@ -32,12 +32,18 @@ pub(super) struct Run<'a> {
 #[derive(Clone, Copy)]
 pub(super) enum Phase<'a> {
     /// Every variable and resource is unknown, and every block has one instance. Blocks already `evaluated` are skipped.
-    Validate { evaluated: &'a [bool] },
+    Validate {
+        evaluated: &'a [bool],
+    },
     /// Up to 0.13: the new configuration against the old objects.
     Refresh,
     /// `refreshed` are the data instances that the refresh phase read.
-    Plan { refreshed: &'a FxHashSet<InstanceAddr> },
-    Apply { planned: &'a FxHashMap<&'a InstanceAddr, &'a Instance> },
+    Plan {
+        refreshed: &'a FxHashSet<InstanceAddr>,
+    },
+    Apply {
+        planned: &'a FxHashMap<&'a InstanceAddr, &'a Instance>,
+    },
 }
 
 /// The error is already among the diagnostics. What depends on the node is skipped.
@@ -218,12 +224,19 @@ impl<'a> Walk<'a> {
             NodeKind::Close | NodeKind::Provider(_, None) => Ok(()),
             NodeKind::Orphans => self.drop_gone_blocks(node),
             NodeKind::Resource(at) => self.resource(*at),
-            NodeKind::Variable(at) => self.fill(node, &mut |walk, place| walk.variable(place, &blocks.variables[*at], node)),
+            NodeKind::Variable(at, argument) => {
+                let argument = graph.call_of(module).zip(*argument).map(|((_, call), at)| &call.arguments[at]);
+                self.fill(node, &mut |walk, place| walk.variable(place, &blocks.variables[*at], argument, node))
+            }
             NodeKind::Local(at) => self.fill(node, &mut |walk, place| walk.local(place, &blocks.locals[*at])),
             NodeKind::Output(at) => self.fill(node, &mut |walk, place| walk.output(place, &blocks.outputs[*at])),
             NodeKind::Check(at) => self.fill(node, &mut |walk, place| Ok(walk.check_block(place, &blocks.checks[*at]))),
-            NodeKind::MissingCall(at) => self.fill(node, &mut |walk, place| walk.missing_call(place, &blocks.calls[*at])),
-            NodeKind::Provider(at, Some(arguments)) => self.fill(node, &mut |walk, place| walk.provider(place, *at, arguments)),
+            NodeKind::MissingCall(at) => {
+                self.fill(node, &mut |walk, place| walk.missing_call(place, &blocks.calls[*at]))
+            }
+            NodeKind::Provider(at, Some(arguments)) => {
+                self.fill(node, &mut |walk, place| walk.provider(place, *at, arguments))
+            }
         };
         sound.and(outcome)
     }
@@ -248,8 +261,16 @@ impl<'a> Walk<'a> {
         if !config.is_wholly_known() {
             let module = self.modules[instance].module;
             let block = &self.graph.module(module).providers[at];
-            let address = ProviderAddr { module: self.graph.modules[module].path.clone(), source: block.source.clone(), alias: block.name.alias.clone() };
-            self.plan.unknown_providers.push(UnknownProvider { provider: Rc::new(address), header: block.header, config: config.clone() });
+            let address = ProviderAddr {
+                module: self.graph.modules[module].path.clone(),
+                source: block.source.clone(),
+                alias: block.name.alias.clone(),
+            };
+            self.plan.unknown_providers.push(UnknownProvider {
+                provider: Rc::new(address),
+                header: block.header,
+                config: config.clone(),
+            });
         }
         Ok(config)
     }
@@ -285,7 +306,10 @@ impl<'a> Walk<'a> {
             return Ok(value);
         }
         for (span, value) in self.context.dotted_keys.take() {
-            let address = self.current.as_ref().map_or_else(|| self.modules[place.module].address.to_string(), ToString::to_string);
+            let address = self
+                .current
+                .as_ref()
+                .map_or_else(|| self.modules[place.module].address.to_string(), ToString::to_string);
             self.plan.unknown_expansions.push(UnknownExpansion { address, argument: "map key", span, value });
         }
         self.report_all(diagnostics).map(|()| value)
@@ -316,7 +340,12 @@ impl<'a> Walk<'a> {
     /// Notes that a decision rests on `value`, if that is a stand-in.
     pub fn assume(&mut self, address: &dyn std::fmt::Display, decision: Decision, span: Span, value: &Value) {
         if value.deep_marks().intersects(Marks::STAND_IN) {
-            self.plan.assumptions.push(Assumption { address: address.to_string(), decision, span, value: value.clone() });
+            self.plan.assumptions.push(Assumption {
+                address: address.to_string(),
+                decision,
+                span,
+                value: value.clone(),
+            });
         }
     }
 }

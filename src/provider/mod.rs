@@ -54,6 +54,10 @@ impl Catalog {
         todo!()
     }
 
+    pub fn pack(&self, _provider: &ProviderSource) -> Option<Rc<pack::Pack>> {
+        todo!()
+    }
+
     pub fn take_wanted(&self) -> Vec<String> {
         todo!()
     }
@@ -133,6 +137,11 @@ impl Subject<'_> {
 
     /// Reads a data source or opens an ephemeral resource whose configuration is wholly known.
     pub fn read(&self, _config: &Value, _preset: &Preset, _world: &mut World) -> Result<Value, Diagnostic> {
+        todo!()
+    }
+
+    /// Whether a stored result was read with these arguments.
+    pub fn was_read_with(&self, _stored: &Value, _config: &Value) -> bool {
         todo!()
     }
 

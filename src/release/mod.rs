@@ -22,6 +22,8 @@ pub enum Product {
 pub struct Release {
     pub product: Product,
     pub version: Version,
+    /// One bit for each rule that is turned the other way, to see what it causes.
+    flipped: u128,
 }
 
 /// The releases, from the first up to but not including the second, in which something holds.
@@ -67,9 +69,30 @@ impl Releases {
     }
 }
 
+impl Rule {
+    /// The releases that have the rule, in words: `Terraform from 0.13.0 before 1.1.0`.
+    pub fn extent(self) -> String {
+        let Releases { terraform, opentofu } = *self.releases();
+        let words = |product, (from, until): (Version, Version)| {
+            let bound = |word, version, open| {
+                if open { String::new() } else { format!(" {word} {}", Release::new(product, version).number()) }
+            };
+            let name = Release::new(product, from).product_name();
+            (from < until).then(|| {
+                format!("{name}{}{}", bound("from", from, from == FIRST), bound("before", until, until == NEVER))
+            })
+        };
+        [words(Product::Terraform, terraform), words(Product::OpenTofu, opentofu)]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join("; ")
+    }
+}
+
 impl Release {
-    pub const NEWEST: Release = Release { product: Product::Terraform, version: (1, 15, 5) };
-    pub const NEWEST_OPENTOFU: Release = Release { product: Product::OpenTofu, version: (1, 11, 5) };
+    pub const NEWEST: Release = Release::new(Product::Terraform, (1, 15, 5));
+    pub const NEWEST_OPENTOFU: Release = Release::new(Product::OpenTofu, (1, 11, 5));
 
     /// The last patch of each minor release that is over, which is what a version without a patch number means.
     const LAST_PATCHES: &[Version] = &[
@@ -96,6 +119,10 @@ impl Release {
         Self::NEWEST.version,
     ];
 
+    const fn new(product: Product, version: Version) -> Release {
+        Release { product, version, flipped: 0 }
+    }
+
     /// Reads `1.5.7`, `v1.5`, `1.9.0-beta1`, `opentofu-1.11.5` or `opentofu`.
     pub fn parse(text: &str) -> Result<Release, Diagnostic> {
         let unsupported = || {
@@ -118,17 +145,23 @@ impl Release {
             _ => return Err(unsupported()),
         };
         let oldest = if product == Product::OpenTofu { FORK } else { (0, 11, 0) };
-        if version < oldest || version >= NEVER { Err(unsupported()) } else { Ok(Release { product, version }) }
+        if version < oldest || version >= NEVER { Err(unsupported()) } else { Ok(Release::new(product, version)) }
     }
 
     /// One release of each Terraform minor version, oldest first, then the newest OpenTofu.
     pub fn known() -> impl DoubleEndedIterator<Item = Release> {
-        let terraform = Self::LAST_PATCHES.iter().map(|&version| Release { product: Product::Terraform, version });
+        let terraform = Self::LAST_PATCHES.iter().map(|&version| Release::new(Product::Terraform, version));
         terraform.chain([Self::NEWEST_OPENTOFU])
     }
 
     pub fn has(self, rule: Rule) -> bool {
-        rule.releases().contain(self)
+        rule.releases().contain(self) != (self.flipped >> rule as u32 & 1 == 1)
+    }
+
+    #[must_use]
+    pub fn with_flipped(self, rules: &[Rule]) -> Release {
+        const { assert!(Rule::ALL.len() <= 128) };
+        Release { flipped: rules.iter().fold(self.flipped, |bits, &rule| bits ^ 1 << rule as u32), ..self }
     }
 
     pub fn product_name(self) -> &'static str {

@@ -48,6 +48,13 @@ impl Pack {
     /// The packs that are too large to embed, which the caller supplies on demand.
     pub const ON_DEMAND: &[&str] = &["aws", "azurerm", "google", "helm", "kubernetes"];
 
+    /// The name of every pack, embedded or not, sorted.
+    pub fn all_names() -> Vec<&'static str> {
+        let mut names: Vec<_> = EMBEDDED.iter().map(|(name, _)| *name).chain(Self::ON_DEMAND.iter().copied()).collect();
+        names.sort_unstable();
+        names
+    }
+
     pub fn embedded(name: &str) -> Option<Pack> {
         let (_, text) = EMBEDDED.iter().find(|(embedded, _)| *embedded == name)?;
         Pack::index(Cow::Borrowed(text)).ok()

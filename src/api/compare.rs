@@ -1,0 +1,83 @@
+//! `compare`: one configuration on several releases.
+
+use std::rc::Rc;
+
+use serde::Serialize;
+
+use super::{Engine, Error, Input, Listing, Outcome};
+use crate::compare::Comparison;
+use crate::plan::Plan;
+use crate::release::Release;
+
+/// One release from each stretch in which read timing stayed the same.
+const DEFAULT_VERSIONS: &[&str] = &["0.11", "0.12", "0.13", "1.0", "1.1", "1.5", "1.15", "opentofu"];
+
+#[derive(Serialize)]
+pub struct CompareResult {
+    pub releases: Vec<OnRelease>,
+    pub differences: Vec<Difference>,
+}
+
+#[derive(Serialize)]
+pub struct OnRelease {
+    #[serde(flatten)]
+    pub outcome: Outcome,
+    #[serde(flatten)]
+    pub listing: Listing,
+}
+
+#[derive(Serialize)]
+pub struct Difference {
+    pub address: String,
+    pub outcomes: Vec<&'static str>,
+    pub rules: Vec<String>,
+}
+
+impl Engine {
+    pub fn compare(&mut self, input: &Input) -> Result<CompareResult, Error> {
+        let asked: Vec<&str> = input.versions.iter().map(String::as_str).collect();
+        let versions = if asked.is_empty() { DEFAULT_VERSIONS } else { &asked };
+        let releases = versions
+            .iter()
+            .map(|version| Release::parse(version).map_err(|problem| Error::Misuse(problem.detail.clone())));
+        let releases: Vec<_> = releases.collect::<Result<_, _>>()?;
+        let opened = self.open(input)?;
+        let sources = &opened.project.sources;
+        let deployed =
+            input.deployed.iter().map(|files| Rc::new(sources.replaced_by(super::input::as_pairs(files)))).collect();
+        let comparison = Comparison { project: &opened.project, deployed, state: opened.state };
+        let plan_on = |&release: &Release| match &opened.problems[..] {
+            [] => comparison.plan_on(release),
+            problems => (
+                Plan {
+                    diagnostics: problems.to_vec(),
+                    ..Plan::empty(&opened.project.reopened(sources.clone(), release).graph)
+                },
+                sources.clone(),
+            ),
+        };
+        let plans: Vec<_> = releases.iter().map(plan_on).collect();
+        let differences = comparison.differences(&plans.iter().map(|(plan, _)| plan).collect::<Vec<_>>());
+        let result = CompareResult {
+            releases: (plans.iter())
+                .map(|(plan, sources)| OnRelease {
+                    outcome: Outcome::new(&plan.graph, sources, &plan.diagnostics),
+                    listing: Listing::new(plan, sources),
+                })
+                .collect(),
+            differences: (differences.into_iter())
+                .map(|difference| Difference {
+                    address: difference.address.map(|address| address.to_string()).unwrap_or_default(),
+                    outcomes: difference.outcomes,
+                    rules: difference
+                        .rules
+                        .iter()
+                        .map(|rule| format!("{}: {}", rule.extent(), rule.description()))
+                        .collect(),
+                })
+                .collect(),
+        };
+        self.require_packs()?;
+        Ok(result)
+    }
+}

@@ -1,0 +1,85 @@
+//! `evaluate`: the value of an expression in a module instance.
+
+use std::rc::Rc;
+
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+use super::{Engine, Error, Input, Outcome};
+use crate::explain::{self, Link};
+use crate::plan::Probe;
+use crate::syntax::parse_expression;
+use crate::value::{Marks, Type, Value, json};
+
+/// The name that diagnostics give the expression, as if it were a file.
+const EXPRESSION_FILE: &str = "<expression>";
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct EvaluateResult {
+    #[serde(flatten)]
+    pub outcome: Outcome,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<Box<RawValue>>,
+    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
+    pub ty: Option<String>,
+    pub unknown: bool,
+    pub sensitive: bool,
+    pub stand_in: bool,
+    pub chain: Vec<Link>,
+}
+
+impl Engine {
+    pub fn evaluate(&mut self, input: &Input) -> Result<EvaluateResult, Error> {
+        let mut opened = self.open(input)?;
+        let text = input.expression.as_deref().unwrap_or_default();
+        let sources = Rc::new(opened.project.sources.edited([(EXPRESSION_FILE, text)]));
+        opened.project.sources.missing().into_iter().for_each(|path| sources.note_missing(path));
+        match sources.get(EXPRESSION_FILE).map(|file| parse_expression(text, file.id)) {
+            Some(Ok(expression)) => {
+                opened.project.options.probe =
+                    Some(Probe { expression: Rc::new(expression), module: input.address.clone().unwrap_or_default() })
+            }
+            failure => opened.problems.extend(failure.and_then(Result::err)),
+        }
+        opened.project.options.destroy = false;
+        opened.project.sources = sources.clone();
+        let plan = opened.plan();
+        let value = plan.probed.as_ref();
+        let has = |marks| value.is_some_and(|value| value.deep_marks().intersects(marks));
+        Ok(EvaluateResult {
+            text: value.map(Value::to_string),
+            value: value.and_then(shown_json),
+            // The type of a sensitive object would show its keys.
+            ty: value.map(|value| {
+                if value.marks.intersects(Marks::HIDDEN) {
+                    value.ty().kind_name().to_string()
+                } else {
+                    without_secrets(value).ty().to_string()
+                }
+            }),
+            unknown: value.is_some_and(|value| !value.is_wholly_known()),
+            sensitive: has(Marks::HIDDEN),
+            stand_in: has(Marks::STAND_IN),
+            chain: value.map(|value| explain::unknown_value(&plan, &sources, value)).unwrap_or_default(),
+            outcome: Outcome::new(&plan.graph, &sources, &plan.diagnostics),
+        })
+    }
+}
+
+/// The value as JSON, with `null` for what is unknown or hidden.
+pub(super) fn shown_json(value: &Value) -> Option<Box<RawValue>> {
+    RawValue::from_string(json::to_string(&without_secrets(value))).ok()
+}
+
+fn without_secrets(value: &Value) -> Value {
+    if value.marks.intersects(Marks::HIDDEN) {
+        Value::null(if value.entries().is_some() { Type::Dynamic } else { value.ty() })
+    } else if value.deep_marks().intersects(Marks::HIDDEN) {
+        value.map_children(&mut |_, child| without_secrets(child))
+    } else {
+        value.clone()
+    }
+}

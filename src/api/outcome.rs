@@ -1,0 +1,64 @@
+//! What every result has: the release, the diagnostics, and what the caller should know about the files.
+
+use serde::Serialize;
+
+use super::{Engine, Error, Input};
+use crate::diag::{Diagnostic, Severity};
+use crate::graph::Graph;
+use crate::source::{Location, Sources};
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Outcome {
+    pub version: String,
+    pub diagnostics: Vec<Report>,
+    pub missing_files: Vec<String>,
+    pub secrets: Vec<Location>,
+}
+
+/// A diagnostic with its span turned into lines and columns.
+#[derive(Serialize)]
+pub struct Report {
+    pub severity: Severity,
+    pub summary: String,
+    pub detail: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub location: Option<Location>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub address: Option<String>,
+    pub values: Vec<String>,
+}
+
+impl Outcome {
+    pub(super) fn new<'a>(
+        graph: &Graph,
+        sources: &Sources,
+        diagnostics: impl IntoIterator<Item = &'a Diagnostic>,
+    ) -> Outcome {
+        let report = |problem: &Diagnostic| Report {
+            severity: problem.severity,
+            summary: problem.summary.to_string(),
+            detail: problem.detail.clone(),
+            location: problem.span.and_then(|span| sources.locate(span)),
+            address: problem.address.clone(),
+            values: problem.values.clone(),
+        };
+        let mut diagnostics: Vec<_> = diagnostics.into_iter().map(report).collect();
+        diagnostics.sort_by_cached_key(|report| {
+            let place = report.location.as_ref().map(|at| (at.file.clone(), at.start.line, at.start.column));
+            (report.severity == Severity::Warning, place)
+        });
+        let secrets =
+            super::secrets::find(&graph.config, sources).into_iter().filter_map(|span| sources.locate(span)).collect();
+        Outcome { version: graph.release.to_string(), diagnostics, missing_files: sources.missing(), secrets }
+    }
+}
+
+impl Engine {
+    /// Only loads the configuration, which is enough to learn the modules and variable files that it needs.
+    pub fn load(&mut self, input: &Input) -> Result<Outcome, Error> {
+        let opened = self.open(input)?;
+        let graph = &opened.project.graph;
+        Ok(Outcome::new(graph, &opened.project.sources, opened.problems.iter().chain(&graph.diagnostics)))
+    }
+}

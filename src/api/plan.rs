@@ -1,0 +1,201 @@
+//! `plan` and `apply`.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use super::{Engine, Error, Input, Outcome, Part};
+use crate::Str;
+use crate::addr::{InstanceId, Mode};
+use crate::explain::{self, Assumption, Explained};
+use crate::plan::{Action, ActionReason, Instance, Plan};
+use crate::render;
+use crate::source::{Location, Sources};
+use crate::state::State;
+use crate::value::Marks;
+
+/// Each part is present if [`Input::include`] asks for it.
+#[derive(Serialize)]
+pub struct PlanResult {
+    #[serde(flatten)]
+    pub outcome: Outcome,
+    #[serde(flatten)]
+    pub listing: Option<Listing>,
+    #[serde(flatten)]
+    pub explained: Option<Explained>,
+    /// The text of `terraform show -json`.
+    #[serde(skip)]
+    pub json: Option<String>,
+}
+
+/// What a plan does.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Listing {
+    pub text: String,
+    pub has_changes: bool,
+    pub changes: Vec<Change>,
+    pub data_sources: Vec<DataSource>,
+    pub assumptions: Vec<Assumption>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Change {
+    pub address: String,
+    pub symbol: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<ActionReason>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub location: Option<Location>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub may_be_replaced: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lines: Option<(u32, u32)>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub stand_ins: Vec<Str>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct DataSource {
+    pub address: String,
+    pub read_during_plan: bool,
+    pub read_during_apply: bool,
+    pub reason: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub location: Option<Location>,
+}
+
+#[derive(Serialize)]
+pub struct ApplyResult {
+    #[serde(flatten)]
+    pub outcome: Outcome,
+    pub state: String,
+    pub objects: Vec<StoredObject>,
+}
+
+#[derive(Serialize)]
+pub struct StoredObject {
+    pub address: String,
+    pub text: String,
+}
+
+impl Engine {
+    pub fn plan(&mut self, mut input: Input) -> Result<PlanResult, Error> {
+        let include = input.include.take();
+        let wants = |part| include.as_ref().is_none_or(|parts| parts.contains(&part));
+        let (sources, plan) = self.planned(input)?;
+        Ok(PlanResult {
+            listing: wants(Part::Text).then(|| Listing::new(&plan, &sources)),
+            explained: wants(Part::Explanations).then(|| explain::everything(&plan, &sources)),
+            json: wants(Part::Json).then(|| render::json(&plan)),
+            outcome: Outcome::new(&plan.graph, &sources, &plan.diagnostics),
+        })
+    }
+
+    /// The plan of an input, made again only if the input is not the last one.
+    pub(super) fn planned(&mut self, input: Input) -> Result<(Rc<Sources>, Rc<Plan>), Error> {
+        let (sources, plan) = match self.last_plan.take().filter(|(last, ..)| *last == input) {
+            Some((_, sources, plan)) => (sources, plan),
+            None => {
+                let mut opened = self.open(&input)?;
+                (opened.project.sources.clone(), Rc::new(opened.plan()))
+            }
+        };
+        self.last_plan = Some((input, sources.clone(), plan.clone()));
+        Ok((sources, plan))
+    }
+
+    /// Plans, then simulates the apply.
+    pub fn apply(&mut self, input: &Input) -> Result<ApplyResult, Error> {
+        self.last_plan = None;
+        let mut opened = self.open(input)?;
+        let mut plan = opened.plan();
+        let project = &opened.project;
+        let (state, objects) = if plan.failed() {
+            (input.state.clone().unwrap_or_default(), Vec::new())
+        } else {
+            let applied = project.apply(&plan);
+            // The apply meets the plan's warnings again.
+            plan.diagnostics.extend(applied.diagnostics.into_iter().filter(|problem| problem.is_error()));
+            (applied.state.write(plan.release), stored_objects(&applied.state))
+        };
+        Ok(ApplyResult { outcome: Outcome::new(&plan.graph, &project.sources, &plan.diagnostics), state, objects })
+    }
+}
+
+fn stored_objects(state: &State) -> Vec<StoredObject> {
+    let mut objects: Vec<_> = state.objects.iter().collect();
+    objects.sort_by(|a, b| a.address.cmp(&b.address));
+    objects
+        .into_iter()
+        .map(|object| StoredObject { address: object.address.to_string(), text: object.value.to_string() })
+        .collect()
+}
+
+impl PlanResult {
+    pub(super) fn into_json(self) -> Result<String, Error> {
+        let mut text = super::to_json(&self)?;
+        // Spliced in, since parsing it only to print it again would cost more than making it did.
+        if let Some(json) = self.json {
+            text.pop();
+            text.extend([",\"json\":", &json, "}"]);
+        }
+        Ok(text)
+    }
+}
+
+impl Listing {
+    pub(super) fn new(plan: &Plan, sources: &Sources) -> Listing {
+        let rendered = render::text(plan);
+        let lines: FxHashMap<_, _> = rendered.lines.iter().map(|&(id, first, last)| (id, (first, last))).collect();
+        let mut listing = Listing {
+            text: rendered.text,
+            has_changes: plan.outputs.iter().any(|output| output.action != Action::NoOp),
+            changes: Vec::new(),
+            data_sources: Vec::new(),
+            assumptions: explain::assumptions(plan, sources),
+        };
+        let mut ids: Vec<_> = (0..plan.instances.len() as u32).map(InstanceId).collect();
+        ids.sort_by_key(|&id| &plan.instance(id).address);
+        for (id, instance) in ids.into_iter().map(|id| (id, plan.instance(id))) {
+            let location =
+                || instance.declaration.as_ref().and_then(|declaration| sources.locate(declaration.block.header));
+            if let Some(timing) = instance.timing.as_ref().filter(|_| instance.address.resource.mode == Mode::Data) {
+                listing.data_sources.push(DataSource {
+                    address: instance.address.to_string(),
+                    read_during_plan: timing.read_during_plan,
+                    read_during_apply: timing.deferred || instance.reason == Some(ActionReason::ReadBecauseCheckNested),
+                    reason: explain::timing(plan, sources, id),
+                    location: location(),
+                });
+            }
+            if instance.has_effect() && !plan.failed() {
+                listing.has_changes |= instance.reason != Some(ActionReason::ReadBecauseCheckNested);
+                listing.changes.push(Change::new(instance, location(), lines.get(&id).copied()));
+            }
+        }
+        listing.has_changes &= !plan.failed();
+        listing
+    }
+}
+
+impl Change {
+    fn new(instance: &Instance, location: Option<Location>, lines: Option<(u32, u32)>) -> Change {
+        let has_stand_ins = instance.config.deep_marks().intersects(Marks::STAND_IN);
+        let arguments = instance.config.entries().filter(|_| has_stand_ins).unwrap_or_default().iter();
+        let assumed =
+            arguments.filter(|(_, value)| !value.is_unknown() && value.deep_marks().intersects(Marks::STAND_IN));
+        Change {
+            address: instance.address.to_string(),
+            symbol: instance.action.symbol(),
+            reason: instance.reason,
+            location,
+            may_be_replaced: instance.doubts.iter().map(|doubt| doubt.why.clone()).collect(),
+            lines,
+            stand_ins: assumed.map(|(name, _)| name.clone()).collect(),
+        }
+    }
+}

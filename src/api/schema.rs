@@ -1,0 +1,156 @@
+//! `schema`, `types` and `about`: what the engine knows, without any configuration.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+use super::{Engine, Error};
+use crate::addr::{Mode, ProviderSource};
+use crate::provider::Lookup;
+use crate::provider::pack::Pack;
+use crate::provider::schema::{Block, Replacement};
+use crate::release::Release;
+
+/// A few schemas nest blocks so deeply that listing every path would give millions of rows.
+const DEEPEST_LISTED: usize = 6;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SchemaResult {
+    pub provider: String,
+    pub provider_version: String,
+    pub attributes: BTreeMap<String, AttributeFacts>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct AttributeFacts {
+    #[serde(rename = "type")]
+    pub ty: String,
+    pub required: bool,
+    pub optional: bool,
+    pub computed: bool,
+    pub sensitive: bool,
+    pub forces_replacement: Replacement,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub default: Option<Box<RawValue>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TypesResult {
+    pub resources: Vec<String>,
+    pub data_sources: Vec<String>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct About {
+    pub engine: &'static str,
+    pub releases: Vec<String>,
+    pub default_release: String,
+    pub providers: Vec<&'static str>,
+    pub functions: Vec<&'static str>,
+}
+
+impl About {
+    pub fn this_engine() -> About {
+        About {
+            engine: env!("CARGO_PKG_VERSION"),
+            releases: Release::known().map(|release| release.to_string()).collect(),
+            default_release: Release::NEWEST.to_string(),
+            providers: Pack::all_names(),
+            functions: crate::funcs::names(Release::NEWEST),
+        }
+    }
+}
+
+impl Engine {
+    /// `name` is `aws_instance` or `data.aws_vpc`.
+    pub fn schema(&self, name: &str) -> Result<SchemaResult, Error> {
+        let (mode, type_name) = match name.split_once('.') {
+            Some(("data", type_name)) => (Mode::Data, type_name),
+            Some(("ephemeral", type_name)) => (Mode::Ephemeral, type_name),
+            _ => (Mode::Managed, name),
+        };
+        let provider = type_name.split('_').next().unwrap_or_default();
+        let source = ProviderSource::implied(provider);
+        let found = self.catalog.resource_type(&source, mode, type_name);
+        self.require_packs()?;
+        let schema = match found {
+            Lookup::Found(schema) => schema,
+            Lookup::NoSuchType { .. }
+                if mode == Mode::Managed
+                    && matches!(self.catalog.resource_type(&source, Mode::Data, type_name), Lookup::Found(_)) =>
+            {
+                return self.schema(&format!("data.{type_name}"));
+            }
+            Lookup::NoSuchType { hint } => {
+                return Err(Error::Misuse(format!("The {provider} provider has no \"{name}\".{hint}")));
+            }
+            Lookup::NoSchema => return Err(no_pack(provider)),
+        };
+        let mut attributes = BTreeMap::new();
+        list(&schema.block, "", &mut attributes);
+        Ok(SchemaResult {
+            provider: provider.into(),
+            provider_version: self.catalog.pack_version(&source).unwrap_or_default(),
+            attributes,
+        })
+    }
+
+    pub fn types(&self, provider: &str) -> Result<TypesResult, Error> {
+        let pack = self.catalog.pack(&ProviderSource::implied(provider));
+        self.require_packs()?;
+        let pack = pack.ok_or_else(|| no_pack(provider))?;
+        let names = |mode| pack.type_names(mode).into_iter().map(String::from).collect();
+        Ok(TypesResult { resources: names(Mode::Managed), data_sources: names(Mode::Data) })
+    }
+}
+
+fn no_pack(provider: &str) -> Error {
+    Error::Misuse(format!(
+        "There is no pack for a provider named \"{provider}\". There are packs for {}.",
+        Pack::all_names().join(", ")
+    ))
+}
+
+fn list(block: &Block, prefix: &str, rows: &mut BTreeMap<String, AttributeFacts>) {
+    let list_inside = |name: &str, inner: &Block, rows: &mut _| {
+        if prefix.matches('.').count() < DEEPEST_LISTED {
+            list(inner, &format!("{prefix}{name}."), rows);
+        }
+    };
+    for attribute in &block.attributes {
+        let facts = AttributeFacts {
+            ty: attribute.ty.to_string(),
+            required: attribute.required,
+            optional: attribute.optional,
+            computed: attribute.computed,
+            sensitive: attribute.sensitive,
+            forces_replacement: attribute.replacement,
+            default: attribute
+                .when_unset
+                .as_ref()
+                .filter(|value| !value.is_null())
+                .and_then(super::evaluate::shown_json),
+        };
+        rows.insert(format!("{prefix}{}", attribute.name), facts);
+        attribute.nested.iter().for_each(|(_, inner)| list_inside(&attribute.name, inner, rows));
+    }
+    for nested in &block.blocks {
+        let required = nested.min_items > 0;
+        let facts = AttributeFacts {
+            ty: "block".into(),
+            required,
+            optional: !required,
+            computed: nested.computed,
+            sensitive: false,
+            forces_replacement: nested.replacement,
+            default: None,
+        };
+        rows.insert(format!("{prefix}{}", nested.name), facts);
+        list_inside(&nested.name, &nested.block, rows);
+    }
+}

@@ -1,0 +1,125 @@
+//! Where the source gives a literal to a sensitive variable. It works from syntax alone and errs towards hiding,
+//! because a file that does not load is quoted and shared like any other.
+
+use std::borrow::Cow;
+
+use rustc_hash::FxHashSet;
+
+use crate::Str;
+use crate::config::Config;
+use crate::diag::Span;
+use crate::source::{SourceFile, Sources};
+use crate::syntax::{Attribute, Block, Body, Expr, ExprKind};
+
+pub(super) fn find(config: &Config, sources: &Sources) -> Vec<Span> {
+    let folders: FxHashSet<&str> = config.nodes.iter().map(|node| &*node.module.folder).chain(["."]).collect();
+    let has_ending = |file: &SourceFile, endings: &[&str]| {
+        endings.iter().any(|ending| file.path.trim_end_matches(".json").ends_with(ending))
+    };
+    let is_loaded = |file: &SourceFile| folders.contains(file.path.rsplit_once('/').map_or(".", |(folder, _)| folder));
+    let modules: Vec<_> =
+        sources.files().filter(|file| has_ending(file, &[".tf", ".tofu"]) && is_loaded(file)).collect();
+
+    let mut names = FxHashSet::default();
+    for file in modules.iter().filter(|file| file.text.contains("sensitive")) {
+        match file.body() {
+            Ok(body) => names.extend(
+                blocks(body, "variable").filter(|block| is_sensitive(&block.body)).filter_map(|block| label(&block)),
+            ),
+            Err(_) => names.extend(
+                file.text
+                    .split("variable")
+                    .skip(1)
+                    .filter(|rest| rest.contains("sensitive"))
+                    .filter_map(|rest| rest.split('"').nth(1))
+                    .map(Str::from),
+            ),
+        }
+    }
+    let mut spans = Vec::new();
+    if names.is_empty() {
+        return spans;
+    }
+    let given = |body: &Body, spans: &mut Vec<Span>| {
+        body.attributes
+            .iter()
+            .filter(|attribute| names.contains(&attribute.name.text))
+            .for_each(|attribute| literals(&attribute.value, spans));
+    };
+    for file in sources.files().filter(|file| has_ending(file, &[".tfvars"])).chain(modules) {
+        let Ok(body) = file.body() else {
+            spans.extend(suspect_lines(file, &names));
+            continue;
+        };
+        if has_ending(file, &[".tfvars"]) {
+            given(body, &mut spans);
+        }
+        blocks(body, "module").for_each(|call| given(&call.body, &mut spans));
+        for variable in blocks(body, "variable").filter(|block| label(block).is_some_and(|name| names.contains(&name)))
+        {
+            attribute(&variable.body, "default").into_iter().for_each(|default| literals(&default.value, &mut spans));
+        }
+    }
+    spans
+}
+
+fn blocks<'a>(body: &'a Body, kind: &'a str) -> impl Iterator<Item = Cow<'a, Block>> {
+    let in_json = body.attributes.iter().filter(move |attribute| body.is_json && &*attribute.name.text == kind);
+    let native = body.blocks.iter().filter(move |block| &*block.kind.text == kind).map(Cow::Borrowed);
+    native.chain(in_json.flat_map(|attribute| attribute.json_blocks(1).unwrap_or_default()).map(Cow::Owned))
+}
+
+fn label(block: &Block) -> Option<Str> {
+    block.labels.first().map(|label| label.text.clone())
+}
+
+fn attribute<'a>(body: &'a Body, name: &str) -> Option<&'a Attribute> {
+    body.attributes.iter().find(|attribute| &*attribute.name.text == name)
+}
+
+fn is_sensitive(variable: &Body) -> bool {
+    attribute(variable, "sensitive")
+        .is_some_and(|flag| !matches!(&flag.value.kind, ExprKind::Literal(value) if value.as_bool() == Some(false)))
+}
+
+/// The parts of an expression that are written out. A reference holds no secret, and blanking it would change the plan.
+fn literals(expr: &Expr, spans: &mut Vec<Span>) {
+    match &expr.kind {
+        ExprKind::Reference(_) => {}
+        ExprKind::Literal(value) if value.is_null() => {}
+        ExprKind::Wrapped(inner) => literals(inner, spans),
+        _ => spans.push(expr.span),
+    }
+}
+
+/// In a file that does not parse: everything from a sensitive name's or a default's `=` up to the next argument or block.
+fn suspect_lines(file: &SourceFile, names: &FxHashSet<Str>) -> Vec<Span> {
+    let mut spans = Vec::new();
+    let (mut offset, mut open_at_indent) = (0, None);
+    for line in file.text.split_inclusive('\n') {
+        let indent = line.len() - line.trim_start().len();
+        let assigned = line.split_once(['=', ':']).map(|(before, _)| before);
+        let name = assigned.and_then(|before| {
+            before.trim_end_matches([' ', '\t', '"']).rsplit([' ', '\t', '"', '{', '\u{feff}']).next()
+        });
+        let from = match (assigned, open_at_indent) {
+            (Some(before), _) if name.is_some_and(|name| name == "default" || names.contains(name)) => {
+                open_at_indent = Some(indent);
+                Some(line.len() - line[before.len() + 1..].trim_start().len())
+            }
+            (_, Some(outer)) if indent > outer || !(line.contains(['=', '{']) || line.trim() == "}") => Some(indent),
+            _ => {
+                open_at_indent = None;
+                None
+            }
+        };
+        let end = line.trim_end().len();
+        spans.extend(from.filter(|&from| from < end).map(|from| Span {
+            file: file.id,
+            start: (offset + from) as u32,
+            end: (offset + end) as u32,
+        }));
+        offset += line.len();
+    }
+    spans
+}

@@ -1,0 +1,62 @@
+//! Files, a release and options, ready to be planned any number of times and to be tried with edits.
+
+use std::rc::Rc;
+
+use crate::config::{self, Assignment};
+use crate::diag::{Diagnostic, has_errors};
+use crate::graph::Graph;
+use crate::plan::{self, Applied, Options, Plan};
+use crate::provider::Catalog;
+use crate::release::Release;
+use crate::source::Sources;
+use crate::state::State;
+
+#[derive(Clone)]
+pub struct Project<'a> {
+    pub sources: Rc<Sources>,
+    pub catalog: &'a Catalog,
+    pub graph: Rc<Graph>,
+    pub options: Options,
+    assignments: Rc<[Assignment]>,
+    /// What went wrong in giving values to the root variables.
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl<'a> Project<'a> {
+    /// Fills in `options.variables` from the files and `assignments`.
+    pub fn open(
+        sources: Rc<Sources>,
+        release: Release,
+        catalog: &'a Catalog,
+        assignments: Rc<[Assignment]>,
+        mut options: Options,
+    ) -> Self {
+        let graph = Rc::new(Graph::build(&sources, release, catalog, &assignments));
+        let mut diagnostics = Vec::new();
+        if !has_errors(&graph.diagnostics) {
+            options.variables =
+                Rc::new(config::root_values(&graph.config, &sources, release, &assignments, &mut diagnostics));
+        }
+        Project { sources, catalog, graph, options, assignments, diagnostics }
+    }
+
+    /// The same options on other files or another release.
+    pub fn reopened(&self, sources: Rc<Sources>, release: Release) -> Project<'a> {
+        Project::open(sources, release, self.catalog, self.assignments.clone(), self.options.clone())
+    }
+
+    pub fn plan(&self, state: State) -> Plan {
+        let mut plan = if has_errors(&self.diagnostics) {
+            Plan::empty(&self.graph)
+        } else {
+            plan::plan(&self.graph, &self.sources, &self.options, state)
+        };
+        plan.diagnostics.extend(self.diagnostics.iter().cloned());
+        plan
+    }
+
+    /// `plan` must be a successful plan of this project.
+    pub fn apply(&self, plan: &Plan) -> Applied {
+        plan::apply(plan, &self.sources, &self.options)
+    }
+}
