@@ -72,6 +72,10 @@ impl Function {
     }
 
     fn answer(&self, call: &Call) -> Outcome {
+        if call.has(Rule::CallsNeedEverything) && !call.arguments.iter().all(Value::is_wholly_known) {
+            call.arguments.iter().for_each(|argument| call.read(argument));
+            return Ok(pending(self.returns.map_or(Type::Dynamic, Kind::ty)));
+        }
         for (at, (argument, param)) in call.arguments.iter().zip(self.each_param()).enumerate() {
             if argument.is_null() && !param.allows_null {
                 return Err(invalid(at, "it must not be null"));

@@ -90,6 +90,9 @@ fn map(call: &Call) -> Outcome {
     if !call.has(Rule::ListAndMapFunctions) {
         return Err(failed("it was removed in Terraform 0.15; write tomap({ ... }) instead"));
     }
+    if call.arguments.is_empty() && !call.has(Rule::LooseTypes) {
+        return Err(failed("at least one key and value are required"));
+    }
     let mut entries = Vec::new();
     for pair in call.arguments.chunks(2) {
         let [key, value] = pair else { return Err(failed("each key needs a value")) };
@@ -120,6 +123,9 @@ fn merge(call: &Call) -> Outcome {
     if call.waits && typed.count() < call.arguments.len() {
         return Ok(pending(Type::Dynamic));
     }
+    if call.arguments.iter().any(Value::is_null) {
+        check_nulls_merge(call)?;
+    }
     let mut entries = Vec::new();
     for argument in call.arguments.iter().map(unfolded) {
         match argument.entries() {
@@ -144,6 +150,18 @@ fn merge(call: &Call) -> Outcome {
         Some(element) => Value::map(element, entries),
         None => Value::object(entries),
     })
+}
+
+fn check_nulls_merge(call: &Call) -> Outcome<()> {
+    if let Some(at) = call.arguments.iter().position(Value::is_null).filter(|_| !call.has(Rule::MergeSkipsNulls)) {
+        return Err(invalid(at, "it must not be null"));
+    }
+    let ty = call[0].ty();
+    let has_attributes = matches!(&ty, Type::Object(attributes) if !attributes.is_empty());
+    if has_attributes && call.arguments.iter().all(|argument| argument.is_null() && argument.ty() == ty) {
+        return Err(failed("Terraform cannot merge only null objects of one type; add {} as an argument"));
+    }
+    Ok(())
 }
 
 fn transpose(call: &Call) -> Outcome {

@@ -3,11 +3,12 @@
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::call::{
-    Blame, Call, Outcome, Shape, converted, count, element_type, failed, has_known_length, pending, unfolded,
+    Blame, Call, Outcome, Shape, converted, count, element_type, failed, has_known_length, pending, string, unfolded,
 };
 use super::sets::Members;
 use super::signature::{ANY, CONTAINER, Function, Kind, LIST, Param};
-use crate::value::{Data, Marks, Number, Type, Unknown, Value, unify};
+use crate::release::Rule;
+use crate::value::{Data, Marks, Number, Type, Unknown, Value, convert, unify};
 
 /// Comparing values or types is much cheaper than a step of evaluation.
 const COMPARISONS_PER_STEP: usize = 8;
@@ -54,7 +55,7 @@ fn coalesce(call: &Call) -> Outcome {
         }
         call.note(argument);
     }
-    Err(failed("every argument is null or an empty string"))
+    if call.has(Rule::LooseTypes) { string("") } else { Err(failed("every argument is null or an empty string")) }
 }
 
 fn coalescelist(call: &Call) -> Outcome {
@@ -71,7 +72,18 @@ fn coalescelist(call: &Call) -> Outcome {
             return Ok(pending(Type::Dynamic));
         }
     }
-    Err(failed("every argument is null or empty"))
+    if call.has(Rule::LooseTypes) {
+        Ok(Value::tuple(Vec::new()))
+    } else {
+        Err(failed("every argument is null or empty"))
+    }
+}
+
+/// Whether `item` equals the second argument. Terraform 0.11 compares them as text.
+fn compare(call: &Call, item: &Value) -> Option<bool> {
+    let as_text = |value| convert(value, &Type::String).unwrap_or_else(|_| value.clone());
+    let equal = item.equals(&call[1]);
+    if equal == Some(false) && call.has(Rule::LooseTypes) { as_text(item).equals(&as_text(&call[1])) } else { equal }
 }
 
 /// The first element of the first argument whose comparison with the second one `stops` the search.
@@ -80,7 +92,7 @@ fn scan(call: &Call, stops: &mut dyn FnMut(Option<bool>) -> bool) -> Outcome<Opt
         return Ok(call[0].position_of(text));
     }
     let items = call.items(0);
-    let found = items.iter().position(|item| stops(item.equals(&call[1])));
+    let found = items.iter().position(|item| stops(compare(call, item)));
     call.spend(found.unwrap_or(items.len()).saturating_mul(call[1].size()) / COMPARISONS_PER_STEP)?;
     Ok(found)
 }
@@ -110,7 +122,7 @@ fn index(call: &Call) -> Outcome {
     let found = call.context.provenance.extract(&call[0], &call.items(0)[at]);
     call.read(&found);
     call.mark(call[0].deep_marks().only(Marks::OURS));
-    Ok(if found.equals(&call[1]).is_some() { count(at) } else { pending(Type::Number) })
+    Ok(if compare(call, &found).is_some() { count(at) } else { pending(Type::Number) })
 }
 
 fn length(call: &Call) -> Outcome {

@@ -20,7 +20,7 @@ const VARIABLES: Param = ANY.partly_known().sifted();
 
 pub(super) const FUNCTIONS: &[Function] = &[
     Function::generic("templatefile", &[STRING, VARIABLES], templatefile).nullable(),
-    Function::generic("templatestring", &[ANY, VARIABLES], templatestring),
+    Function::generic("templatestring", &[ANY.or_unknown(), VARIABLES], templatestring),
 ];
 
 /// The file of text that is in no file, so that no span in it leads anywhere.
@@ -50,9 +50,9 @@ fn templatefile(call: &Call) -> Outcome {
 
 fn templatestring(call: &Call) -> Outcome {
     let is_lenient = call.has(Rule::NestedTemplates);
-    if Shape::of(&call[0]) != Shape::String && !is_lenient {
+    if !matches!(Shape::of(&call[0]), Shape::String | Shape::Dynamic) && !is_lenient {
         return Err(invalid(0, "a string is required"));
-    } else if call.waits {
+    } else if call.waits || call[0].is_unknown() {
         return Ok(pending(if is_lenient { Type::Dynamic } else { Type::String }));
     }
     let text = converted(&call[0], &Type::String, Blame::Argument(0))?.as_str().cloned().unwrap_or_default();
@@ -61,11 +61,7 @@ fn templatestring(call: &Call) -> Outcome {
     let outer = IS_IN_STRING.replace(true);
     let result = render(call, &template);
     IS_IN_STRING.set(outer);
-    match result? {
-        result if is_lenient => Ok(result),
-        result if result.is_null() => Err(failed("the template's result is null")),
-        result => converted(&result, &Type::String, Blame::Call),
-    }
+    if is_lenient { result } else { converted(&result?, &Type::String, Blame::Call) }
 }
 
 fn parse_once(text: Str) -> Result<Rc<Expr>, Diagnostic> {
@@ -106,6 +102,9 @@ fn render(call: &Call, template: &Expr) -> Outcome {
     DEPTH.set(depth + 1);
     let result = render_template(call.context, template, variables);
     DEPTH.set(depth);
+    if result.as_ref().is_ok_and(Value::is_null) && !call.has(Rule::NestedTemplates) {
+        return Err(failed("the template's result is null"));
+    }
     result.map_err(|errors| {
         let worst = errors.iter().find(|error| error.summary == Diagnostic::LIMIT_EXCEEDED).or(errors.first());
         worst.map_or_else(|| failed("the template cannot be rendered"), |error| caused_by(call, error, Blame::Call))

@@ -1,6 +1,6 @@
 //! The functions of the built-in `terraform` provider, which write values as HCL and read them back.
 
-use super::call::{Blame, Call, Outcome, failed, invalid, pending, room_for, string};
+use super::call::{Blame, Call, Outcome, failed, pending, room_for, string};
 use super::search::grapheme_count;
 use super::signature::{ANY, Function, Kind, STRING};
 use super::templates::{caused_by, is_identifier};
@@ -12,8 +12,7 @@ use crate::value::{Data, Entry, Type, Value, json};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     Function::generic("provider::terraform::decode_tfvars", &[STRING], decode_tfvars).nullable(),
-    Function::new("provider::terraform::encode_expr", &[ANY.or_unknown().or_null()], Kind::String, encode_expr)
-        .nullable(),
+    Function::new("provider::terraform::encode_expr", &[ANY.or_unknown()], Kind::String, encode_expr).nullable(),
     Function::new("provider::terraform::encode_tfvars", &[ANY.or_unknown()], Kind::String, encode_tfvars).nullable(),
 ];
 
@@ -58,9 +57,9 @@ fn encode_tfvars(call: &Call) -> Outcome {
     if !call[0].is_wholly_known() {
         return Ok(pending(Type::String));
     }
-    let entries = call[0].entries().ok_or_else(|| invalid(0, "a map or an object is required"))?;
+    let entries = call[0].entries().ok_or_else(|| failed("a map or an object is required"))?;
     if let Some((name, _)) = entries.iter().find(|(name, _)| !is_identifier(name)) {
-        return Err(invalid(0, format!("\"{name}\" cannot be the name of a variable")));
+        return Err(failed(format!("\"{name}\" cannot be the name of a variable")));
     }
     let mut lines = Lines::default();
     lines.entries(entries);
@@ -103,6 +102,7 @@ impl Lines {
     fn value(&mut self, value: &Value) {
         match (&value.data, value.items(), value.entries()) {
             (Data::String(text), ..) => self.push(&Quoted(text).to_string(), 0),
+            (Data::Number(number), ..) => self.push(&number.to_string(), 0),
             (_, Some(items), _) => {
                 self.push("[", 1);
                 for (at, item) in items.iter().enumerate() {

@@ -163,7 +163,9 @@ impl Timestamp {
             } else if first != '\'' || rest.next_if_eq(&'\'').is_some() {
                 text.push(first);
             } else {
-                loop {
+                // A doubled quote stands for one, and at the very end closes the text too.
+                let start = text.len();
+                while rest.peek().is_some() || !text[start..].ends_with('\'') {
                     match rest.next().ok_or_else(|| invalid(0, "a quote is not closed"))? {
                         '\'' if rest.next_if_eq(&'\'').is_none() => break,
                         quoted => text.push(quoted),
@@ -206,8 +208,10 @@ pub(crate) fn parse_duration(text: &str) -> Option<i64> {
         if (whole.is_empty() && fraction.is_empty()) || fraction.contains('.') {
             return None;
         }
-        let scaled: i128 = format!("{whole}{fraction:0<15.15}").parse().ok()?;
-        total = total.checked_add(scaled.checked_mul(unit.into())? / 10_i128.pow(15))?;
+        let fraction = &fraction[..fraction.len().min(18)];
+        let number = |digits: &str| if digits.is_empty() { Some(0) } else { digits.parse::<u64>().ok() };
+        let part = number(fraction)? as f64 * (unit as f64 / 10_u64.pow(fraction.len() as u32) as f64);
+        total += i128::from(number(whole)?) * i128::from(unit) + part as i128;
         if rest.is_empty() {
             return (sign * total).try_into().ok();
         }

@@ -131,7 +131,10 @@ rules! {
 
     // Functions.
     ListAndMapFunctions: Releases::before((0, 15, 0)), "list() and map() build collections.";
-    LookupInPartlyKnown: Releases::since((0, 12, 0)), "lookup() answers although another element is unknown.";
+    CallsNeedEverything: Releases::before((0, 12, 0)),
+        "A call is unknown if any part of an argument is, even the length of a list of unknown ids.";
+    MergeSkipsNulls: Releases::since((0, 13, 0)), "merge() accepts null arguments.";
+    LookupInPartlyKnown: Releases::since((0, 14, 0)), "lookup() answers although another element is unknown.";
     LenientNonsensitive: Releases::since((1, 7, 0)).opentofu_since((1, 7, 0)),
         "nonsensitive() accepts a value that is not sensitive.";
     NegativeElementIndex: Releases::since((1, 10, 0)).opentofu_since((1, 10, 0)),

@@ -137,11 +137,26 @@ fn categories_of(c: char) -> &'static [&'static str] {
     }
 }
 
+/// A class's name as the tables spell it. Case, spaces, hyphens and underscores do not matter.
+fn short_name(name: &str) -> String {
+    const LONG_NAMES: &str = "Letter=L Uppercaseletter=Lu Lowercaseletter=Ll Casedletter=Lc Mark=M Number=N \
+        Decimalnumber=Nd Digit=Nd Punctuation=P Punct=P Symbol=S Separator=Z Spaceseparator=Zs Other=C Control=Cc";
+    let letters = name.chars().filter(|c| !" -_".contains(*c)).enumerate();
+    let name: String =
+        letters.map(|(at, c)| if at == 0 { c.to_ascii_uppercase() } else { c.to_ascii_lowercase() }).collect();
+    let mut long_names = LONG_NAMES.split(' ').filter_map(|pair| pair.split_once('='));
+    long_names.find(|(long, _)| *long == name).map_or(name.clone(), |(_, short)| short.into())
+}
+
 /// The members of `\p{name}`, and whether they are certain.
 pub(super) fn unicode(name: &str, alphabet: &[char]) -> Option<(Ranges, bool)> {
-    let script = SCRIPTS.iter().find(|(script, _)| *script == name).map(|(_, ranges)| pairs(ranges));
-    if name == "Any" {
-        return Some((complement(Vec::new()), true));
+    let name = &short_name(name);
+    let script = SCRIPTS.iter().find(|(script, _)| script == name).map(|(_, ranges)| pairs(ranges));
+    if name == "Any" || name == "Ascii" {
+        return Some((ascii("ascii").filter(|_| name == "Ascii").unwrap_or(complement(Vec::new())), true));
+    } else if name == "Lc" {
+        let cased = ["Ll", "Lt", "Lu"].iter().filter_map(|name| unicode(name, alphabet));
+        return Some((cased.flat_map(|(ranges, _)| ranges).collect(), true));
     } else if script.is_none() && (name.is_empty() || !CATEGORIES.iter().any(|(known, _)| known.starts_with(name))) {
         return None;
     }

@@ -24,16 +24,27 @@ struct Translator<'a> {
     alphabet: &'a [char],
     out: Translation,
     ignores_case: bool,
-    /// For each open group, `ignores_case` and the weight before it.
-    open: Vec<(bool, usize)>,
+    /// For each open group: `ignores_case`, the weight and `most_copies` before it.
+    open: Vec<(bool, usize, usize)>,
+    /// The largest product of nested repetition counts in the current group, and in what was last read.
+    most_copies: usize,
+    last_copies: usize,
     /// The weight of what a repetition here would apply to. Zero if there is nothing that may be repeated.
     last_weight: usize,
 }
 
 pub(super) fn translate(source: &str, alphabet: &[char]) -> Parsed<Translation> {
     let out = Translation { is_exact: true, ..Translation::default() };
-    let mut translator =
-        Translator { rest: source, alphabet, out, ignores_case: false, open: Vec::new(), last_weight: 0 };
+    let mut translator = Translator {
+        rest: source,
+        alphabet,
+        out,
+        ignores_case: false,
+        open: Vec::new(),
+        most_copies: 1,
+        last_copies: 1,
+        last_weight: 0,
+    };
     while let Some(first) = translator.next() {
         translator.item(first)?;
     }
@@ -60,17 +71,17 @@ impl<'a> Translator<'a> {
     fn atom(&mut self, text: &str) {
         self.out.text.push_str(text);
         self.out.weight = self.out.weight.saturating_add(1);
-        self.last_weight = 1;
+        (self.last_weight, self.last_copies) = (1, 1);
     }
 
     fn item(&mut self, first: char) -> Parsed<()> {
         match first {
             '(' => self.open_group()?,
             ')' => {
-                let before;
-                (self.ignores_case, before) = self.open.pop().ok_or("a ) has no (")?;
+                let (ignored_case, weight, most_copies) = self.open.pop().ok_or("a ) has no (")?;
                 self.atom(")");
-                self.last_weight = (self.out.weight - before).max(1);
+                (self.last_weight, self.last_copies) = ((self.out.weight - weight).max(1), self.most_copies);
+                (self.ignores_case, self.most_copies) = (ignored_case, self.most_copies.max(most_copies));
             }
             '|' => {
                 self.atom("|");
@@ -92,8 +103,8 @@ impl<'a> Translator<'a> {
     }
 
     fn open_group(&mut self) -> Parsed<()> {
-        self.open.push((self.ignores_case, self.out.weight));
-        self.last_weight = 0;
+        self.open.push((self.ignores_case, self.out.weight, self.most_copies));
+        (self.last_weight, self.most_copies) = (0, 1);
         if self.eat("?P<") || self.eat("?<") {
             let is_name = |name: &&str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
             let name = self.until(">").filter(is_name).ok_or("a group's name is not valid, or it looks behind")?;
@@ -138,10 +149,11 @@ impl<'a> Translator<'a> {
     }
 
     fn repeat(&mut self, operator: &str, copies: usize) -> Parsed<()> {
+        self.most_copies = self.most_copies.max(self.last_copies.saturating_mul(copies));
         if self.last_weight == 0 {
             return Err("a repetition follows nothing that can be repeated");
-        } else if copies > MOST_REPEATS {
-            return Err("a repetition counts past 1000");
+        } else if self.most_copies > MOST_REPEATS {
+            return Err("repetitions multiply to more than 1000");
         }
         let lazy = if self.eat("?") { "?" } else { "" };
         self.out.text.extend([operator, lazy]);

@@ -17,8 +17,11 @@ pub(super) fn unsupported(tag: &str) -> Failure {
 pub(super) fn resolve(tag: Option<&str>, text: &str, style: ScalarStyle) -> Outcome {
     let is_quoted = matches!(style, ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted);
     let Some(tag) = tag else {
-        let is_text = is_quoted || (style != ScalarStyle::Plain && !text.is_empty());
-        return if is_text { string(text) } else { Ok(typed(text)?.unwrap_or_else(|| Value::string(text))) };
+        return match style {
+            ScalarStyle::Plain => Ok(typed(text)?.unwrap_or_else(|| Value::string(text))),
+            _ if text.is_empty() && !is_quoted => Ok(Value::null(Type::String)),
+            _ => string(text),
+        };
     };
     match tag.strip_prefix(TAG_PREFIX).unwrap_or_default() {
         "binary" if base64_decode(text).is_none() => Err(failed(NOT_BASE64)),
