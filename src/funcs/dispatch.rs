@@ -65,7 +65,7 @@ impl Function {
             call.spend(result.size())?;
         }
         let was_cut_short = result.is_unknown() && (waits || self.returns.is_some());
-        if !was_cut_short || call.has(Rule::MarkedUnknownResults) || !arguments.iter().any(Value::is_unknown) {
+        if !was_cut_short || call.has(Rule::MarkedUnknowns) || !arguments.iter().any(Value::is_unknown) {
             call.mark(lifted);
         }
         Ok(call.finish(self.promise_not_null(&call, result)))

@@ -88,7 +88,7 @@ fn compare(call: &Call, item: &Value) -> Option<bool> {
 
 /// The first element of the first argument whose comparison with the second one `stops` the search.
 fn scan(call: &Call, stops: &mut dyn FnMut(Option<bool>) -> bool) -> Outcome<Option<usize>> {
-    if let Some(text) = call[1].as_str().filter(|_| call[0].is_wholly_known()) {
+    if let Some(text) = call[1].as_str().filter(|_| call[0].is_wholly_known() && !call.has(Rule::LooseTypes)) {
         return Ok(call[0].position_of(text));
     }
     let items = call.items(0);

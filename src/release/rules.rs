@@ -118,7 +118,7 @@ rules! {
         "A conditional is sensitive if either result is, even the one that is not taken.";
     EagerConditional: Releases::before((0, 12, 0)), "An error in either result of a conditional is reported.";
     MarkedUnknowns: Releases::since((1, 10, 0)).opentofu_since((1, 10, 0)),
-        "Iterating or indexing a sensitive unknown value gives a sensitive one.";
+        "Iterating, indexing or calling a function on a sensitive unknown value gives a sensitive one.";
     FunctionNamespaceErrors: Releases::since(NEVER).opentofu_since((1, 7, 0)),
         "An unknown function, an unknown namespace and an unknown provider each have their own error.";
     OptionalAttributes: Releases::since((1, 3, 0)), "An object type may have optional() attributes with defaults.";
@@ -139,8 +139,6 @@ rules! {
         "nonsensitive() accepts a value that is not sensitive.";
     NegativeElementIndex: Releases::since((1, 10, 0)).opentofu_since((1, 10, 0)),
         "element() counts a negative index back from the end.";
-    MarkedUnknownResults: Releases::since((1, 10, 0)).opentofu_since((1, 10, 0)),
-        "A call that waits for an unknown argument is already sensitive if an argument is.";
     SensitivityWaits: Releases::since((1, 10, 0)).opentofu_since((1, 11, 0)),
         "issensitive() is unknown for an unknown value that is not yet sensitive.";
     SensitivityAlwaysWaits: Releases::since(NEVER).opentofu_since((1, 11, 0)),
