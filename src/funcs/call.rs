@@ -60,6 +60,8 @@ pub(super) struct Call<'a> {
     pub arguments: &'a [Value],
     /// An argument is less known than the function needs, so only the result's type is wanted.
     pub waits: bool,
+    /// An argument was sensitive, so no message may show a part of any.
+    pub hides: bool,
     marks: Cell<Marks>,
     known_origin: Cell<Origin>,
     unknown_origin: Cell<Origin>,
@@ -76,7 +78,7 @@ impl std::ops::Index<usize> for Call<'_> {
 impl<'a> Call<'a> {
     pub fn new(context: &'a Context<'a>, name: &'static str, span: Span, arguments: &'a [Value], waits: bool) -> Self {
         let (marks, known_origin, unknown_origin) = Default::default();
-        Call { context, name, span, arguments, waits, marks, known_origin, unknown_origin }
+        Call { context, name, span, arguments, waits, hides: false, marks, known_origin, unknown_origin }
     }
 
     pub fn has(&self, rule: Rule) -> bool {

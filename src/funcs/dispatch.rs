@@ -51,7 +51,8 @@ impl Function {
 
         let paired = || arguments.iter().zip(self.each_param());
         let waits = paired().any(|(argument, param)| is_lacking(argument, param));
-        let call = Call::new(context, self.name, span, &arguments, waits);
+        let mut call = Call::new(context, self.name, span, &arguments, waits);
+        call.hides = any_hidden(given);
         for (argument, param) in paired() {
             if !param.is_sifted || is_lacking(argument, param) {
                 call.read(argument);
@@ -123,10 +124,12 @@ impl Function {
             Blame::Call => None,
             Blame::Argument(at) | Blame::Mismatch(at) => Some(at).filter(|at| *at < arguments.len()),
         };
-        let is_hidden = arguments.iter().any(|argument| argument.deep_marks().intersects(Marks::HIDDEN));
+
         // A message may quote any argument.
         let problem = match diagnostic.detail.trim_end_matches('.') {
-            quoting if is_hidden && quoting.contains(['"', '\'', '`']) => "the reason would show a sensitive value",
+            quoting if any_hidden(arguments) && quoting.contains(['"', '\'', '`']) => {
+                "the reason would show a sensitive value"
+            }
             problem => problem,
         };
         diagnostic.detail = match argument {
@@ -135,6 +138,10 @@ impl Function {
         };
         CallError { diagnostic, argument }
     }
+}
+
+fn any_hidden(arguments: &[Value]) -> bool {
+    arguments.iter().any(|argument| argument.deep_marks().intersects(Marks::HIDDEN))
 }
 
 fn is_lacking(argument: &Value, param: Param) -> bool {

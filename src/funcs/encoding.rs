@@ -2,10 +2,12 @@
 
 use base64::Engine;
 use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
-use miniz_oxide::deflate::core::{CompressorOxide, TDEFLFlush, compress_to_output, create_comp_flags_from_zip_params};
+use miniz_oxide::deflate::core::{
+    CompressionStrategy, CompressorOxide, TDEFLFlush, compress_to_output, create_comp_flags_from_zip_params,
+};
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_with_limit};
 
-use super::call::{Call, Outcome, Shape, failed, invalid, pending, string};
+use super::call::{Call, Outcome, Shape, failed, invalid, pending, room_for, string, text_of};
 use super::hashes::hex;
 use super::signature::{ANY, Function, Kind, STRING};
 use crate::limits;
@@ -46,12 +48,16 @@ pub(super) fn from_utf8(bytes: Vec<u8>) -> Outcome {
 
 /// The JSON of a wholly known value.
 pub(super) fn to_json(value: &Value) -> Outcome<String> {
-    fn holds_infinity(value: &Value) -> bool {
-        value.as_number().is_some_and(Number::is_infinite) || value.children().any(holds_infinity)
+    fn check(value: &Value, bytes: &mut usize) -> Outcome<()> {
+        if value.as_number().is_some_and(Number::is_infinite) {
+            return Err(failed("JSON cannot hold an infinity"));
+        }
+        *bytes +=
+            text_of(value).len() + value.entries().unwrap_or_default().iter().map(|(key, _)| key.len()).sum::<usize>();
+        room_for(*bytes)?;
+        value.children().try_for_each(|child| check(child, bytes))
     }
-    if holds_infinity(value) {
-        return Err(failed("JSON cannot hold an infinity"));
-    }
+    check(value, &mut 0)?;
     Ok(json::to_string(value))
 }
 
@@ -93,11 +99,18 @@ fn gzip_trailer(bytes: &[u8]) -> Vec<u8> {
     [checksum.to_le_bytes(), (bytes.len() as u32).to_le_bytes()].concat()
 }
 
+/// Whether a text is short and repeats no four bytes, which is the shortest match that Terraform's compressor uses.
+fn has_no_matches(bytes: &[u8]) -> bool {
+    bytes.len() < 64
+        && !bytes.windows(4).enumerate().any(|(at, run)| bytes.windows(4).take(at).any(|other| other == run))
+}
+
 /// Framed as Terraform frames it: a flush, then an empty last block.
 pub(crate) fn gzip(bytes: &[u8]) -> Vec<u8> {
     const EMPTY_LAST_BLOCK: [u8; 5] = [1, 0, 0, 0xff, 0xff];
     let mut packed = GZIP_HEADER.to_vec();
-    let mut compressor = CompressorOxide::new(create_comp_flags_from_zip_params(6, -15, 0));
+    let strategy = if has_no_matches(bytes) { CompressionStrategy::HuffmanOnly } else { CompressionStrategy::Default };
+    let mut compressor = CompressorOxide::new(create_comp_flags_from_zip_params(6, -15, strategy as i32));
     compress_to_output(&mut compressor, bytes, TDEFLFlush::Sync, |block| {
         packed.extend_from_slice(block);
         true
@@ -108,8 +121,7 @@ pub(crate) fn gzip(bytes: &[u8]) -> Vec<u8> {
 fn base64gzip(call: &Call) -> Outcome {
     let bytes = call.text(0).as_bytes();
     // Compressors choose their own matches and codes. They agree only on a short text that repeats nothing.
-    let repeats = || bytes.windows(3).enumerate().any(|(at, run)| bytes.windows(3).take(at).any(|other| other == run));
-    if bytes.len() > 16 || repeats() {
+    if bytes.len() > 12 || !has_no_matches(bytes) {
         call.assume("the exact bytes that base64gzip() gives");
     }
     call.spend(64 + bytes.len() / 4)?;

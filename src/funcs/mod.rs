@@ -8,6 +8,7 @@ mod decimal;
 mod dispatch;
 pub(crate) mod encoding;
 pub(crate) mod files;
+mod floats;
 mod format;
 mod glob;
 pub(crate) mod hashes;

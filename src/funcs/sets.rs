@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::call::{Blame, Call, Outcome, Shape, converted, element_type, failed, has_known_length, invalid, pending};
 use super::signature::{CONTAINER, Function, Kind, Param};
+use crate::Str;
 use crate::limits;
 use crate::value::{Data, Type, Unknown, Value, json, unify};
 
@@ -18,19 +19,21 @@ pub(super) const FUNCTIONS: &[Function] = &[
 
 /// A hash set of wholly known values of one type, among which equal values have equal JSON.
 #[derive(Default)]
-pub(super) struct Members(FxHashSet<String>);
+pub(super) struct Members(FxHashSet<Option<Str>>);
 
 impl Members {
     pub fn of<'a>(values: impl Iterator<Item = &'a Value>) -> Members {
         Members(values.map(Self::key).collect())
     }
 
-    fn key(value: &Value) -> String {
-        match value.as_number() {
-            Some(number) if number.is_infinite() => number.to_string(),
-            Some(number) if number.is_zero() => "0".into(),
-            _ => json::to_string(value),
-        }
+    fn key(value: &Value) -> Option<Str> {
+        Some(match &value.data {
+            Data::Null(_) => return None,
+            Data::String(text) => text.clone(),
+            Data::Number(number) if number.is_zero() => "0".into(),
+            Data::Number(number) => number.to_string().into(),
+            _ => json::to_string(value).into(),
+        })
     }
 
     /// False if it was there already.
@@ -45,13 +48,17 @@ impl Members {
 
 /// The arguments as sets of one element type, and that type.
 fn of_one_type(call: &Call) -> Outcome<(Type, Vec<Value>)> {
+    const MIXED: &str = "the sets' elements must all convert to one type";
     let is_untyped_and_empty =
         |set: &Value| set.items().is_some_and(<[_]>::is_empty) && element_type(set) == Type::Dynamic;
     let types: Vec<_> = call.arguments.iter().filter(|set| !is_untyped_and_empty(set)).map(element_type).collect();
     let element = if types.is_empty() { Some(Type::Dynamic) } else { unify(&types) };
-    let element = element.ok_or_else(|| failed("the sets' elements must all convert to one type"))?;
+    let element = element.ok_or_else(|| failed(MIXED))?;
     let ty = Type::set(element.clone());
-    let sets = call.arguments.iter().enumerate().map(|(at, set)| converted(set, &ty, Blame::Mismatch(at)));
+    let sets = call.arguments.iter().enumerate().map(|(at, set)| match converted(set, &ty, Blame::Mismatch(at))? {
+        set if set.ty() == ty => Ok(set),
+        _ => Err(failed(MIXED)),
+    });
     Ok((element, if call.waits { Vec::new() } else { sets.collect::<Outcome<_>>()? }))
 }
 

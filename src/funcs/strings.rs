@@ -1,5 +1,6 @@
 //! Functions on text. Lengths and positions count grapheme clusters, as in Terraform.
 
+use rustc_hash::FxHashSet;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::call::{Blame, Call, Outcome, failed, invalid, pending, room_for, string};
@@ -24,7 +25,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     Function::on_text("strrev", |call| string(&call.text(0).graphemes(true).rev().collect::<String>())),
     Function::new("substr", &[STRING, NUMBER, NUMBER], Kind::String, substr),
     Function::on_text("title", title),
-    Function::new("trim", TWO, Kind::String, |call| string(call.text(0).trim_matches(|c| call.text(1).contains(c)))),
+    Function::new("trim", TWO, Kind::String, trim),
     Function::new("trimprefix", TWO, Kind::String, |call| {
         string(call.text(0).strip_prefix(call.text(1)).unwrap_or(call.text(0)))
     }),
@@ -69,6 +70,11 @@ fn title(call: &Call) -> Outcome {
         }
     });
     string(&titled.collect::<String>())
+}
+
+fn trim(call: &Call) -> Outcome {
+    let cut: FxHashSet<char> = call.text(1).chars().collect();
+    string(call.text(0).trim_matches(|c| cut.contains(&c)))
 }
 
 fn indent(call: &Call) -> Outcome {

@@ -13,14 +13,14 @@ use crate::diag::{Diagnostic, FileId};
 use crate::eval::render_template;
 use crate::limits;
 use crate::release::Rule;
-use crate::syntax::{Expr, parse_template};
-use crate::value::{Type, Value};
+use crate::syntax::{Expr, is_identifier, parse_template};
+use crate::value::{Marks, Type, Value};
 
 const VARIABLES: Param = ANY.partly_known().sifted();
 
 pub(super) const FUNCTIONS: &[Function] = &[
     Function::generic("templatefile", &[STRING, VARIABLES], templatefile).nullable(),
-    Function::generic("templatestring", &[ANY.or_unknown(), VARIABLES], templatestring),
+    Function::generic("templatestring", &[ANY.or_unknown(), VARIABLES.marked()], templatestring),
 ];
 
 /// The file of text that is in no file, so that no span in it leads anywhere.
@@ -45,11 +45,14 @@ fn templatefile(call: &Call) -> Outcome {
         return Ok(pending(Type::Dynamic));
     }
     let Some(file) = open_text(call)? else { return Ok(Value::stand_in(&Type::String).marked(call[1].deep_marks())) };
-    render(call, file.template().map_err(|error| caused_by(call, error, Blame::Call))?)
+    render(call, file.template().map_err(|error| caused_by(call, error, Blame::Call))?, &call[1])
 }
 
 fn templatestring(call: &Call) -> Outcome {
     let is_lenient = call.has(Rule::NestedTemplates);
+    // OpenTofu marks the result only by the variables that the template uses.
+    let lifted = if is_lenient { Marks::NONE } else { call[1].deep_marks().without(Marks::OURS) };
+    call.mark(lifted);
     if !matches!(Shape::of(&call[0]), Shape::String | Shape::Dynamic) && !is_lenient {
         return Err(invalid(0, "a string is required"));
     } else if call.waits || call[0].is_unknown() {
@@ -57,9 +60,10 @@ fn templatestring(call: &Call) -> Outcome {
     }
     let text = converted(&call[0], &Type::String, Blame::Argument(0))?.as_str().cloned().unwrap_or_default();
     let blame = if is_lenient { Blame::Call } else { Blame::Argument(0) };
+    call.spend(text.len() / 4)?;
     let template = parse_once(text).map_err(|error| caused_by(call, &error, blame))?;
     let outer = IS_IN_STRING.replace(true);
-    let result = render(call, &template);
+    let result = render(call, &template, &call[1].without_marks(lifted));
     IS_IN_STRING.set(outer);
     if is_lenient { result } else { converted(&result?, &Type::String, Blame::Call) }
 }
@@ -79,8 +83,8 @@ fn parse_once(text: Str) -> Result<Rc<Expr>, Diagnostic> {
     })
 }
 
-fn render(call: &Call, template: &Expr) -> Outcome {
-    let (variables, depth) = (&call[1], DEPTH.get());
+fn render(call: &Call, template: &Expr, variables: &Value) -> Outcome {
+    let depth = DEPTH.get();
     if depth > 0 && !call.has(Rule::NestedTemplates) {
         return Err(failed("one template cannot render another"));
     } else if variables.is_shapeless() {
@@ -118,9 +122,6 @@ pub(super) fn caused_by(call: &Call, error: &Diagnostic, blame: Blame) -> Failur
     }
     let place = error.span.and_then(|span| call.context.sources.locate(span));
     let place = place.map(|place| format!("{}:{}:{}: ", place.file, place.start.line, place.start.column));
-    Failure::new(blame, format!("{}{}; {}", place.unwrap_or_default(), error.summary, error.detail))
-}
-
-pub(super) fn is_identifier(text: &str) -> bool {
-    hcl::edit::Ident::try_new(text).is_ok()
+    let detail = if call.hides { "the details could show a sensitive value" } else { &error.detail };
+    Failure::new(blame, format!("{}{}; {detail}", place.unwrap_or_default(), error.summary))
 }

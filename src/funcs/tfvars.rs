@@ -3,11 +3,12 @@
 use super::call::{Blame, Call, Outcome, failed, pending, room_for, string};
 use super::search::grapheme_count;
 use super::signature::{ANY, Function, Kind, STRING};
-use super::templates::{caused_by, is_identifier};
+use super::templates::caused_by;
 use crate::addr::Quoted;
 use crate::diag::Diagnostic;
 use crate::eval::constant;
 use crate::source::Sources;
+use crate::syntax::is_identifier;
 use crate::value::{Data, Entry, Type, Value, json};
 
 pub(super) const FUNCTIONS: &[Function] = &[

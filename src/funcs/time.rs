@@ -208,7 +208,7 @@ pub(crate) fn parse_duration(text: &str) -> Option<i64> {
         if (whole.is_empty() && fraction.is_empty()) || fraction.contains('.') {
             return None;
         }
-        let fraction = &fraction[..fraction.len().min(18)];
+        let fraction = &fraction[..fraction.len().min(19)];
         let number = |digits: &str| if digits.is_empty() { Some(0) } else { digits.parse::<u64>().ok() };
         let part = number(fraction)? as f64 * (unit as f64 / 10_u64.pow(fraction.len() as u32) as f64);
         total += i128::from(number(whole)?) * i128::from(unit) + part as i128;

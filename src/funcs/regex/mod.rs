@@ -33,7 +33,8 @@ pub(super) struct Pattern {
 
 /// A pattern in Terraform's syntax (RE2), ready to search `subject`, with the search paid for.
 pub(super) fn compile(call: &Call, source: &str, subject: &str, blame: Blame) -> Outcome<Rc<Pattern>> {
-    const MOST_CACHED: usize = 64;
+    /// In parts, of which each pattern counts as having a few hundred more.
+    const CACHE_SIZE: usize = 200_000;
     type BySourceAndAlphabet = FxHashMap<(String, Vec<char>), Rc<Pattern>>;
     thread_local!(static CACHE: RefCell<BySourceAndAlphabet> = RefCell::default());
 
@@ -41,9 +42,17 @@ pub(super) fn compile(call: &Call, source: &str, subject: &str, blame: Blame) ->
     let pattern = match CACHE.with_borrow(|cache| cache.get(&key).cloned()) {
         Some(cached) => cached,
         None => {
+            let (letters, classes) = (key.1.len(), source.matches("\\p").count() + source.matches("\\P").count());
+            call.spend(
+                source
+                    .len()
+                    .saturating_mul(16 + letters)
+                    .saturating_add(classes.saturating_mul(letters.saturating_mul(letters) / 16)),
+            )?;
             let built = Rc::new(build(source, &key.1, blame)?);
+            call.spend(built.weight)?;
             CACHE.with_borrow_mut(|cache| {
-                if cache.len() == MOST_CACHED {
+                if cache.iter().map(|(key, pattern)| 256 + key.1.len() + pattern.weight).sum::<usize>() > CACHE_SIZE {
                     cache.clear();
                 }
                 cache.insert(key, built.clone());

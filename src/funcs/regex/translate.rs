@@ -19,13 +19,22 @@ pub(super) struct Translation {
     pub is_exact: bool,
 }
 
+/// Applied here to each part, since regex-lite ignores case only in ASCII.
+#[derive(Clone, Copy, Default)]
+struct Flags {
+    ignores_case: bool,
+    anchors_lines: bool,
+    dot_takes_newline: bool,
+    is_lazy: bool,
+}
+
 struct Translator<'a> {
     rest: &'a str,
     alphabet: &'a [char],
     out: Translation,
-    ignores_case: bool,
-    /// For each open group: `ignores_case`, the weight and `most_copies` before it.
-    open: Vec<(bool, usize, usize)>,
+    flags: Flags,
+    /// For each open group: the flags, the weight and `most_copies` before it.
+    open: Vec<(Flags, usize, usize)>,
     /// The largest product of nested repetition counts in the current group, and in what was last read.
     most_copies: usize,
     last_copies: usize,
@@ -39,7 +48,7 @@ pub(super) fn translate(source: &str, alphabet: &[char]) -> Parsed<Translation> 
         rest: source,
         alphabet,
         out,
-        ignores_case: false,
+        flags: Flags::default(),
         open: Vec::new(),
         most_copies: 1,
         last_copies: 1,
@@ -78,15 +87,17 @@ impl<'a> Translator<'a> {
         match first {
             '(' => self.open_group()?,
             ')' => {
-                let (ignored_case, weight, most_copies) = self.open.pop().ok_or("a ) has no (")?;
+                let (flags, weight, most_copies) = self.open.pop().ok_or("a ) has no (")?;
                 self.atom(")");
                 (self.last_weight, self.last_copies) = ((self.out.weight - weight).max(1), self.most_copies);
-                (self.ignores_case, self.most_copies) = (ignored_case, self.most_copies.max(most_copies));
+                (self.flags, self.most_copies) = (flags, self.most_copies.max(most_copies));
             }
             '|' => {
                 self.atom("|");
                 self.last_weight = 0;
             }
+            '.' if self.flags.dot_takes_newline => self.atom("(?s:.)"),
+            '^' | '$' if self.flags.anchors_lines => self.atom(&format!("(?m:{first})")),
             '.' | '^' | '$' => self.atom(first.encode_utf8(&mut [0; 4])),
             '*' | '+' | '?' => self.repeat(first.encode_utf8(&mut [0; 4]), 1)?,
             '{' => match self.counts() {
@@ -103,36 +114,38 @@ impl<'a> Translator<'a> {
     }
 
     fn open_group(&mut self) -> Parsed<()> {
-        self.open.push((self.ignores_case, self.out.weight, self.most_copies));
-        (self.last_weight, self.most_copies) = (0, 1);
+        let (outer_flags, mut opening) = (self.flags, "(");
         if self.eat("?P<") || self.eat("?<") {
             let is_name = |name: &&str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
             let name = self.until(">").filter(is_name).ok_or("a group's name is not valid, or it looks behind")?;
             self.out.groups.push(Some(name.into()));
-        } else if self.eat("?") {
-            return self.flags();
-        } else {
+        } else if !self.eat("?") {
             self.out.groups.push(None);
+        } else if self.set_flags()? == ':' {
+            opening = "(?:";
+        } else {
+            return Ok(());
         }
-        self.out.text.push('(');
+        self.open.push((outer_flags, self.out.weight, self.most_copies));
+        (self.last_weight, self.most_copies) = (0, 1);
+        self.out.text.push_str(opening);
         Ok(())
     }
 
-    /// Case is ignored here, by widening classes, because regex-lite does so only for ASCII.
-    fn flags(&mut self) -> Parsed<()> {
-        let (mut is_on, mut settings) = (true, String::new());
+    /// Reads flags up to a `:` or a `)`, and says which it was.
+    fn set_flags(&mut self) -> Parsed<char> {
+        let mut is_on = true;
         loop {
             match self.next() {
-                Some('i') => self.ignores_case = is_on,
-                Some(flag @ ('m' | 's' | 'U')) => settings += &format!("(?{}{flag})", if is_on { "" } else { "-" }),
+                Some('i') => self.flags.ignores_case = is_on,
+                Some('m') => self.flags.anchors_lines = is_on,
+                Some('s') => self.flags.dot_takes_newline = is_on,
+                Some('U') => self.flags.is_lazy = is_on,
                 Some('-') if is_on && !self.rest.starts_with([':', ')']) => is_on = false,
-                Some(':') => break self.out.text += "(?:",
-                Some(')') => break self.open.truncate(self.open.len() - 1),
+                Some(end @ (':' | ')')) => return Ok(end),
                 _ => return Err("only the flags i, m, s and U may follow (?, and nothing can look ahead"),
             }
         }
-        self.out.text += &settings;
-        Ok(())
     }
 
     /// What follows a `{`, if it is a repetition such as `{2,5}`.
@@ -155,7 +168,7 @@ impl<'a> Translator<'a> {
         } else if self.most_copies > MOST_REPEATS {
             return Err("repetitions multiply to more than 1000");
         }
-        let lazy = if self.eat("?") { "?" } else { "" };
+        let lazy = if self.eat("?") != self.flags.is_lazy { "?" } else { "" };
         self.out.text.extend([operator, lazy]);
         self.out.weight = self.out.weight.saturating_add(self.last_weight.saturating_mul(copies.saturating_sub(1)));
         self.last_weight = 0;
@@ -168,7 +181,7 @@ impl<'a> Translator<'a> {
 
     /// Case is folded before a class is negated, so that `(?i)[^a]` excludes `A`.
     fn resolve(&self, mut ranges: Ranges, is_negated: bool) -> Ranges {
-        if self.ignores_case {
+        if self.flags.ignores_case {
             classes::fold_case(&mut ranges, self.alphabet);
         }
         if is_negated { classes::complement(ranges) } else { ranges }
@@ -180,6 +193,11 @@ impl<'a> Translator<'a> {
         let mut outside = classes::complement(self.resolve(ranges, is_negated));
         outside.push(SURROGATES);
         let ranges = classes::complement(outside);
+        if let [(low, high)] = ranges[..]
+            && low == high
+        {
+            return self.atom(&format!(r"\x{{{low:x}}}"));
+        }
         let mut text = String::from(if ranges.is_empty() { r"[^\x00-\x{10ffff}" } else { "[" });
         for (low, high) in ranges {
             let _ = write!(text, r"\x{{{low:x}}}-\x{{{high:x}}}");

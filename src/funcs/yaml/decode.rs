@@ -1,8 +1,8 @@
-//! One YAML document to a value, from the events of the parser that Terraform's own is a port of.
+//! One YAML document to a value.
 
-use libyaml_safer::{EventData, Parser};
 use rustc_hash::FxHashMap;
 
+use super::events::{Event, Events, Properties};
 use super::scalar;
 use crate::funcs::call::{Blame, Call, Outcome, converted, failed, pending};
 use crate::limits;
@@ -10,7 +10,7 @@ use crate::value::{Type, Value};
 
 struct Decoder<'a> {
     call: &'a Call<'a>,
-    parser: Parser<&'a [u8]>,
+    events: Events<'a>,
     /// Aliases share their value, so that one which multiplies costs nothing until the size limit refuses it.
     anchors: FxHashMap<String, Value>,
 }
@@ -19,44 +19,40 @@ pub(super) fn yamldecode(call: &Call) -> Outcome {
     if call.waits {
         return Ok(pending(Type::Dynamic));
     }
-    let mut decoder = Decoder { call, parser: Parser::new(), anchors: FxHashMap::default() };
-    decoder.parser.set_input(call.text(0).as_bytes());
-    let (EventData::StreamStart { .. }, EventData::DocumentStart { .. }) = (decoder.event()?, decoder.event()?) else {
+    let mut decoder = Decoder { call, events: Events::new(call.text(0)), anchors: FxHashMap::default() };
+
+    let (Event::StreamStart, Event::DocumentStart) = (decoder.event()?, decoder.event()?) else {
         return Err(failed("the text holds no YAML document"));
     };
     match (decoder.node(0)?, decoder.event()?, decoder.event()?) {
-        (Some(value), EventData::DocumentEnd { .. }, EventData::StreamEnd) => Ok(value),
+        (Some(value), Event::End, Event::StreamEnd) => Ok(value),
         _ => Err(failed("the text holds more than one YAML document")),
     }
 }
 
 impl Decoder<'_> {
-    fn event(&mut self) -> Outcome<EventData> {
+    fn event(&mut self) -> Outcome<Event> {
         self.call.spend(4)?;
-        self.parser.parse().map(|event| event.data).map_err(|error| {
-            let place =
-                error.problem_mark().map(|mark| format!("line {}, column {}: ", mark.line + 1, mark.column + 1));
-            failed(place.unwrap_or_default() + error.problem())
-        })
+        self.events.next().map_err(failed)
     }
 
     /// The next value, or `None` at the end of the collection that is being read.
     fn node(&mut self, depth: usize) -> Outcome<Option<Value>> {
         limits::VALUE_DEPTH.check(depth)?;
         let (anchor, value) = match self.event()? {
-            EventData::Scalar { anchor, tag, value, style, .. } => {
+            Event::Scalar(Properties { anchor, tag }, value, style) => {
                 (anchor, scalar::resolve(tag.as_deref(), &value, style)?)
             }
-            EventData::SequenceStart { anchor, tag, .. } => {
+            Event::SequenceStart(Properties { anchor, tag }) => {
                 self.enter(anchor.as_deref(), tag.as_deref(), "seq")?;
                 let items = std::iter::from_fn(|| self.node(depth + 1).transpose());
                 (anchor, Value::tuple(items.collect::<Outcome<_>>()?))
             }
-            EventData::MappingStart { anchor, tag, .. } => {
+            Event::MappingStart(Properties { anchor, tag }) => {
                 self.enter(anchor.as_deref(), tag.as_deref(), "map")?;
                 (anchor, self.mapping(depth + 1)?)
             }
-            EventData::Alias { anchor } => {
+            Event::Alias(anchor) => {
                 let missing = || failed(format!("the alias \"{anchor}\" follows no finished anchor of that name"));
                 (None, self.anchors.get(&anchor).cloned().ok_or_else(missing)?)
             }

@@ -2,6 +2,7 @@
 
 mod decode;
 mod encode;
+mod events;
 mod scalar;
 
 use super::signature::{ANY, Function, Kind, STRING};

@@ -1,7 +1,6 @@
 //! What a YAML scalar means to Terraform: the numbers of YAML 1.2, with the bools and timestamps of 1.1.
 
-use libyaml_safer::ScalarStyle;
-
+use super::events::Style;
 use crate::funcs::call::{Failure, Outcome, failed, string};
 use crate::funcs::encoding::{NOT_BASE64, base64_decode};
 use crate::funcs::time::{Fields, Timestamp};
@@ -14,19 +13,18 @@ pub(super) fn unsupported(tag: &str) -> Failure {
     failed(format!("the tag \"{tag}\" is not supported"))
 }
 
-pub(super) fn resolve(tag: Option<&str>, text: &str, style: ScalarStyle) -> Outcome {
-    let is_quoted = matches!(style, ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted);
+pub(super) fn resolve(tag: Option<&str>, text: &str, style: Style) -> Outcome {
     let Some(tag) = tag else {
         return match style {
-            ScalarStyle::Plain => Ok(typed(text)?.unwrap_or_else(|| Value::string(text))),
-            _ if text.is_empty() && !is_quoted => Ok(Value::null(Type::String)),
+            Style::Plain => Ok(typed(text)?.unwrap_or_else(|| Value::string(text))),
+            Style::Block if text.is_empty() => Ok(Value::null(Type::String)),
             _ => string(text),
         };
     };
     match tag.strip_prefix(TAG_PREFIX).unwrap_or_default() {
         "binary" if base64_decode(text).is_none() => Err(failed(NOT_BASE64)),
         "str" | "binary" => string(text),
-        "null" | "bool" | "int" | "float" | "timestamp" if is_quoted => string(text),
+        "null" | "bool" | "int" | "float" | "timestamp" if style == Style::Quoted => string(text),
         "null" => Ok(Value::null(Type::Dynamic)),
         "bool" | "int" | "float" | "timestamp" => typed(text)?.ok_or_else(|| failed("a value does not suit its tag")),
         _ => Err(unsupported(tag)),
