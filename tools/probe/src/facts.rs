@@ -19,6 +19,9 @@ pub struct Facts {
     pub unset: Option<Unset>,
     /// The dotted path that the provider blames for a replacement, when it is not this field's.
     pub blames: Option<String>,
+    /// Any update replaces while the blamed attribute is unset, so the outcomes seen do not hold in general.
+    #[serde(default)]
+    pub hinges_on_blamed: bool,
     /// The boolean that turns an update into a replacement.
     pub replaces_if: Option<String>,
     /// Present when some changes between an enum's members replace and others do not. Empty if the rest are not
@@ -93,7 +96,9 @@ impl Facts {
     pub fn verdict(&self) -> Verdict {
         let saw = |outcome| self.outcomes.values().any(|seen| *seen == outcome);
         match (saw(Outcome::Replace), saw(Outcome::Update)) {
-            _ if self.replaces_if.is_some() || self.replacing_pairs.is_some() => Verdict::Conditional,
+            _ if self.hinges_on_blamed || self.replaces_if.is_some() || self.replacing_pairs.is_some() => {
+                Verdict::Conditional
+            }
             (true, true) => Verdict::Conditional,
             (true, false) => Verdict::Always,
             (false, true) => Verdict::Never,
@@ -103,6 +108,16 @@ impl Facts {
 }
 
 impl Record {
+    /// The framework makes an unset computed attribute unknown on any update, and may then replace because of it.
+    pub fn mark_accidental_replacements(&mut self) {
+        for (path, facts) in self.fields.iter_mut().filter(|_| !self.legacy) {
+            if facts.blames.as_ref().is_some_and(|blamed| !path.starts_with(&format!("{blamed}."))) {
+                facts.hinges_on_blamed = true;
+                facts.outcomes.clear();
+            }
+        }
+    }
+
     pub fn at(&mut self, path: &[String]) -> &mut Facts {
         self.fields.entry(path.join(".")).or_default()
     }

@@ -77,6 +77,7 @@ pub fn sweep(plugin: &mut Plugin, schema: &Schema, starts: &Starts) -> Result<Re
             scopes.extend(sweep.enter_block(&scope, path, field)?);
         }
     }
+    sweep.record.mark_accidental_replacements();
     Ok(sweep.record)
 }
 
