@@ -24,6 +24,7 @@ pub const STRING_BYTES: Limit = Limit { what: "bytes in one string", most: 32 <<
 pub const NUMBER_DIGITS: Limit = Limit { what: "digits in one number, written out in full", most: 10_000 };
 pub const PATTERN_SIZE: Limit = Limit { what: "parts in one regular expression", most: 50_000 };
 pub const TEMPLATE_DEPTH: Limit = Limit { what: "templates inside one another", most: 32 };
+pub const RANDOM_LENGTH: Limit = Limit { what: "characters, bytes or elements in one random result", most: 65_536 };
 pub const WORK: Limit = Limit { what: "steps of evaluation", most: 30_000_000 };
 
 impl Limit {

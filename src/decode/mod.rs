@@ -1,16 +1,24 @@
 //! A block's body against its schema: checked once, then evaluated for each instance, `dynamic` blocks included.
 
+mod evaluate;
+mod prepare;
+
 use std::rc::Rc;
 
+use crate::Str;
 use crate::diag::{Diagnostic, Span};
-use crate::eval::Evaluator;
-use crate::provider::schema::Block;
+use crate::provider::schema::{Block, Nesting};
 use crate::release::Release;
-use crate::syntax::{Body, Reference};
-use crate::value::{PathStep, Value};
+use crate::syntax::{Attribute, Body, Expr, Reference};
+use crate::value::{Entry, PathStep, Type};
 
 /// A body matched to its schema.
-pub struct Arguments {}
+pub struct Arguments {
+    /// The value of an empty body, sorted by name.
+    unset: Vec<Entry>,
+    /// What the body writes, each with its position in `unset`.
+    written: Vec<(usize, Argument)>,
+}
 
 pub struct Strictness {
     pub release: Release,
@@ -18,30 +26,106 @@ pub struct Strictness {
     pub other_pack_version: Option<String>,
 }
 
+enum Argument {
+    /// `wanted` is the type to convert to, with optional attributes marked as such.
+    Expression {
+        attribute: Attribute,
+        wanted: Type,
+    },
+    Blocks(Blocks),
+}
+
+/// All the blocks of one kind, in source order.
+struct Blocks {
+    kind: Str,
+    form: Form,
+    ty: Type,
+    items: Vec<Item>,
+}
+
+#[derive(Clone, Copy)]
+enum Form {
+    /// What the schema calls blocks. A `most` of 0 means no limit.
+    Nested { nesting: Nesting, least: usize, most: usize },
+    /// A list or set of objects written as blocks. With none it is null.
+    Attribute,
+    /// Terraform 0.11's way to write a map.
+    LegacyMap,
+    /// There is no schema, so they make a tuple.
+    Undescribed,
+}
+
+struct Item {
+    header: Span,
+    /// The key in a map of blocks.
+    label: Option<Rc<Expr>>,
+    each: Option<Each>,
+    content: Arguments,
+}
+
+/// The loop of a `dynamic` block.
+struct Each {
+    iterator: Str,
+    collection: Rc<Expr>,
+}
+
 impl Arguments {
     /// Reports unsupported and missing arguments and blocks. Without a schema, the body is taken as it is written.
     pub fn prepare(
-        _body: &Body,
-        _header: Span,
-        _schema: Option<&Rc<Block>>,
-        _strictness: &Strictness,
-        _diagnostics: &mut Vec<Diagnostic>,
+        body: &Body,
+        header: Span,
+        schema: Option<&Rc<Block>>,
+        strictness: &Strictness,
+        diagnostics: &mut Vec<Diagnostic>,
     ) -> Arguments {
-        todo!()
+        let shape = schema.map_or(prepare::Shape::Undescribed, |block| prepare::Shape::Schema(block));
+        prepare::Checker { strictness, diagnostics }.body(body, header, shape)
     }
 
     /// Visits every reference that neither a `for` nor a `dynamic` block binds.
-    pub fn visit_references<'a>(&'a self, _visit: &mut dyn FnMut(&'a Reference, Span)) {
-        todo!()
-    }
-
-    /// An object with every attribute and block of the schema, null or empty where unset.
-    pub fn evaluate(&self, _evaluator: &mut Evaluator) -> Value {
-        todo!()
+    pub fn visit_references<'a>(&'a self, visit: &mut dyn FnMut(&'a Reference, Span)) {
+        for (_, argument) in &self.written {
+            match argument {
+                Argument::Expression { attribute, .. } => attribute.value.visit_references(visit),
+                Argument::Blocks(blocks) => blocks.items.iter().for_each(|item| item.visit_references(visit)),
+            }
+        }
     }
 
     /// The deepest argument or block on `path` that the body writes out.
-    pub fn span_of(&self, _path: &[PathStep]) -> Option<Span> {
-        todo!()
+    pub fn span_of(&self, path: &[PathStep]) -> Option<Span> {
+        let (first, rest) = path.split_first()?;
+        let name = first.name()?;
+        let blocks = match &self.written.iter().find(|(at, _)| self.unset[*at].0 == *name)?.1 {
+            Argument::Expression { attribute, .. } => return Some(attribute.span),
+            Argument::Blocks(blocks) => blocks,
+        };
+        let (index, rest) = match rest {
+            [PathStep::Index(index), rest @ ..] => (*index, rest),
+            _ => (0, rest),
+        };
+        // Positions are only certain up to the first dynamic block, which then stands for all that follow.
+        let certain = blocks.items.iter().position(|item| item.each.is_some()).unwrap_or(usize::MAX);
+        let is_ordered = !matches!(blocks.ty, Type::Set(_));
+        let item = blocks.items.get(if is_ordered { index.min(certain) } else { 0 }).or(blocks.items.last())?;
+        let inner = if is_ordered || blocks.items.len() == 1 { item.content.span_of(rest) } else { None };
+        inner.or(Some(item.header))
+    }
+}
+
+impl Item {
+    fn visit_references<'a>(&'a self, visit: &mut dyn FnMut(&'a Reference, Span)) {
+        if let Some(each) = &self.each {
+            each.collection.visit_references(visit);
+        }
+        let mut unbound = |reference: &'a Reference, span| {
+            if self.each.as_ref().is_none_or(|each| each.iterator != reference.root.text) {
+                visit(reference, span);
+            }
+        };
+        if let Some(label) = &self.label {
+            label.visit_references(&mut unbound);
+        }
+        self.content.visit_references(&mut unbound);
     }
 }

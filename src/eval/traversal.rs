@@ -73,6 +73,9 @@ impl Evaluator<'_> {
 
     /// `.name` on anything but a known map or object that has it.
     fn absent_attribute(&mut self, value: &Value, name: &str, site: Site) -> Value {
+        if let Some(assumed) = self.context.provenance.in_place_of(value, name) {
+            return assumed;
+        }
         let (summary, detail) = match &value.data {
             Data::Unknown(unknown) => match (&unknown.ty, unknown.ty.attribute(name)) {
                 (Type::Map(_), _) if self.has(Rule::LegacySyntax) => return self.dotted_key(value, site),
@@ -200,6 +203,9 @@ impl Evaluator<'_> {
     }
 
     fn no_such_element(&mut self, collection: &Value, key: &Value, site: Site) -> Value {
+        if let Some(assumed) = key.as_str().and_then(|name| self.context.provenance.in_place_of(collection, name)) {
+            return assumed.marked(key.marks);
+        }
         if collection.is_stand_in() || key.is_stand_in() {
             return self.excused(collection.ty().element().unwrap_or(&Type::Dynamic), &[collection, key]);
         }

@@ -94,9 +94,12 @@ fn jsondecode(call: &Call) -> Outcome {
 
 const GZIP_HEADER: [u8; 10] = [0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0xff];
 
+pub(crate) fn crc32(bytes: &[u8]) -> u32 {
+    crc::Crc::<u32, crc::NoTable>::new(&crc::CRC_32_ISO_HDLC).checksum(bytes)
+}
+
 fn gzip_trailer(bytes: &[u8]) -> Vec<u8> {
-    let checksum = crc::Crc::<u32, crc::NoTable>::new(&crc::CRC_32_ISO_HDLC).checksum(bytes);
-    [checksum.to_le_bytes(), (bytes.len() as u32).to_le_bytes()].concat()
+    [crc32(bytes).to_le_bytes(), (bytes.len() as u32).to_le_bytes()].concat()
 }
 
 /// Whether a text is short and repeats no four bytes, which is the shortest match that Terraform's compressor uses.

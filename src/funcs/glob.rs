@@ -26,7 +26,7 @@ pub(super) fn fileset(call: &Call) -> Outcome {
     Ok(Value::set(Type::String, names))
 }
 
-fn to_regex(pattern: &str) -> Option<String> {
+pub(crate) fn to_regex(pattern: &str) -> Option<String> {
     let literal = |c: char| format!(r"\x{{{:x}}}", u32::from(c));
     let (mut source, mut open_braces, mut in_class) = (String::from("^"), 0, false);
     let mut characters = pattern.char_indices();

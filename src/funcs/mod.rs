@@ -10,7 +10,7 @@ pub(crate) mod encoding;
 pub(crate) mod files;
 mod floats;
 mod format;
-mod glob;
+pub(crate) mod glob;
 pub(crate) mod hashes;
 mod impure;
 mod lists;

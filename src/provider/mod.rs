@@ -1,71 +1,34 @@
 //! What a provider would answer, from packs and a little curated behaviour. Decides nothing about when it is asked.
 
+mod behaviour;
+mod catalog;
+mod cloud;
+mod fields;
+mod marks;
+pub mod member;
+mod overlay;
 pub mod pack;
+mod planning;
+mod results;
 pub mod schema;
+mod small;
+mod stand_in;
+mod undescribed;
+mod user_schemas;
+mod validation;
+mod world;
 
-use std::rc::Rc;
+use behaviour::Behaviour;
+pub use catalog::{Catalog, Lookup};
+use fields::Fields;
+use planning::Planner;
+use schema::ResourceType;
+pub use world::World;
 
-use schema::{Block, ResourceType};
-
-use crate::addr::{InstanceAddr, Mode, ProviderSource};
+use crate::addr::InstanceAddr;
 use crate::diag::Diagnostic;
 use crate::eval::Context;
-use crate::value::{Path, Value};
-
-/// The packs at hand. It outlives a plan, so each type is parsed once per process.
-#[derive(Default)]
-pub struct Catalog {}
-
-pub enum Lookup {
-    Found(Rc<ResourceType>),
-    /// The provider's pack has no such type. `hint` is a "did you mean".
-    NoSuchType {
-        hint: String,
-    },
-    /// Nothing is known about the provider, or its pack is still to be supplied.
-    NoSchema,
-}
-
-impl Catalog {
-    pub fn add_pack(&mut self, _text: String) -> Result<(), String> {
-        todo!()
-    }
-
-    /// Sets the output of `terraform providers schema -json` to use for providers that have no pack.
-    pub fn set_user_schemas(&mut self, _json: Option<&str>) -> Result<(), Diagnostic> {
-        todo!()
-    }
-
-    pub fn resource_type(&self, _provider: &ProviderSource, _mode: Mode, _name: &str) -> Lookup {
-        todo!()
-    }
-
-    pub fn provider_block(&self, _provider: &ProviderSource) -> Option<Rc<Block>> {
-        todo!()
-    }
-
-    /// The version that the provider's pack was made from.
-    pub fn pack_version(&self, _provider: &ProviderSource) -> Option<String> {
-        todo!()
-    }
-
-    /// Whether a lookup since the last `take_wanted` needed an on-demand pack that has not been added.
-    pub fn wants_packs(&self) -> bool {
-        todo!()
-    }
-
-    pub fn pack(&self, _provider: &ProviderSource) -> Option<Rc<pack::Pack>> {
-        todo!()
-    }
-
-    pub fn take_wanted(&self) -> Vec<String> {
-        todo!()
-    }
-}
-
-/// The little of the outside world that is simulated: files that resources have written.
-#[derive(Default)]
-pub struct World {}
+use crate::value::{Marks, Origin, Path, Value};
 
 /// One instance, as its provider sees it.
 ///
@@ -105,58 +68,107 @@ pub struct Preset<'a> {
     pub stored: Option<&'a Value>,
 }
 
+impl From<Value> for PlannedChange {
+    fn from(after: Value) -> Self {
+        PlannedChange { after, replace_paths: Vec::new(), doubts: Vec::new() }
+    }
+}
+
 impl Subject<'_> {
     /// The provider's own checks of a configuration that may be partly unknown.
-    pub fn validate(&self, _config: &Value) -> Result<(), Diagnostic> {
-        todo!()
+    pub fn validate(&self, config: &Value) -> Result<(), Diagnostic> {
+        let Some(schema) = self.schema else { return Ok(()) };
+        validation::check_schema(schema, config)?;
+        self.behaviour().validate(self, config)
     }
 
     /// Plans a create when there is no `prior`, otherwise an update. With nothing to do, `after == prior`.
-    pub fn plan(&self, _prior: Option<&Value>, _config: &Value) -> Result<PlannedChange, Diagnostic> {
-        todo!()
+    pub fn plan(&self, prior: Option<&Value>, config: &Value) -> Result<PlannedChange, Diagnostic> {
+        Ok(match self.schema {
+            Some(schema) => self.behaviour().plan(&Planner::new(self, schema), prior, config),
+            None => undescribed::plan(self, prior, config),
+        })
     }
 
     /// Creates or updates: fills in every unknown of `planned`. Each creation gets a new id.
-    pub fn apply(&self, _planned: &Value, _preset: &Preset, _world: &mut World) -> Result<Value, Diagnostic> {
-        todo!()
+    pub fn apply(&self, planned: &Value, preset: &Preset, world: &mut World) -> Result<Value, Diagnostic> {
+        let applied = match self.schema {
+            Some(schema) => results::apply(self, schema, planned, preset, world)?,
+            None => undescribed::apply(self, planned, preset),
+        };
+        self.exists(&applied, world);
+        Ok(applied)
     }
 
     /// Tells the world about an object in the prior state.
-    pub fn exists(&self, _object: &Value, _world: &mut World) {
-        todo!()
+    pub fn exists(&self, object: &Value, world: &mut World) {
+        self.behaviour().exists(self, object, world);
     }
 
     /// The object as a refresh would find it, or `None` if it is gone.
-    pub fn refresh(&self, _object: &Value, _world: &World) -> Option<Value> {
-        todo!()
+    pub fn refresh(&self, object: &Value, world: &World) -> Option<Value> {
+        match self.schema {
+            Some(_) => self.behaviour().refresh(self, object, world),
+            None => Some(undescribed::opened(object)),
+        }
     }
 
-    pub fn destroy(&self, _object: &Value, _world: &mut World) {
-        todo!()
+    pub fn destroy(&self, object: &Value, world: &mut World) {
+        self.behaviour().destroy(self, object, world);
     }
 
     /// Reads a data source or opens an ephemeral resource whose configuration is wholly known.
-    pub fn read(&self, _config: &Value, _preset: &Preset, _world: &mut World) -> Result<Value, Diagnostic> {
-        todo!()
+    pub fn read(&self, config: &Value, preset: &Preset, world: &mut World) -> Result<Value, Diagnostic> {
+        match self.schema {
+            Some(schema) => results::read(self, schema, config, preset, world),
+            None => Ok(undescribed::read(self, config, preset)),
+        }
     }
 
     /// Whether a stored result was read with these arguments.
-    pub fn was_read_with(&self, _stored: &Value, _config: &Value) -> bool {
-        todo!()
+    pub fn was_read_with(&self, stored: &Value, config: &Value) -> bool {
+        match self.schema {
+            Some(schema) => results::has_arguments(&schema.block, stored, config),
+            None => undescribed::has_arguments(stored, config),
+        }
     }
 
     /// The value of a read that waits for apply: its arguments, with everything computed unknown.
-    pub fn deferred(&self, _config: &Value) -> Value {
-        todo!()
+    pub fn deferred(&self, config: &Value) -> Value {
+        match self.schema {
+            Some(schema) => marks::with_schema(&schema.block, results::awaiting(&schema.block, config)),
+            None => undescribed::plan(self, None, config).after,
+        }
     }
 
     /// The object that importing `id` would find. Where only the cloud could tell, it is taken to match `config`.
-    pub fn import(&self, _id: &Value, _config: &Value) -> Result<Value, Diagnostic> {
-        todo!()
+    pub fn import(&self, id: &Value, config: &Value) -> Result<Value, Diagnostic> {
+        if let Some(found) = self.behaviour().import(self, id) {
+            return found;
+        }
+        let assumed = self.apply(&self.plan(None, config)?.after, &Preset::default(), &mut World::default())?;
+        let assumed =
+            assumed.map_children(&mut |_, value| value.clone().marked(Marks::STAND_IN).with_origin(Origin::NONE));
+        Ok(match id.entries() {
+            Some(identity) => identity.iter().fold(assumed, |object, (name, value)| object.with(name, value.clone())),
+            None => assumed.with("id", id.clone()),
+        })
     }
 
     /// The object that a `moved` block makes of one of another type.
-    pub fn moved_from(&self, _type_name: &str, _object: &Value) -> Result<Value, Diagnostic> {
-        todo!()
+    pub fn moved_from(&self, type_name: &str, object: &Value) -> Result<Value, Diagnostic> {
+        match self.schema {
+            Some(schema) => self.behaviour().moved_from(schema, type_name, object),
+            None => Ok(undescribed::opened(object)),
+        }
+    }
+
+    fn type_name(&self) -> &str {
+        &self.address.resource.type_name
+    }
+
+    fn behaviour(&self) -> &'static dyn Behaviour {
+        let provider = self.schema.map_or("", |schema| &schema.provider);
+        small::behaviour(provider).unwrap_or(&cloud::Cloud)
     }
 }

@@ -67,6 +67,7 @@ rules! {
         "Ephemeral resources are listed in the JSON plan, and their misuse has OpenTofu's wording.";
 
     // Blocks and files.
+    TerraformData: Releases::since((1, 4, 0)).opentofu_since(FIRST), "The terraform_data resource is built in.";
     LegacySyntax: Releases::before((0, 12, 0)),
         "References and types are quoted, and a map argument may be written as a block.";
     TofuFiles: Releases::since(NEVER).opentofu_since((1, 8, 0)),

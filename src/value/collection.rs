@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Data, Entry, Marks, Origin, Type, Value, stand_in};
+use super::{Data, Entry, Lacking, Marks, Origin, Type, Value, stand_in};
 use crate::Str;
 
 #[derive(Debug)]
@@ -13,6 +13,7 @@ pub struct Collection<T> {
     /// The element type of a list, set or map. `Dynamic` for a tuple or an object.
     pub element_type: Type,
     pub items: Vec<T>,
+    pub(super) lacking: Lacking,
     summary: Summary,
     memo: OnceCell<Box<Memo>>,
 }
@@ -64,7 +65,7 @@ impl Summary {
 }
 
 pub(super) fn sequence(element_type: Type, items: Vec<Value>) -> Rc<Collection<Value>> {
-    Rc::new(Collection { summary: Summary::of(items.iter()), element_type, items, memo: OnceCell::new() })
+    Rc::new(Collection { summary: Summary::of(items.iter()), element_type, items, lacking: Lacking::Error, memo: OnceCell::new() })
 }
 
 /// Sorts by key; of two entries with one key the later wins.
@@ -75,7 +76,7 @@ pub(super) fn mapping(element_type: Type, mut items: Vec<Entry>) -> Rc<Collectio
         items.dedup_by(|a, b| a.0 == b.0);
     }
     let summary = Summary::of(items.iter().map(|(_, value)| value));
-    Rc::new(Collection { summary, element_type, items, memo: OnceCell::new() })
+    Rc::new(Collection { summary, element_type, items, lacking: Lacking::Error, memo: OnceCell::new() })
 }
 
 impl Value {

@@ -8,6 +8,7 @@ mod equality;
 pub mod json;
 mod marks;
 mod number;
+mod open;
 mod path;
 mod provenance;
 mod set;
@@ -23,6 +24,7 @@ use collection::{mapping, sequence};
 pub use convert::{ConversionError, convert};
 pub use marks::Marks;
 pub use number::{Number, NumberError};
+pub use open::Lacking;
 pub use path::{Path, PathStep};
 pub use provenance::{NamedKind, NamedValue, Origin, Provenance, Trace};
 pub use ty::{AttributeType, Type};
@@ -239,7 +241,7 @@ impl Value {
             Data::Set(set) => Value::set(set.element_type.clone(), items),
             Data::Tuple(_) => Value::tuple(items),
             Data::Map(map) => Value::map(map.element_type.clone(), entries),
-            Data::Object(_) => Value::object(entries),
+            Data::Object(object) => Value::object(entries).opened(object.lacking),
             _ => return self.clone(),
         };
         rebuilt.marked(self.marks).with_origin(self.origin)

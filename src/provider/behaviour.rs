@@ -1,0 +1,65 @@
+//! What a provider does beyond the facts in its pack. Every default says "nothing".
+
+use super::planning::Planner;
+use super::schema::ResourceType;
+use super::{PlannedChange, Subject, World};
+use crate::diag::Diagnostic;
+use crate::value::{Marks, Value};
+
+/// Top-level attributes that a provider works out. Those that it could not know are marked as stand-ins.
+pub(super) type Results = Vec<(&'static str, Value)>;
+
+/// A read, or the apply of a create or an update.
+pub(super) struct Request<'a> {
+    pub subject: &'a Subject<'a>,
+    /// The configuration of a read, or the planned object.
+    pub object: &'a Value,
+    /// The last result of a read with these same arguments.
+    pub stored: Option<&'a Value>,
+}
+
+pub(super) trait Behaviour {
+    fn validate(&self, _subject: &Subject, _config: &Value) -> Result<(), Diagnostic> {
+        Ok(())
+    }
+
+    fn plan(&self, planner: &Planner, prior: Option<&Value>, config: &Value) -> PlannedChange {
+        planner.plan(prior, config)
+    }
+
+    fn results(&self, _request: &Request, _world: &mut World) -> Result<Results, Diagnostic> {
+        Ok(Results::new())
+    }
+
+    fn exists(&self, _subject: &Subject, _object: &Value, _world: &mut World) {}
+
+    fn refresh(&self, _subject: &Subject, object: &Value, _world: &World) -> Option<Value> {
+        Some(object.clone())
+    }
+
+    fn destroy(&self, _subject: &Subject, _object: &Value, _world: &mut World) {}
+
+    /// `None` when only the real provider could tell what the id names.
+    fn import(&self, subject: &Subject, _id: &Value) -> Option<Result<Value, Diagnostic>> {
+        Some(Err(not_importable(subject)))
+    }
+
+    fn moved_from(&self, schema: &ResourceType, type_name: &str, _object: &Value) -> Result<Value, Diagnostic> {
+        let detail = format!("The provider cannot turn a {type_name} into a {}.", schema.name);
+        Err(Diagnostic::error("Unable to Move Resource State", detail))
+    }
+}
+
+pub(super) fn not_importable(subject: &Subject) -> Diagnostic {
+    Diagnostic::error("Resource Import Not Implemented", format!("A {} cannot be imported.", subject.type_name()))
+}
+
+/// Text that takes the place of a result which cannot be known offline.
+pub(super) fn made_up(text: &str) -> Value {
+    Value::string(text).marked(Marks::STAND_IN)
+}
+
+pub(super) fn all_made_up(mut results: Results) -> Results {
+    results.iter_mut().for_each(|(_, value)| value.marks |= Marks::STAND_IN);
+    results
+}

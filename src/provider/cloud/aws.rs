@@ -1,0 +1,110 @@
+//! AWS: `tags_all`, and the data sources that follow from the provider block alone.
+
+use super::{merged, policy_document};
+use crate::addr::Mode;
+use crate::diag::Diagnostic;
+use crate::provider::behaviour::{Request, Results};
+use crate::provider::fields::{Fields, is_zero};
+use crate::provider::stand_in::Inventor;
+use crate::provider::{Planner, Subject};
+use crate::value::{Marks, Origin, Value};
+
+/// A region's partition, and the domain of that partition's services.
+pub fn partition_of(region: &str) -> (&'static str, &'static str) {
+    const BY_PREFIX: [(&str, (&str, &str)); 7] = [
+        ("cn-", ("aws-cn", "amazonaws.com.cn")),
+        ("us-gov-", ("aws-us-gov", "amazonaws.com")),
+        ("us-iso-", ("aws-iso", "c2s.ic.gov")),
+        ("us-isob-", ("aws-iso-b", "sc2s.sgov.gov")),
+        ("eu-isoe-", ("aws-iso-e", "cloud.adc-e.uk")),
+        ("us-isof-", ("aws-iso-f", "csp.hci.ic.gov")),
+        ("eusc-", ("aws-eusc", "amazonaws.eu")),
+    ];
+    BY_PREFIX.into_iter().find(|(prefix, _)| region.starts_with(prefix)).map_or(("aws", "amazonaws.com"), |(_, it)| it)
+}
+
+/// What the provider adds to a configuration before it plans.
+pub(super) fn derived(planner: &Planner, prior: Option<&Value>, config: &Value) -> Results {
+    let Some(all) = all_tags(planner.subject, config) else { return Results::new() };
+    let had_tags = prior.and_then(|prior| prior.get("tags_all")).is_some_and(|old| !is_zero(old));
+    // The legacy SDK cannot plan a computed map as empty.
+    if planner.schema.legacy_sdk && is_zero(&all) && !had_tags { Results::new() } else { vec![("tags_all", all)] }
+}
+
+fn all_tags(subject: &Subject, object: &Value) -> Option<Value> {
+    let own = object.get("tags_all").and(object.get("tags"))?;
+    let provider = subject.provider_config;
+    if provider.get("default_tags").is_some_and(Value::is_unknown) {
+        return Some(Value::unknown(own.ty(), Origin::NONE));
+    }
+    let defaults = provider.each("default_tags").first().and_then(|block| block.get("tags"));
+    let ignored =
+        |name| provider.each("ignore_tags").iter().flat_map(move |block| block.each(name)).filter_map(Value::as_str);
+    let is_ignored =
+        |key: &str| ignored("keys").any(|it| **it == *key) || ignored("key_prefixes").any(|it| key.starts_with(&**it));
+    Some(merged(&[defaults, Some(own)], &|key| !is_ignored(key)))
+}
+
+pub(super) fn results(request: &Request) -> Result<Results, Diagnostic> {
+    let Request { subject, object, .. } = request;
+    if subject.address.resource.mode == Mode::Managed {
+        return Ok(all_tags(subject, object).map(|all| ("tags_all", all)).into_iter().collect());
+    }
+    let named = object.given("name").filter(|_| subject.type_name() == "aws_region");
+    let region =
+        object.given("region").or(named).or(subject.provider_config.given("region")).filter(|it| it.as_str().is_some());
+    // Without a region in the configuration, the provider takes one from its environment.
+    let marks = region.map_or(Marks::STAND_IN, crate::provider::marks::derived_from);
+    let region = region
+        .and_then(Value::as_str)
+        .map_or_else(|| Inventor::for_arguments(subject, object).fill("{region}", "", 0), |it| it.to_string());
+    let (partition, domain) = partition_of(&region);
+    let text = |text: &str| Value::string(text).marked(marks);
+    let mut results = match subject.type_name() {
+        "aws_iam_policy_document" => return policy_document::results(object),
+        "aws_arn" => return parsed_arn(object),
+        "aws_default_tags" => {
+            let defaults = subject.provider_config.each("default_tags").first().and_then(|block| block.get("tags"));
+            let tags = Some(merged(&[defaults], &|_| true)).filter(Value::is_wholly_known);
+            tags.map(|tags| ("tags", tags)).into_iter().chain([("id", text(partition))]).collect()
+        }
+        "aws_partition" => {
+            let reversed = domain.rsplit('.').collect::<Vec<_>>().join(".");
+            vec![
+                ("id", text(partition)),
+                ("partition", text(partition)),
+                ("dns_suffix", text(domain)),
+                ("reverse_dns_prefix", text(&reversed)),
+            ]
+        }
+        "aws_region" => {
+            vec![("id", text(&region)), ("name", text(&region)), ("endpoint", text(&format!("ec2.{region}.{domain}")))]
+        }
+        // In other partitions the suffix differs from service to service.
+        "aws_service_principal" if partition == "aws" => {
+            let service = object.text("service_name").unwrap_or_default();
+            vec![
+                ("id", text(&format!("{service}.{region}.{domain}"))),
+                ("name", text(&format!("{service}.{domain}"))),
+                ("suffix", text(domain)),
+            ]
+        }
+        _ => Results::new(),
+    };
+    results.push(("region", text(&region)));
+    Ok(results)
+}
+
+fn parsed_arn(object: &Value) -> Result<Results, Diagnostic> {
+    let arn = object.text("arn").unwrap_or_default();
+    let marks = crate::provider::marks::derived_from(object);
+    let ["arn", parts @ ..] = &arn.splitn(6, ':').collect::<Vec<_>>()[..] else { return Err(invalid_arn()) };
+    let names = ["partition", "service", "region", "account", "resource"];
+    let parts = if parts.len() == names.len() { parts } else { return Err(invalid_arn()) };
+    let all = names.into_iter().zip(parts.iter().copied()).chain([("id", arn)]);
+    Ok(all.map(|(name, text)| (name, Value::string(text).marked(marks))).collect())
+}
+
+fn invalid_arn() -> Diagnostic {
+    Diagnostic::error("Invalid ARN Value", "An ARN has the form arn:PARTITION:SERVICE:REGION:ACCOUNT:RESOURCE.")
+}

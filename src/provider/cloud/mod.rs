@@ -1,0 +1,74 @@
+//! Providers whose objects live elsewhere: the values that they derive from the provider block, and pure data sources.
+
+mod aws;
+mod google;
+pub(super) mod policy;
+mod policy_document;
+
+pub(super) use aws::partition_of;
+
+use super::behaviour::{Behaviour, Request, Results};
+use super::results::shaped;
+use super::schema::ResourceType;
+use super::{Fields, PlannedChange, Planner, Subject, World, marks};
+use crate::addr::Mode;
+use crate::diag::Diagnostic;
+use crate::value::{Entry, Marks, Origin, Type, Value};
+
+pub(super) struct Cloud;
+
+impl Behaviour for Cloud {
+    fn plan(&self, planner: &Planner, prior: Option<&Value>, config: &Value) -> PlannedChange {
+        let derived = match &*planner.schema.provider {
+            "aws" => aws::derived(planner, prior, config),
+            "google" => google::derived(planner.subject, prior, config),
+            _ => Results::new(),
+        };
+        planner.plan(prior, &config.clone().with_all(&derived))
+    }
+
+    fn results(&self, request: &Request, _: &mut World) -> Result<Results, Diagnostic> {
+        match request.subject.schema.map(|schema| &*schema.provider) {
+            Some("aws") => aws::results(request),
+            Some("google") => Ok(google::results(request)),
+            _ => Ok(Results::new()),
+        }
+    }
+
+    fn exists(&self, subject: &Subject, object: &Value, world: &mut World) {
+        if subject.address.resource.mode == Mode::Managed {
+            world.remember(&subject.address.resource.type_name, object);
+        }
+    }
+
+    fn destroy(&self, subject: &Subject, object: &Value, world: &mut World) {
+        world.forget(&subject.address.resource.type_name, object);
+    }
+
+    fn import(&self, _: &Subject, _: &Value) -> Option<Result<Value, Diagnostic>> {
+        None
+    }
+
+    /// Providers allow a move to a type's successor, which keeps the attributes that both have.
+    fn moved_from(&self, schema: &ResourceType, _: &str, object: &Value) -> Result<Value, Diagnostic> {
+        Ok(schema.block.unset().map_children(&mut |step, unset| {
+            object.child(&step).and_then(|old| shaped(old, &unset.ty())).unwrap_or_else(|| unset.clone())
+        }))
+    }
+}
+
+/// Maps of strings laid over each other, without null entries. Unknown if any part is.
+fn merged(maps: &[Option<&Value>], keeps: &dyn Fn(&str) -> bool) -> Value {
+    let maps = || maps.iter().flatten();
+    if maps().any(|map| !map.is_wholly_known()) {
+        return Value::unknown(Type::map(Type::String), Origin::NONE);
+    }
+    let entries = maps().flat_map(|map| {
+        let entries = map.entries().unwrap_or_default().iter().filter(|(key, value)| !value.is_null() && keeps(key));
+        entries.map(|(key, value)| -> Entry {
+            (key.clone(), Value::from(value.data.clone()).marked(marks::derived_from(value)))
+        })
+    });
+    let marks = maps().fold(Marks::NONE, |all, map| all | marks::derived_from(&Value::bool(true).marked(map.marks)));
+    Value::map(Type::String, entries.collect()).marked(marks)
+}

@@ -1,0 +1,114 @@
+//! Whether an object already is what its configuration asks for. Most are, so this builds nothing.
+
+use super::{Planner, legacy};
+use crate::provider::fields::{Fields, is_zero};
+use crate::provider::member::{Member, objects};
+use crate::provider::schema::{Attribute, Block, Nesting, Source};
+use crate::value::Value;
+
+impl Planner<'_> {
+    pub fn is_settled(&self, block: &Block, prior: &Value, config: &Value) -> bool {
+        if prior.entries().is_none() || config.entries().is_none() {
+            return prior == config;
+        }
+        block.members().enumerate().all(|(at, member)| match (member.of(prior, at), member.of(config, at)) {
+            (Some(old), Some(new)) => self.is_unchanged(member, old, new),
+            (None, Some(new)) => member.is_unset(new),
+            (_, None) => true,
+        })
+    }
+
+    pub(super) fn is_unchanged(&self, member: Member, old: &Value, configured: &Value) -> bool {
+        let is_unset = member.is_unset(configured);
+        match (member.attribute(), member.nested()) {
+            _ if configured.is_unknown() => member.attribute().is_some_and(|attribute| attribute.write_only),
+            (Some(attribute), nested) if nested.is_none() || is_unset => match self.wanted(attribute, configured) {
+                Some(new) => self.is_same_value(attribute, old, new) || (is_unset && self.is_kept(member, old)),
+                None => true,
+            },
+            (_, Some((nesting, block))) => {
+                (is_unset && (member.is_computed() || self.is_kept(member, old)))
+                    || self.are_settled(nesting, block, old, configured)
+            }
+            (_, None) => true,
+        }
+    }
+
+    /// What an existing object's attribute is to become, or `None` if the provider lets it be.
+    pub(super) fn wanted<'v>(&'v self, attribute: &'v Attribute, configured: &'v Value) -> Option<&'v Value> {
+        if attribute.write_only {
+            return None;
+        }
+        if self.is_given(attribute, configured) {
+            return Some(configured);
+        }
+        match (&attribute.facts.source, &attribute.when_unset) {
+            (Some(Source::Provider(setting)), _) => self.provider_setting(setting),
+            // The legacy SDK allows no default on a computed attribute, so that value was only a first guess.
+            (_, Some(default)) if attribute.computed => {
+                Some(default).filter(|default| !self.is_legacy && attribute.optional && !default.is_null())
+            }
+            (_, default) => default.as_ref(),
+        }
+    }
+
+    /// The legacy SDK takes an empty string for a computed attribute as none.
+    pub(super) fn is_given(&self, attribute: &Attribute, configured: &Value) -> bool {
+        let is_blank = || configured.as_str().is_some_and(|text| text.is_empty());
+        !(configured.is_null() || (self.is_legacy && attribute.computed && is_blank()))
+    }
+
+    pub(super) fn provider_setting(&self, name: &str) -> Option<&Value> {
+        self.subject.provider_config.given(name).filter(|value| !value.is_unknown() && !is_zero(value))
+    }
+
+    fn is_same_value(&self, attribute: &Attribute, old: &Value, new: &Value) -> bool {
+        let is_same = if self.is_legacy { legacy::is_equivalent(old, new) } else { old == new };
+        is_same || self.is_respelling(attribute, old, new)
+    }
+
+    /// Whether the provider ignores that something the cloud filled in is not in the configuration.
+    fn is_kept(&self, member: Member, old: &Value) -> bool {
+        if is_zero(old) || !self.is_legacy {
+            return false;
+        }
+        let is_switched_off = matches!(member, Member::Block(block) if block.max_items == 1)
+            && &*self.schema.provider == "aws"
+            && old.children().all(is_zero);
+        is_switched_off || self.overlay().rule(member.name(), "kept").is_some()
+    }
+
+    fn are_settled(&self, nesting: Nesting, block: &Block, old: &Value, configured: &Value) -> bool {
+        let (olds, news) = (objects(nesting, old), objects(nesting, configured));
+        match nesting {
+            Nesting::Single | Nesting::Group if self.is_legacy && is_zero(old) && is_zero(configured) => true,
+            Nesting::Single | Nesting::Group => self.is_settled(block, old, configured),
+            _ if old.len() != configured.len() => false,
+            Nesting::Set => self.matches(block, old, configured).iter().all(Option::is_some),
+            Nesting::List => olds.zip(news).all(|(old, new)| self.is_settled(block, old, new)),
+            Nesting::Map => {
+                let mut entries = configured.entries().unwrap_or_default().iter();
+                entries.all(|(key, new)| old.get(key).is_some_and(|old| self.is_settled(block, old, new)))
+            }
+        }
+    }
+
+    /// For each configured element of a set, the position of the old element that already satisfies it.
+    pub(super) fn matches(&self, block: &Block, old: &Value, configured: &Value) -> Vec<Option<usize>> {
+        let (olds, news) = (old.items().unwrap_or_default(), configured.items().unwrap_or_default());
+        pair_up(olds, news, &|old, new| self.is_settled(block, old, new))
+    }
+}
+
+/// For each of `news`, the position of one of `olds` that fits it and no earlier one.
+pub fn pair_up(olds: &[Value], news: &[Value], fits: &dyn Fn(&Value, &Value) -> bool) -> Vec<Option<usize>> {
+    let mut taken = vec![false; olds.len()];
+    // Both sets are sorted much alike, so the next match is usually the next element.
+    let mut next = 0;
+    let mut find = |new: &Value| {
+        let found = (next..olds.len()).chain(0..next).find(|&at| !taken[at] && fits(&olds[at], new))?;
+        (taken[found], next) = (true, found + 1);
+        Some(found)
+    };
+    news.iter().map(|new| if new.is_wholly_known() { find(new) } else { None }).collect()
+}

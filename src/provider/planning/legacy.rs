@@ -1,0 +1,61 @@
+//! The legacy SDK's loose view of values: it flattens them to strings, where null, empty and zero look alike.
+
+use super::compare::pair_up;
+use crate::provider::fields::is_zero;
+use crate::provider::member::empty;
+use crate::value::{Data, Marks, Type, Value};
+
+/// Whether going from `old` to `new` is no change.
+pub fn is_equivalent(old: &Value, new: &Value) -> bool {
+    match (&old.data, &new.data) {
+        (Data::Null(_), _) | (_, Data::Null(_)) => is_zero(old) && is_zero(new),
+        (Data::Set(olds), Data::Set(news)) if old != new => {
+            olds.items.len() == news.items.iter().filter(|item| !item.is_null()).count()
+                && pair_up(&olds.items, &news.items, &is_equivalent).iter().flatten().count() == olds.items.len()
+        }
+        (Data::List(_), Data::List(_)) => {
+            old.len() == new.len() && old.children().zip(new.children()).all(|(old, new)| is_equivalent(old, new))
+        }
+        (Data::Map(olds), Data::Map(news)) => olds
+            .items
+            .iter()
+            .filter(|entry| !entry.1.is_null())
+            .eq(news.items.iter().filter(|entry| !entry.1.is_null())),
+        // An object type does not say which attributes are computed, but an id is.
+        (Data::Object(olds), Data::Object(news)) => olds
+            .items
+            .iter()
+            .zip(&news.items)
+            .all(|((name, old), (_, new))| is_equivalent(old, new) || (new.is_null() && &**name == "id")),
+        _ => old == new,
+    }
+}
+
+/// A configured value as it comes out of the SDK's diff.
+pub(super) fn planned(value: &Value, in_set: bool) -> Value {
+    let unknown =
+        || Value::unknown(value.ty(), value.origin).marked(value.marks | value.deep_marks().only(Marks::OURS));
+    let holds_objects = |ty: &Type| matches!(ty, Type::Object(_));
+    match &value.data {
+        Data::Null(ty) if in_set => blank(ty),
+        Data::List(items) | Data::Set(items) if holds_objects(&items.element_type) => {
+            let in_set = in_set || matches!(value.data, Data::Set(_));
+            value.map_children(&mut |_, object| object.map_children(&mut |_, field| planned(field, in_set)))
+        }
+        Data::List(_) | Data::Set(_) | Data::Map(_) if !value.is_wholly_known() => unknown(),
+        Data::Map(map) if value.children().any(Value::is_null) => {
+            let entries = map.items.iter().filter(|(_, value)| !value.is_null()).cloned().collect();
+            Value { data: Value::map(map.element_type.clone(), entries).data, ..value.clone() }
+        }
+        _ => value.clone(),
+    }
+}
+
+/// What an unset attribute inside a set's element is planned as.
+fn blank(ty: &Type) -> Value {
+    match ty {
+        Type::String => Value::string(""),
+        Type::List(_) | Type::Set(_) => empty(ty),
+        _ => Value::null(ty.clone()),
+    }
+}

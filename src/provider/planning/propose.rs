@@ -1,0 +1,127 @@
+//! The planned value of an object that is created or changed.
+
+use super::{Planner, legacy};
+use crate::provider::fields::is_zero;
+use crate::provider::member::{Member, is_empty_collection};
+use crate::provider::schema::{Attribute, Block, Nesting, Source};
+use crate::provider::stand_in::Inventor;
+use crate::value::{Data, Origin, Value};
+
+impl Planner<'_> {
+    /// `prior` is `None` for a new object and for a new block of an old one.
+    pub(super) fn propose(&self, block: &Block, prior: Option<&Value>, config: &Value, in_set: bool) -> Value {
+        if config.entries().is_none() {
+            return config.clone();
+        }
+        let entries = block.members().enumerate().map(|(at, member)| {
+            let unset;
+            let configured = match member.of(config, at) {
+                Some(configured) => configured,
+                None => {
+                    unset = member.unset();
+                    &unset
+                }
+            };
+            let value = match prior.and_then(|prior| member.of(prior, at)) {
+                Some(old) => self.updated(member, old, configured, config, in_set),
+                None => self.created(member, configured, config, in_set),
+            };
+            (member.name().clone(), value)
+        });
+        Value::object(entries.collect())
+    }
+
+    fn created(&self, member: Member, configured: &Value, siblings: &Value, in_set: bool) -> Value {
+        let unknown = || Value::unknown(member.ty(), Origin::NONE);
+        match (member.attribute(), member.nested()) {
+            (Some(attribute), _) if attribute.write_only => member.unset(),
+            (Some(attribute), _) if !self.is_given(attribute, configured) => {
+                self.initial(attribute, siblings).unwrap_or_else(unknown)
+            }
+            (None, _) if member.is_computed() && member.is_unset(configured) => unknown(),
+            (_, Some((nesting, block))) => self.propose_all(nesting, block, None, configured, in_set),
+            (Some(attribute), _) if self.is_legacy && is_zero(configured) && configured.depth() > 0 => {
+                match configured.data {
+                    _ if attribute.computed => unknown(),
+                    Data::List(_) => configured.clone(),
+                    _ if in_set && configured.items().is_some() => configured.clone(),
+                    _ => member.unset(),
+                }
+            }
+            (Some(attribute), _) => self.rewritten(attribute, configured, in_set),
+            (None, None) => configured.clone(),
+        }
+    }
+
+    /// The value of an unset attribute of something new, or `None` if it is unknown.
+    fn initial(&self, attribute: &Attribute, siblings: &Value) -> Option<Value> {
+        let source = match &attribute.facts.source {
+            None => return attribute.when_unset.clone(),
+            Some(Source::Provider(setting)) => self.provider_setting(setting),
+            Some(Source::Sibling(name)) => siblings.get(name),
+            Some(Source::Derived) => None,
+        };
+        let made_up = || Inventor::for_arguments(self.subject, siblings).value(&attribute.name, &attribute.ty);
+        Some(source.cloned().unwrap_or_else(made_up))
+    }
+
+    fn updated(&self, member: Member, old: &Value, configured: &Value, siblings: &Value, in_set: bool) -> Value {
+        let is_unset = member.is_unset(configured);
+        if is_unset && member.facts().volatile {
+            return Value::unknown(member.ty(), Origin::NONE);
+        }
+        let is_unchanged = self.is_unchanged(member, old, configured);
+        match (member.attribute(), member.nested()) {
+            // Inside an unchanged block the framework may still make results unknown.
+            (_, Some((nesting, block))) if !(is_unchanged && (is_unset || self.is_legacy)) => {
+                self.propose_all(nesting, block, Some(old), configured, in_set)
+            }
+            (Some(attribute), _) if !is_unchanged => match self.wanted(attribute, configured) {
+                Some(new) if new.is_null() && self.is_legacy && old.depth() > 0 => {
+                    crate::provider::member::empty(&attribute.ty)
+                }
+                Some(new) => self.rewritten(attribute, new, in_set),
+                None => self.created(member, configured, siblings, in_set),
+            },
+            // A zero where there was null is no change by itself, but it comes along with one.
+            (Some(attribute), _) if old.is_null() && !is_empty_collection(configured) && !attribute.computed => {
+                self.wanted(attribute, configured).unwrap_or(old).clone()
+            }
+            _ => old.clone(),
+        }
+    }
+
+    fn rewritten(&self, attribute: &Attribute, value: &Value, in_set: bool) -> Value {
+        match value.as_str().and_then(|text| self.stored(attribute, text)) {
+            Some(text) => Value { data: Value::string(&text).data, ..value.clone() },
+            None if self.is_legacy => legacy::planned(value, in_set && !value.is_null()),
+            None => value.clone(),
+        }
+    }
+
+    fn propose_all(
+        &self,
+        nesting: Nesting,
+        block: &Block,
+        old: Option<&Value>,
+        configured: &Value,
+        in_set: bool,
+    ) -> Value {
+        let known = |old: &&Value| old.entries().is_some();
+        match (nesting, old) {
+            (Nesting::Single | Nesting::Group, _) => self.propose(block, old.filter(known), configured, in_set),
+            _ if configured.is_empty() => configured.clone(),
+            (Nesting::Set, Some(old)) => {
+                let mut matches = self.matches(block, old, configured).into_iter();
+                configured.map_children(&mut |_, new| match matches.next().flatten() {
+                    Some(at) => self.propose(block, old.items().and_then(|olds| olds.get(at)), new, true),
+                    None => self.propose(block, None, new, true),
+                })
+            }
+            _ => configured.map_children(&mut |step, new| {
+                let old = old.and_then(|old| old.child(&step)).filter(known);
+                self.propose(block, old, new, in_set || nesting == Nesting::Set)
+            }),
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! `archive_file`. The bytes of a real archive depend on its compressor and on file modes, so the digests are
+//! stand-ins, which change exactly when what is packed does.
+
+use super::checks::{self, Checked};
+use crate::diag::Diagnostic;
+use crate::funcs::hashes::Hash;
+use crate::provider::behaviour::{Behaviour, Request, Results, all_made_up};
+use crate::provider::world::{File, file_key, is_outside};
+use crate::provider::{Fields, Subject, World};
+use crate::value::{Marks, Value, json};
+
+const SOURCES: [&str; 4] = ["source", "source_content_filename", "source_dir", "source_file"];
+const FAILED: &str = "Archive creation error";
+
+pub(super) struct Archive;
+
+impl Behaviour for Archive {
+    fn validate(&self, _: &Subject, config: &Value) -> Checked {
+        checks::at_least_one_of(config, &SOURCES, "Missing Attribute Configuration")?;
+        checks::exactly_one_of(config, &SOURCES)
+    }
+
+    fn results(&self, request: &Request, world: &mut World) -> Result<Results, Diagnostic> {
+        let Request { subject, object, stored } = request;
+        checks::text(object, "type", &|kind| ["zip", "tar.gz"].contains(&kind), FAILED, "zip or tar.gz")?;
+        let output = object.text("output_path").unwrap_or_default();
+        let mut packed = Vec::new();
+        for name in ["source", "source_content", "source_content_filename", "output_file_mode", "type"] {
+            packed.extend(object.get(name).map(json::to_string).unwrap_or_default().bytes());
+        }
+        if let Some(path) = ["source_dir", "source_file"].into_iter().find_map(|name| object.given(name)) {
+            let text = path.as_str().map_or("", |text| text);
+            let files = files(subject, object, text, world);
+            // A provisioner may build the files, and none is run here.
+            let may_exist = subject.context.applying || stored.is_some() || is_outside(text);
+            checks::require(!files.is_empty() || may_exist, FAILED, || {
+                format!("There is nothing at {}.", path.brief())
+            })?;
+            for (name, file) in files.iter().filter(|(name, _)| file_key(&format!("{text}/{name}")) != file_key(output))
+            {
+                packed.extend(name.bytes().chain(Hash::Md5.digest(&file.bytes)));
+            }
+        }
+        let results = vec![
+            ("id", Value::string(&Hash::Sha1.hex(&packed))),
+            ("output_sha", Value::string(&Hash::Sha1.hex(&packed))),
+            ("output_md5", Value::string(&Hash::Md5.hex(&packed))),
+            ("output_sha256", Value::string(&Hash::Sha256.hex(&packed))),
+            ("output_sha512", Value::string(&Hash::Sha512.hex(&packed))),
+            ("output_base64sha256", Value::string(&Hash::Sha256.base64(&packed))),
+            ("output_base64sha512", Value::string(&Hash::Sha512.base64(&packed))),
+            ("output_size", Value::number(packed.len() as i64)),
+        ];
+        world.set_file(output, Some(File { bytes: Hash::Sha256.digest(&packed).into(), marks: Marks::STAND_IN }));
+        Ok(all_made_up(results))
+    }
+}
+
+fn files(subject: &Subject, object: &Value, path: &str, world: &World) -> Vec<(String, File)> {
+    if object.given("source_file").is_some() {
+        let name = path.rsplit('/').next().unwrap_or(path);
+        return world.file(subject.context, path).map(|file| (name.into(), file)).into_iter().collect();
+    }
+    let excludes = object.each("excludes").iter().filter_map(Value::as_str);
+    let patterns: Vec<_> = excludes.flat_map(|pattern| [pattern.to_string(), format!("{pattern}/**")]).collect();
+    let patterns: Vec<_> = patterns
+        .iter()
+        .filter_map(|pattern| regex_lite::Regex::new(&crate::funcs::glob::to_regex(pattern)?).ok())
+        .collect();
+    let mut files = world.files_below(subject.context, path);
+    files.retain(|(name, _)| !patterns.iter().any(|pattern| pattern.is_match(name)));
+    files
+}

@@ -1,0 +1,196 @@
+//! The `random` provider. Its results are stand-ins of the right form, new for each object unless it has a seed.
+
+use dashu_int::UBig;
+
+use super::checks::{self, Checked};
+use crate::diag::Diagnostic;
+use crate::funcs::encoding::{base64_decode, base64_encode};
+use crate::funcs::hashes::{format_uuid, hex};
+use crate::limits;
+use crate::provider::behaviour::{Behaviour, Request, Results, all_made_up, not_importable};
+use crate::provider::stand_in::Inventor;
+use crate::provider::{Fields, PlannedChange, Planner, Subject, World, marks};
+use crate::value::{Marks, Type, Value};
+
+const ADJECTIVES: &str = "able brave bright calm clever eager fair firm fond glad grand happy keen kind lively loyal \
+                          merry mild neat noble proud quick quiet rapid ready sharp smart steady sunny swift warm wise";
+const ANIMALS: &str = "badger bison crane dingo eagle ferret finch gecko heron ibex jackal koala lemur llama lynx marten \
+                       mole newt otter owl panda quail raven robin seal shrew stork tapir trout vole wren yak";
+
+/// Each class of character: the argument that allows it, the one that demands some, and its members.
+const CLASSES: [(&str, &str, &str); 4] = [
+    ("upper", "min_upper", "ABCDEFGHIJKLMNOPQRSTUVWXYZ"),
+    ("lower", "min_lower", "abcdefghijklmnopqrstuvwxyz"),
+    ("numeric", "min_numeric", "0123456789"),
+    ("special", "min_special", "!@#$%&*()-_=+[]{}<>:?"),
+];
+
+pub(super) struct Random;
+
+impl Behaviour for Random {
+    fn validate(&self, subject: &Subject, config: &Value) -> Checked {
+        let demanded = CLASSES.iter().filter_map(|(_, least, _)| config.whole(least)).fold(0, i64::saturating_add);
+        match subject.type_name() {
+            "random_bytes" | "random_password" | "random_string" => {
+                checks::at_least(config, "length", demanded.max(1))?
+            }
+            _ => return Ok(()),
+        }
+        let agree = config.flag("number").zip(config.flag("numeric")).is_none_or(|(old, new)| old == new);
+        checks::require(agree, "Number and numeric are both configured with different values", || {
+            "Set only numeric.".into()
+        })?;
+        let has_class = CLASSES.iter().any(|(class, ..)| config.flag(class) != Some(false));
+        checks::require(has_class, "Invalid Attribute Combination", || "Allow at least one class of character.".into())
+    }
+
+    fn plan(&self, planner: &Planner, prior: Option<&Value>, config: &Value) -> PlannedChange {
+        // `number` is the old name of `numeric`, and each follows the other.
+        let config = match config.given("numeric").or(config.given("number")) {
+            Some(digits) => config.clone().with_all(&[("number", digits.clone()), ("numeric", digits.clone())]),
+            None => config.clone(),
+        };
+        super::plan_with_triggers(planner, prior, &config, "keepers")
+    }
+
+    fn results(&self, request: &Request, _: &mut World) -> Result<Results, Diagnostic> {
+        let Request { subject, object, .. } = request;
+        let seeded = object.given("seed").filter(|seed| seed.as_str().is_some_and(|seed| !seed.is_empty()));
+        let inventor = seeded
+            .map_or_else(|| Inventor::for_new_object(subject, object), |seed| Inventor::for_arguments(subject, seed));
+        let length = usize::try_from(object.whole("length").or(object.whole("byte_length")).unwrap_or(0)).unwrap_or(0);
+        limits::RANDOM_LENGTH.check(length)?;
+        subject.context.budget.spend(length)?;
+        let prefix = object.get("prefix").cloned().unwrap_or_else(|| Value::string(""));
+        let secrecy = marks::derived_from(&prefix);
+        let prefix = prefix.as_str().map_or("", |text| text);
+        let text = |text: &str| Value::string(text).marked(secrecy);
+        Ok(all_made_up(match subject.type_name() {
+            "random_bytes" => {
+                let bytes = inventor.bytes("bytes", length);
+                vec![("base64", text(&base64_encode(&bytes))), ("hex", text(&hex(&bytes)))]
+            }
+            "random_id" => id_results(&inventor.bytes("bytes", length), prefix, secrecy),
+            "random_integer" => {
+                let [least, most] = ["min", "max"].map(|name| i128::from(object.whole(name).unwrap_or(0)));
+                checks::require(least <= most, "Create Random Integer Error", || "min is greater than max.".into())?;
+                let result = (least + i128::from(inventor.number("result")) % (most - least + 1)) as i64;
+                vec![("id", text(&result.to_string())), ("result", Value::number(result))]
+            }
+            "random_pet" => {
+                vec![("id", text(&pet(&inventor, prefix, length, object.text("separator").unwrap_or("-"))))]
+            }
+            "random_shuffle" => vec![("id", text("-")), ("result", shuffled(&inventor, object)?)],
+            "random_password" => {
+                let result = text(&characters(&inventor, object, length)).marked(Marks::SENSITIVE);
+                vec![
+                    ("id", text("none")),
+                    ("result", result),
+                    ("bcrypt_hash", text(&inventor.fill("$2a$10${hex53}", "hash", 0))),
+                ]
+            }
+            "random_string" => ["id", "result"].map(|name| (name, text(&characters(&inventor, object, length)))).into(),
+            name => {
+                let mut bytes = inventor.bytes("uuid", 16);
+                bytes[6] = bytes[6] & 0x0f | if name.ends_with('7') { 0x70 } else { 0x40 };
+                bytes[8] = bytes[8] & 0x3f | 0x80;
+                ["id", "result"].map(|name| (name, text(&format_uuid(&bytes)))).into()
+            }
+        }))
+    }
+
+    fn import(&self, subject: &Subject, id: &Value) -> Option<Result<Value, Diagnostic>> {
+        let (schema, text) = (subject.schema?, id.as_str()?);
+        let number = |text: &str| text.parse::<i64>().ok().map(Value::number);
+        let copy = || super::copy_of(id);
+        let attributes = match (subject.type_name(), &text.split(',').collect::<Vec<_>>()[..]) {
+            ("random_pet" | "random_shuffle", _) => return Some(Err(not_importable(subject))),
+            ("random_bytes", _) => base64_decode(text).map(|bytes| {
+                vec![
+                    ("base64", copy()),
+                    ("hex", Value::string(&hex(&bytes))),
+                    ("length", Value::number(bytes.len() as i64)),
+                ]
+            }),
+            ("random_id", [prefix @ .., encoded]) => {
+                let padding = "=".repeat(encoded.len().wrapping_neg() % 4);
+                base64_decode(&(encoded.replace('-', "+").replace('_', "/") + &padding)).map(|bytes| {
+                    let mut attributes = id_results(&bytes, &prefix.join(","), marks::derived_from(id));
+                    attributes.extend((!prefix.is_empty()).then(|| ("prefix", Value::string(&prefix.join(",")))));
+                    [attributes, vec![("byte_length", Value::number(bytes.len() as i64))]].concat()
+                })
+            }
+            ("random_integer", [result, least, most, seed @ ..]) => {
+                number(result).zip(number(least).zip(number(most))).map(|(value, (least, most))| {
+                    let seed = seed.iter().map(|seed| ("seed", Value::string(seed)));
+                    [("id", Value::string(result)), ("result", value), ("min", least), ("max", most)]
+                        .into_iter()
+                        .chain(seed)
+                        .collect()
+                })
+            }
+            ("random_integer", _) => None,
+            (name, _) => {
+                let id = if name == "random_password" { Value::string("none") } else { copy() };
+                Some(vec![("id", id), ("result", copy()), ("length", Value::number(text.len() as i64))])
+            }
+        };
+        let Some(attributes) = attributes else {
+            return Some(Err(Diagnostic::error(
+                "Import Random Error",
+                "The id does not have the form that this type needs.",
+            )));
+        };
+        let defaults = Planner::new(subject, schema).plan(None, &schema.block.unset()).after.with_all(&attributes);
+        Some(Ok(marks::with_schema(&schema.block, Inventor::for_arguments(subject, id).known("", &defaults))))
+    }
+}
+
+fn id_results(bytes: &[u8], prefix: &str, marks: Marks) -> Results {
+    let standard = base64_encode(bytes);
+    let for_urls = standard.trim_end_matches('=').replace('+', "-").replace('/', "_");
+    let spellings = [
+        ("b64_std", &standard),
+        ("b64_url", &for_urls),
+        ("hex", &hex(bytes)),
+        ("dec", &UBig::from_be_bytes(bytes).to_string()),
+    ];
+    let prefixed = spellings.map(|(name, text)| (name, Value::string(&format!("{prefix}{text}")).marked(marks)));
+    prefixed.into_iter().chain([("id", Value::string(&for_urls))]).collect()
+}
+
+fn pet(inventor: &Inventor, prefix: &str, length: usize, separator: &str) -> String {
+    let picks = inventor.bytes("pet", length.max(1)).into_iter().enumerate();
+    let words = picks.filter_map(|(at, pick)| {
+        if at + 1 < length { ADJECTIVES } else { ANIMALS }.split(' ').nth(usize::from(pick % 32))
+    });
+    Some(prefix).filter(|prefix| !prefix.is_empty()).into_iter().chain(words).collect::<Vec<_>>().join(separator)
+}
+
+fn characters(inventor: &Inventor, object: &Value, length: usize) -> String {
+    let mut demanded: Vec<Vec<char>> = Vec::new();
+    let mut allowed = Vec::new();
+    for (class, least, members) in CLASSES {
+        let chosen = object.text("override_special").filter(|text| class == "special" && !text.is_empty());
+        let members: Vec<_> = chosen.unwrap_or(members).chars().collect();
+        allowed.extend(members.iter().filter(|_| object.flag(class) != Some(false)));
+        demanded
+            .extend(std::iter::repeat_n(members, object.whole(least).unwrap_or(0).clamp(0, length as i64) as usize));
+    }
+    let pick = |(at, byte): (usize, u8)| {
+        let members = demanded.get(at).unwrap_or(&allowed);
+        members.get(usize::from(byte).checked_rem(members.len())?).copied()
+    };
+    inventor.bytes("result", length).into_iter().enumerate().filter_map(pick).collect()
+}
+
+fn shuffled(inventor: &Inventor, object: &Value) -> Result<Value, Diagnostic> {
+    let mut items: Vec<_> =
+        object.each("input").iter().enumerate().map(|(at, item)| (inventor.number(&at.to_string()), item)).collect();
+    items.sort_unstable_by_key(|(order, _)| *order);
+    let count = object.whole("result_count").map_or(items.len(), |count| usize::try_from(count).unwrap_or(0));
+    limits::RANDOM_LENGTH.check(count)?;
+    let result =
+        Value::list(Type::String, items.iter().cycle().take(count).map(|(_, item)| super::copy_of(item)).collect());
+    Ok(result.marked(object.get("input").map_or(Marks::NONE, marks::derived_from)))
+}

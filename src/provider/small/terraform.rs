@@ -1,0 +1,130 @@
+//! The provider that is built into Terraform: `terraform_data` and `terraform_remote_state`.
+
+use super::checks::{self, Checked};
+use crate::addr::Mode;
+use crate::diag::Diagnostic;
+use crate::provider::behaviour::{Behaviour, Request, Results, made_up};
+use crate::provider::schema::ResourceType;
+use crate::provider::stand_in::Inventor;
+use crate::provider::{Fields, PlannedChange, Planner, Subject, World, marks};
+use crate::release::Rule;
+use crate::value::{Data, Marks, Origin, Path, PathStep, Type, Unknown, Value, json};
+
+pub(in crate::provider) const PACK: &str = "pack 1 terraform builtin
+functions decode_tfvars encode_expr encode_tfvars
+config provider 0
+resource terraform_data 0 id:s;c input:d;o output:d;c triggers_replace:d;o;!
+data terraform_remote_state 0 backend:s;r config:d;o defaults:d;o outputs:d;c workspace:s;o
+";
+
+/// Those of every release.
+const BACKENDS: &str = "artifactory atlas azure azurerm cloud consul cos etcd etcdv3 gcs http inmem kubernetes local \
+                        manta oci oss pg remote s3 swift";
+
+pub(super) struct BuiltIn;
+
+impl Behaviour for BuiltIn {
+    fn validate(&self, subject: &Subject, config: &Value) -> Checked {
+        if subject.address.resource.mode == Mode::Managed {
+            let detail = || "terraform_data came with Terraform 1.4. Before that, use null_resource.".into();
+            return checks::require(subject.context.release.has(Rule::TerraformData), "Invalid resource type", detail);
+        }
+        let is_backend = |name: &str| BACKENDS.split(' ').any(|backend| backend == name);
+        checks::text(config, "backend", &is_backend, "Invalid backend configuration", "a backend, such as s3 or local")
+    }
+
+    fn plan(&self, planner: &Planner, prior: Option<&Value>, config: &Value) -> PlannedChange {
+        let Some([(id_name, _), (input_name, input), (output_name, _), (triggers_name, triggers)]) = config.entries()
+        else {
+            return planner.plan(prior, config);
+        };
+        let kept =
+            |name: &str, new: &Value| prior.filter(|prior| prior.get(name).is_some_and(|old| is_identical(old, new)));
+        let mut replace_paths = Vec::new();
+        let id = match kept("triggers_replace", triggers).and_then(|prior| prior.get("id")) {
+            Some(id) => id.clone(),
+            None => {
+                replace_paths.extend(prior.map(|_| Path(vec![PathStep::Attribute(triggers_name.clone())])));
+                let not_null = planner.subject.context.release.has(Rule::RefinedUnknowns);
+                Value::refined(Unknown { not_null, ..Unknown::of(Type::String) }, Origin::NONE)
+            }
+        };
+        let output = match kept("input", input).and_then(|prior| prior.get("output")) {
+            Some(output) if !id.is_unknown() => concealed_like(output, input),
+            _ if id.is_unknown() && input.is_null() => input.data.clone().into(),
+            _ => Value::unknown(input.ty(), Origin::NONE),
+        };
+        let entries =
+            [(id_name, id), (input_name, input.clone()), (output_name, output), (triggers_name, triggers.clone())];
+        let after = Value::object(entries.into_iter().map(|(name, value)| (name.clone(), value)).collect());
+        PlannedChange { after, replace_paths, doubts: Vec::new() }
+    }
+
+    fn results(&self, request: &Request, world: &mut World) -> Result<Results, Diagnostic> {
+        let object = request.object;
+        let Some(input) = object.get("input") else { return Ok(vec![("outputs", remote_outputs(request, world))]) };
+        let id = made_up(&Inventor::for_new_object(request.subject, object).uuid("id"));
+        Ok(vec![("id", id), ("output", concealed_like(&input.without_marks(Marks::HIDDEN), input))])
+    }
+
+    fn refresh(&self, _: &Subject, object: &Value, _: &World) -> Option<Value> {
+        Some(match object.get("input").zip(object.get("output")) {
+            Some((input, output)) if input.deep_marks().intersects(Marks::HIDDEN) => {
+                object.clone().with("output", concealed_like(output, input))
+            }
+            _ => object.clone(),
+        })
+    }
+
+    fn import(&self, subject: &Subject, id: &Value) -> Option<Result<Value, Diagnostic>> {
+        Some(Ok(subject.schema?.block.unset().with("id", id.clone())))
+    }
+
+    fn moved_from(&self, schema: &ResourceType, type_name: &str, object: &Value) -> Result<Value, Diagnostic> {
+        let detail = || format!("Only a null_resource can become a terraform_data, and this is a {type_name}.");
+        checks::require(type_name == "null_resource", "Unsupported source resource type", detail)?;
+        let id = object.get("id").map(|id| ("id", id.clone()));
+        let triggers = object.given("triggers").and_then(Value::entries);
+        let triggers = triggers.map(|entries| ("triggers_replace", Value::object(entries.into())));
+        Ok(schema.block.unset().with_all(&Vec::from_iter(id.into_iter().chain(triggers))))
+    }
+}
+
+/// A change of type alone is a change here, even that of an empty collection.
+fn is_identical(old: &Value, new: &Value) -> bool {
+    old == new && (old.depth() == 0 || old.ty() == new.ty())
+}
+
+/// `copy`, concealed wherever `original` is hidden: Terraform prints such a copy in full.
+fn concealed_like(copy: &Value, original: &Value) -> Value {
+    match copy.data {
+        _ if !original.deep_marks().intersects(Marks::HIDDEN) => copy.clone(),
+        Data::List(_) | Data::Tuple(_) | Data::Map(_) | Data::Object(_)
+            if !original.marks.intersects(Marks::HIDDEN) =>
+        {
+            copy.map_children(&mut |step, child| {
+                original.child(&step).map_or_else(|| child.clone(), |it| concealed_like(child, it))
+            })
+        }
+        _ => copy.clone().marked(Marks::CONCEALED),
+    }
+}
+
+/// No backend is ever contacted, but a local state may be among the files.
+fn remote_outputs(request: &Request, world: &World) -> Value {
+    let object = request.object;
+    let local = || {
+        let is_plain =
+            object.text("backend") == Some("local") && object.text("workspace").is_none_or(|name| name == "default");
+        let file = world.file(request.subject.context, object.get("config").filter(|_| is_plain)?.text("path")?)?;
+        let state = json::parse(std::str::from_utf8(&file.bytes).ok()?).ok()?;
+        let outputs = state.get("outputs")?.entries()?.iter().filter_map(|(name, output)| {
+            let value = crate::value::convert(output.get("value")?, &json::parse_type(output.get("type")?)?).ok()?;
+            let marks = if output.flag("sensitive") == Some(true) { Marks::CONCEALED } else { Marks::NONE };
+            Some((name.clone(), value.marked(marks)))
+        });
+        let defaults = object.get("defaults").and_then(Value::entries).unwrap_or_default().iter().cloned();
+        Some(Value::object(defaults.chain(outputs).collect()).marked(marks::derived_from(object).only(Marks::STAND_IN)))
+    };
+    local().unwrap_or_else(|| Value::stand_in(&Type::Dynamic))
+}

@@ -1,0 +1,96 @@
+//! The `tls` provider. Keys and certificates are stand-ins with the outward form of real ones.
+
+use super::checks::{self, Checked};
+use crate::diag::Diagnostic;
+use crate::funcs::encoding::base64_encode;
+use crate::funcs::hashes::hex;
+use crate::funcs::time::Timestamp;
+use crate::provider::behaviour::{Behaviour, Request, Results, all_made_up};
+use crate::provider::stand_in::Inventor;
+use crate::provider::{Fields, PlannedChange, Planner, Subject, World};
+use crate::value::{Path, PathStep, Value};
+
+pub(super) struct Tls;
+
+impl Behaviour for Tls {
+    fn validate(&self, subject: &Subject, config: &Value) -> Checked {
+        let holds = config.each("subject").len() <= 1;
+        checks::require(holds, "Invalid Attribute Value", || "At most one \"subject\" block may be given.".into())?;
+        match subject.type_name() {
+            "tls_certificate" => checks::exactly_one_of(config, &["content", "url"]),
+            "tls_public_key" => checks::exactly_one_of(config, &["private_key_openssh", "private_key_pem"]),
+            "tls_private_key" => {
+                checks::one_of(config, "algorithm", &["RSA", "ECDSA", "ED25519"])?;
+                checks::one_of(config, "ecdsa_curve", &["P224", "P256", "P384", "P521"])
+            }
+            _ => ["early_renewal_hours", "validity_period_hours"]
+                .iter()
+                .try_for_each(|name| checks::at_least(config, name, 0)),
+        }
+    }
+
+    /// A certificate is replaced once it is within its early renewal period.
+    fn plan(&self, planner: &Planner, prior: Option<&Value>, config: &Value) -> PlannedChange {
+        let mut change = planner.plan(prior, config);
+        let end = prior.and_then(|prior| Timestamp::parse(prior.text("validity_end_time")?));
+        let early = config.whole("early_renewal_hours").unwrap_or(0).saturating_mul(3600);
+        if end.is_some_and(|end| end.unix_seconds.saturating_sub(early) <= planner.subject.context.now()) {
+            change.after = change.after.with("ready_for_renewal", Value::bool(true));
+            change.replace_paths.push(Path(vec![PathStep::Attribute("ready_for_renewal".into())]));
+        }
+        change
+    }
+
+    fn results(&self, request: &Request, _: &mut World) -> Result<Results, Diagnostic> {
+        let Request { subject, object, .. } = request;
+        let is_pem = |text: &str| text.contains("-----BEGIN ") && text.contains("-----END ");
+        let check = |name, summary| checks::text(object, name, &is_pem, summary, "in PEM format");
+        let inventor = match subject.type_name() {
+            "tls_certificate" => return check("content", "Failed to decoded PEM").map(|()| Results::new()),
+            "tls_public_key" => {
+                check("private_key_pem", "Unable to parse private key")?;
+                Inventor::for_arguments(subject, object)
+            }
+            _ => {
+                check("private_key_pem", "Failed to parse private key PEM")?;
+                Inventor::for_new_object(subject, object)
+            }
+        };
+        let pem = |label: &str| {
+            let body = base64_encode(&inventor.bytes(label, 48));
+            Value::string(&format!("-----BEGIN {label}-----\n{body}\n-----END {label}-----\n"))
+        };
+        let key = ["private_key_pem", "ca_private_key_pem"]
+            .into_iter()
+            .find_map(|name| object.text(name))
+            .unwrap_or_default();
+        let (algorithm, label, ssh) = match object.text("algorithm").unwrap_or(key) {
+            text if text == "ECDSA" || text.contains("BEGIN EC ") => ("ECDSA", "EC PRIVATE KEY", "ecdsa-sha2-nistp256"),
+            text if text == "ED25519" || text.contains("BEGIN PRIVATE") => ("ED25519", "PRIVATE KEY", "ssh-ed25519"),
+            _ => ("RSA", "RSA PRIVATE KEY", "ssh-rsa"),
+        };
+        let now = subject.context.now();
+        let end = now.saturating_add(object.whole("validity_period_hours").unwrap_or(0).saturating_mul(3600));
+        let shaped = |shape| Value::string(&inventor.fill(shape, "key", 0));
+        let md5: Vec<_> = inventor.bytes("md5", 16).chunks(1).map(hex).collect();
+        let mut results = vec![
+            ("id", shaped("{hex40}")),
+            ("cert_pem", pem("CERTIFICATE")),
+            ("cert_request_pem", pem("CERTIFICATE REQUEST")),
+            ("max_path_length", Value::number(-1)),
+            ("private_key_openssh", pem("OPENSSH PRIVATE KEY")),
+            ("private_key_pem", pem(label)),
+            ("private_key_pem_pkcs8", pem("PRIVATE KEY")),
+            ("public_key_fingerprint_md5", Value::string(&md5.join(":"))),
+            ("public_key_fingerprint_sha256", shaped("SHA256:{base64}")),
+            ("public_key_openssh", Value::string(&format!("{ssh} {}\n", base64_encode(&inventor.bytes("ssh", 51))))),
+            ("public_key_pem", pem("PUBLIC KEY")),
+            ("validity_end_time", Value::string(&Timestamp::utc(end).to_string())),
+            ("validity_start_time", Value::string(&Timestamp::utc(now).to_string())),
+        ];
+        results.extend(["algorithm", "ca_key_algorithm", "key_algorithm"].map(|name| (name, Value::string(algorithm))));
+        // The data source takes a private key, and gives none.
+        results.retain(|(name, _)| subject.type_name() != "tls_public_key" || !name.starts_with("private"));
+        Ok(all_made_up(results))
+    }
+}

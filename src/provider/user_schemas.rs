@@ -1,0 +1,153 @@
+//! Schemas from `terraform providers schema -json`. They hold no facts, so every replacement is undecided.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use serde_json::value::RawValue;
+
+use super::Fields;
+use super::schema::{Attribute, Block, Facts, NestedBlock, Nesting, Replacement, ResourceType};
+use crate::Str;
+use crate::addr::{Mode, ProviderSource};
+use crate::diag::Diagnostic;
+use crate::limits;
+use crate::value::{Value, json};
+
+/// One level of a JSON object. The file runs to many megabytes, so only the types in use are parsed further.
+type Level = BTreeMap<String, Box<RawValue>>;
+
+#[derive(Default)]
+pub(super) struct UserSchemas {
+    text: Option<String>,
+    providers: FxHashMap<ProviderSource, Provider>,
+}
+
+struct Provider {
+    config: Option<Rc<Block>>,
+    /// By `Mode`.
+    types: [Level; 3],
+    parsed: RefCell<FxHashMap<(Mode, Str), Rc<ResourceType>>>,
+}
+
+impl UserSchemas {
+    pub fn set(&mut self, text: Option<&str>) -> Result<(), Diagnostic> {
+        if self.text.as_deref() == text {
+            return Ok(());
+        }
+        *self = UserSchemas::default();
+        let Some(text) = text else { return Ok(()) };
+        limits::STATE_BYTES.check(text.len())?;
+        self.providers = read_providers(text.trim_start_matches('\u{feff}')).map_err(|cause| {
+            let detail = format!("They must be the output of `terraform providers schema -json`: {cause}.");
+            Diagnostic::error("Invalid provider schemas", detail)
+        })?;
+        self.text = Some(text.into());
+        Ok(())
+    }
+
+    pub fn resource_type(&self, source: &ProviderSource, mode: Mode, name: &str) -> Option<Rc<ResourceType>> {
+        let provider = self.providers.get(source)?;
+        let key = (mode, Str::from(name));
+        if let Some(found) = provider.parsed.borrow().get(&key) {
+            return Some(found.clone());
+        }
+        let schema = json::parse(provider.types[mode as usize].get(name)?.get()).ok()?;
+        let block = read_block(schema.get("block")?)?;
+        let found = Rc::new(ResourceType {
+            // Not the provider's bare name, which could be that of one with behaviour of its own.
+            provider: format!("{}/{}", source.namespace, source.name).into(),
+            mode,
+            name: name.into(),
+            schema_version: schema.whole("version").unwrap_or(0) as u32,
+            // The older SDK gives itself away by an id that may be configured.
+            legacy_sdk: block.attribute("id").is_some_and(|id| id.optional && id.computed),
+            deprecated: false,
+            block,
+        });
+        provider.parsed.borrow_mut().insert(key, found.clone());
+        Some(found)
+    }
+
+    pub fn type_names(&self, source: &ProviderSource, mode: Mode) -> Option<Vec<&str>> {
+        Some(self.providers.get(source)?.types[mode as usize].keys().map(String::as_str).collect())
+    }
+
+    pub fn provider_block(&self, source: &ProviderSource) -> Option<Rc<Block>> {
+        self.providers.get(source)?.config.clone()
+    }
+}
+
+fn read_providers(text: &str) -> Result<FxHashMap<ProviderSource, Provider>, String> {
+    let level = |text: &str| serde_json::from_str::<Level>(text).map_err(|error| error.to_string());
+    let below = |outer: &Level, key: &str| outer.get(key).map_or(Ok(Level::new()), |inner| level(inner.get()));
+    let top = level(text)?;
+    if !top.contains_key("provider_schemas") {
+        return Err("there is no \"provider_schemas\"".into());
+    }
+    let mut providers = FxHashMap::default();
+    for (address, parts) in below(&top, "provider_schemas")? {
+        let source = ProviderSource::parse(&address).ok_or_else(|| format!("\"{address}\" is no provider address"))?;
+        let parts = level(parts.get())?;
+        let config = parts.get("provider").and_then(|config| read_block(json::parse(config.get()).ok()?.get("block")?));
+        let types = [
+            below(&parts, "data_source_schemas")?,
+            below(&parts, "ephemeral_resource_schemas")?,
+            below(&parts, "resource_schemas")?,
+        ];
+        providers.insert(source, Provider { config, types, parsed: RefCell::default() });
+    }
+    Ok(providers)
+}
+
+fn read_block(block: &Value) -> Option<Rc<Block>> {
+    let entries = |key| block.get(key).and_then(Value::entries).unwrap_or_default().iter();
+    let attributes = entries("attributes").map(|(name, attribute)| read_attribute(name, attribute));
+    let blocks = entries("block_types").map(|(name, nested)| {
+        Some(NestedBlock {
+            name: name.clone(),
+            nesting: read_nesting(nested)?,
+            min_items: nested.whole("min_items").unwrap_or(0) as u32,
+            max_items: nested.whole("max_items").unwrap_or(0) as u32,
+            replacement: Replacement::Undecided,
+            computed: false,
+            block: read_block(nested.get("block")?)?,
+            facts: Facts::default(),
+        })
+    });
+    Some(Rc::new(Block::new(attributes.collect::<Option<_>>()?, blocks.collect::<Option<_>>()?)))
+}
+
+fn read_attribute(name: &Str, attribute: &Value) -> Option<Attribute> {
+    let is = |flag| attribute.flag(flag) == Some(true);
+    let nested = attribute.get("nested_type").and_then(|nested| Some((read_nesting(nested)?, read_block(nested)?)));
+    let ty = match &nested {
+        Some((nesting, block)) => nesting.wrap(block.ty.clone()),
+        None => json::parse_type(attribute.get("type")?)?,
+    };
+    Some(Attribute {
+        name: name.clone(),
+        nested,
+        required: is("required"),
+        optional: is("optional"),
+        computed: is("computed"),
+        sensitive: is("sensitive"),
+        write_only: is("write_only"),
+        replacement: if is("required") || is("optional") { Replacement::Undecided } else { Replacement::Never },
+        when_unset: (!is("computed")).then(|| Value::null(ty.clone())),
+        facts: Facts::default(),
+        ty,
+    })
+}
+
+fn read_nesting(nested: &Value) -> Option<Nesting> {
+    Some(match nested.text("nesting_mode")? {
+        "single" => Nesting::Single,
+        "group" => Nesting::Group,
+        "list" => Nesting::List,
+        "set" => Nesting::Set,
+        "map" => Nesting::Map,
+        _ => return None,
+    })
+}

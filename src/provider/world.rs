@@ -1,0 +1,99 @@
+//! The little of the outside world that is simulated: files that resources have written, and objects to look up.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::Fields;
+use crate::Str;
+use crate::eval::Context;
+use crate::funcs::files::project_path;
+use crate::source::clean_path;
+use crate::syntax::Expr;
+use crate::value::{Marks, Value};
+
+#[derive(Default)]
+pub struct World {
+    /// By clean path. `None` is a file that a resource has deleted.
+    files: FxHashMap<String, Option<File>>,
+    /// By type and by each name that a data source might know them by.
+    objects: FxHashMap<(Str, Str), Value>,
+    /// Parsed once for all the instances that share them.
+    pub(super) templates: FxHashMap<Str, Rc<Expr>>,
+}
+
+#[derive(Clone)]
+pub(super) struct File {
+    pub bytes: Rc<[u8]>,
+    /// Those of whatever was written to it.
+    pub marks: Marks,
+}
+
+const IDENTIFYING: [&str; 4] = ["id", "name", "arn", "function_name"];
+
+/// The spelling by which a file is known: relative to the root module where possible.
+pub(super) fn file_key(path: &str) -> String {
+    project_path(path).unwrap_or_else(|| clean_path(path))
+}
+
+/// Whether a path leads where we cannot see, so that a file missing there proves nothing.
+pub(super) fn is_outside(path: &str) -> bool {
+    project_path(path).is_none()
+}
+
+impl File {
+    pub fn among_sources(context: &Context, path: &str) -> Option<File> {
+        context
+            .sources
+            .get(&project_path(path)?)
+            .map(|source| File { bytes: source.bytes().into(), marks: Marks::NONE })
+    }
+}
+
+impl World {
+    pub(super) fn file(&self, context: &Context, path: &str) -> Option<File> {
+        self.files.get(&file_key(path)).cloned().unwrap_or_else(|| File::among_sources(context, path))
+    }
+
+    /// Every file below a folder, by its path from there, in order.
+    pub(super) fn files_below(&self, context: &Context, folder: &str) -> Vec<(String, File)> {
+        let prefix = crate::source::folder_prefix(&file_key(folder));
+        if !is_outside(folder) {
+            context.sources.note_missing(format!("{prefix}**"));
+        }
+        let sources = context.sources.below(&prefix).map(|source| &*source.path);
+        let written = self.files.keys().map(String::as_str).filter(|path| path.starts_with(&prefix));
+        let paths: std::collections::BTreeSet<_> = sources.chain(written).collect();
+        paths.into_iter().filter_map(|path| Some((path[prefix.len()..].into(), self.file(context, path)?))).collect()
+    }
+
+    pub(super) fn set_file(&mut self, path: &str, file: Option<File>) {
+        self.files.insert(file_key(path), file);
+    }
+
+    pub(super) fn remember(&mut self, type_name: &Str, object: &Value) {
+        self.objects.extend(names_of(object).map(|name| ((type_name.clone(), name.clone()), object.clone())));
+    }
+
+    pub(super) fn forget(&mut self, type_name: &Str, object: &Value) {
+        for name in names_of(object) {
+            let key = (type_name.clone(), name.clone());
+            // The object that replaces this one may already have taken its name.
+            if self.objects.get(&key) == Some(object) {
+                self.objects.remove(&key);
+            }
+        }
+    }
+
+    /// The managed object that a data source of the same type would find with these arguments.
+    pub(super) fn look_up(&self, type_name: &Str, arguments: &Value) -> Option<&Value> {
+        let texts = || arguments.entries().unwrap_or_default().iter().filter(|(_, value)| value.as_str().is_some());
+        let mut named =
+            texts().filter_map(|(_, value)| self.objects.get(&(type_name.clone(), value.as_str()?.clone())));
+        named.find(|object| texts().all(|(name, value)| object.given(name).is_none_or(|own| own == value)))
+    }
+}
+
+fn names_of(object: &Value) -> impl Iterator<Item = &Str> {
+    IDENTIFYING.iter().filter_map(|attribute| object.get(attribute)?.as_str())
+}
