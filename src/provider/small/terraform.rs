@@ -15,6 +15,7 @@ functions decode_tfvars encode_expr encode_tfvars
 config provider 0
 resource terraform_data 0 id:s;c input:d;o output:d;c triggers_replace:d;o;!
 data terraform_remote_state 0 backend:s;r config:d;o defaults:d;o outputs:d;c workspace:s;o
+end
 ";
 
 /// Those of every release.
