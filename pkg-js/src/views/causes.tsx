@@ -1,0 +1,107 @@
+/** The chain of causes of whatever is chosen, from the effect back to where it started. */
+import { useEffect, useState } from "preact/hooks";
+import type { Explanation, Link } from "../types.ts";
+import { mostTelling, type Report } from "./model/report.ts";
+import type { Session } from "./model/session.ts";
+import { Prose, placeOf } from "./parts.tsx";
+
+const QUESTIONS: Record<Explanation["effect"], [string, string]> = {
+  "deferred-read": ["Why does", "wait for apply?"],
+  "plan-read": ["Why is", "read during plan?"],
+  create: ["Why is", "created?"],
+  update: ["Why is", "updated?"],
+  replace: ["Why is", "replaced?"],
+  delete: ["Why is", "destroyed?"],
+  forget: ["Why is", "forgotten?"],
+  "unknown-expansion": ["Why can", "not be planned?"],
+};
+
+/** The explanation of one argument, once the engine has given it. */
+function useArgumentCauses(session: Session): Explanation | undefined {
+  const selection = session.selection.value;
+  const run = session.shown.value;
+  const [answer, setAnswer] = useState<{ to: typeof selection; explanation?: Explanation }>();
+  useEffect(() => {
+    if (!run || !selection?.attribute || session.imported.value.plan !== undefined) return;
+    session.engine.why(run.input, `${selection.address}.${selection.attribute}`).then(
+      ({ explanations }) => setAnswer({ to: selection, explanation: mostTelling(explanations) }),
+      () => setAnswer(undefined),
+    );
+  }, [session, selection, run]);
+  return answer?.to === selection && answer?.explanation?.chain.length ? answer.explanation : undefined;
+}
+
+export function Causes({ session, report }: { session: Session; report: Report }) {
+  const explanation = useArgumentCauses(session) ?? session.explanation.value;
+  const address = session.selection.value?.address ?? explanation?.address;
+  const source = report.dataSources.find((source) => source.address === address);
+  const doubts = report.changes.find((change) => change.address === address)?.mayBeReplaced ?? [];
+  const assumed = report.assumptions?.filter((assumption) => assumption.address === address) ?? [];
+  const [before, after] = explanation ? QUESTIONS[explanation.effect] : ["About", ""];
+  const chain: Link[] = explanation?.chain ?? (source ? [{ ...source, kind: "data", message: source.reason }] : []);
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a pane that scrolls must be reachable by keyboard.
+    <section class="causes" aria-label="Chain of causes" tabIndex={0}>
+      {address ? (
+        <p class="question" aria-live="polite">
+          {before} <code>{address}</code> {after}
+        </p>
+      ) : (
+        <p class="nothing">Nothing here needs explaining. When something is read or changes, its causes show here.</p>
+      )}
+      {address && chain.length === 0 && <p class="nothing">The plan records no cause for it.</p>}
+      <Chain session={session} chain={chain} complete={!explanation?.incomplete} />
+      {explanation?.incomplete && <Aside kind="doubt" lead="The trail ends here." text={explanation.incomplete} />}
+      {explanation?.onlyBecauseDeferred && explanation.effect !== "deferred-read" && (
+        <Aside kind="needless" lead="Only because a read waits." text="The value may well turn out the same." />
+      )}
+      {doubts.map((doubt) => (
+        <Aside key={doubt} kind="doubt" lead="May be replaced." text={doubt} />
+      ))}
+      {assumed.map(({ message }) => (
+        <Aside key={message} kind="stand-in" lead="Rests on a stand-in." text={message} />
+      ))}
+    </section>
+  );
+}
+
+function Aside({ kind, lead, text }: { kind: string; lead: string; text: string }) {
+  return (
+    <p class={`aside ${kind}`}>
+      <strong>{lead}</strong> <Prose text={text} />
+    </p>
+  );
+}
+
+export function Chain({ session, chain, complete }: { session: Session; chain: Link[]; complete: boolean }) {
+  if (chain.length === 0) return null;
+  return (
+    <ol class="chain">
+      {chain.map(({ address, kind, message, location }, index) => {
+        const root = complete && index > 0 && index === chain.length - 1;
+        const body = (
+          <>
+            <span class="subject">
+              <code>{address}</code>
+              {root && <span class="tag">root cause</span>}
+            </span>
+            <span class="message">
+              <Prose text={message} /> {location && <span class="source-link">{placeOf(location)}</span>}
+            </span>
+          </>
+        );
+        return (
+          <li key={index} class={`link ${kind}${root ? " root" : ""}`}>
+            {session.hasSource(location) ? (
+              <button type="button" onClick={() => session.reveal(location)}>
+                {body}
+              </button>
+            ) : (
+              <div>{body}</div>
+            )}
+          </li>
+        );
+      })}
+    </ol>
+  );
+}

@@ -1,0 +1,138 @@
+/** What the editor draws over the text: timing badges, gutter symbols, edited lines and the source last jumped to. */
+import type { Diagnostic } from "@codemirror/lint";
+import { RangeSet, StateEffect, StateField, type Text } from "@codemirror/state";
+import { Decoration, type DecorationSet, EditorView, GutterMarker, gutter, WidgetType } from "@codemirror/view";
+import type { Location, PlanSymbol, Position } from "../../types.ts";
+import { type Report, SYMBOLS, timingOf } from "../model/report.ts";
+
+type Choose = (address: string) => void;
+
+function offsetOf(doc: Text, { line, column }: Position): number {
+  if (line > doc.lines) return doc.length;
+  const { from, to } = doc.line(Math.max(line, 1));
+  return Math.min(from + column - 1, to);
+}
+
+export function rangeOf(doc: Text, { start, end }: Location): { from: number; to: number } {
+  return { from: offsetOf(doc, start), to: offsetOf(doc, end) };
+}
+
+/** Looks alike, so is drawn once: CodeMirror keeps a widget's element for as long as `eq` holds. */
+interface Look {
+  text: string;
+  class: string;
+  title: string;
+  address: string;
+}
+
+function draw(look: Look, choose: Choose): HTMLElement {
+  const element = Object.assign(document.createElement("span"), { className: look.class, title: look.title });
+  element.textContent = look.text;
+  element.addEventListener("mousedown", (event) => event.preventDefault());
+  element.addEventListener("click", () => choose(look.address));
+  return element;
+}
+
+const alike = (a: Look, b: Look) => a.text === b.text && a.title === b.title && a.address === b.address;
+
+class Badge extends WidgetType {
+  constructor(
+    readonly look: Look,
+    readonly choose: Choose,
+  ) {
+    super();
+  }
+  override eq = (other: Badge) => alike(this.look, other.look);
+  toDOM = () => draw(this.look, this.choose);
+}
+
+class GutterSign extends GutterMarker {
+  constructor(
+    readonly look: Look,
+    readonly choose: Choose,
+  ) {
+    super();
+  }
+  override eq = (other: GutterSign) => alike(this.look, other.look);
+  override toDOM = () => draw(this.look, this.choose);
+}
+
+/** A set of ranges that follows edits until an effect replaces it. */
+function mappedField<T extends Decoration | GutterMarker>() {
+  const set = StateEffect.define<RangeSet<T>>();
+  const field = StateField.define<RangeSet<T>>({
+    create: () => RangeSet.empty,
+    update: (ranges, { effects, changes }) => effects.findLast((it) => it.is(set))?.value ?? ranges.map(changes),
+  });
+  return { set, field };
+}
+
+const badges = mappedField<Decoration>();
+const signs = mappedField<GutterMarker>();
+const edits = mappedField<Decoration>();
+const spotlight = mappedField<Decoration>();
+
+export const marks = [
+  [badges, edits, spotlight].map(({ field }) => [field, EditorView.decorations.from(field)]),
+  signs.field,
+  gutter({ class: "signs", markers: (view) => view.state.field(signs.field) }),
+];
+
+/** The instances of each block in a file, by the line of its header. */
+function byLine<T extends { location?: Location }>(items: T[], file: string, doc: Text): [number, [T, ...T[]]][] {
+  const lines = new Map<number, [T, ...T[]]>();
+  for (const item of items) {
+    const line = item.location?.file === file ? item.location.start.line : 0;
+    if (line >= 1 && line <= doc.lines) lines.get(line)?.push(item) ?? lines.set(line, [item]);
+  }
+  return [...lines];
+}
+
+const GRAVEST_FIRST: PlanSymbol[] = ["-/+", "+/-", "-", ".", "~", "+", "<="];
+
+export function markReport(doc: Text, file: string, report: Report, choose: Choose): StateEffect<unknown>[] {
+  const timings = byLine(report.dataSources, file, doc).map(([line, sources]) => {
+    const { address, reason } = sources.find((source) => source.readDuringApply) ?? sources[0];
+    const text = timingOf(sources);
+    const look = { text, address, title: reason, class: `badge ${text.endsWith("apply") ? "apply" : "plan"}` };
+    return Decoration.widget({ widget: new Badge(look, choose), side: 1 }).range(doc.line(line).to);
+  });
+  const listed = report.changes.filter(({ symbol }) => symbol);
+  const symbols = byLine(listed, file, doc).map(([line, changes]) => {
+    const { symbol, address } = changes.reduce((a, b) =>
+      GRAVEST_FIRST.indexOf(b.symbol) < GRAVEST_FIRST.indexOf(a.symbol) ? b : a,
+    );
+    const { tone, outcome } = SYMBOLS[symbol];
+    const look = { text: symbol, address, title: `${address} is ${outcome}`, class: `sign tone-${tone}` };
+    return new GutterSign(look, choose).range(doc.line(line).from);
+  });
+  return [badges.set.of(Decoration.set(timings, true)), signs.set.of(RangeSet.of(symbols, true))];
+}
+
+const EDITED = Decoration.line({ class: "edited-line" });
+
+/** Marks the lines that the step before lacks. Without a step before, nothing is an edit. */
+export function markEdits(doc: Text, earlier: string | undefined): StateEffect<unknown> {
+  const spare = new Map<string, number>();
+  const plain = (line: string) => line.replace(/\s+/g, "");
+  for (const line of earlier?.split("\n").map(plain) ?? []) spare.set(line, (spare.get(line) ?? 0) + 1);
+  const edited = [];
+  for (let number = 1; earlier !== undefined && number <= doc.lines; number++) {
+    const { text, from } = doc.line(number);
+    const left = spare.get(plain(text)) ?? 0;
+    spare.set(plain(text), left - 1);
+    if (left <= 0 && /\w/.test(text)) edited.push(EDITED.range(from));
+  }
+  return edits.set.of(Decoration.set(edited));
+}
+
+export function markSpotlight(range?: { from: number; to: number }): StateEffect<DecorationSet> {
+  const mark = Decoration.mark({ class: "spotlight" });
+  return spotlight.set.of(Decoration.set(range && range.from < range.to ? [mark.range(range.from, range.to)] : []));
+}
+
+export function diagnosticsIn(doc: Text, file: string, report: Report): Diagnostic[] {
+  return report.diagnostics.flatMap(({ severity, summary, detail, location }) =>
+    location?.file === file ? [{ ...rangeOf(doc, location), severity, message: `${summary}. ${detail}` }] : [],
+  );
+}

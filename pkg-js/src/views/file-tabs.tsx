@@ -1,0 +1,40 @@
+/** One button for each file of the step on view. */
+import { useEffect, useRef } from "preact/hooks";
+import { errorsOf } from "./model/report.ts";
+import { orderedPaths, textOf } from "./model/scenario.ts";
+import type { Session } from "./model/session.ts";
+
+export function FileTabs({ session }: { session: Session }) {
+  const { files } = session.step.value;
+  const earlier = session.earlierFiles.value;
+  const open = session.file.value;
+  const report = session.latest.value?.report;
+  const faulty = new Set(report && errorsOf(report).map(({ location }) => location?.file));
+  const list = useRef<HTMLUListElement>(null);
+  useEffect(() => {
+    const tab = list.current?.querySelector<HTMLElement>("[aria-current]");
+    if (list.current && tab)
+      list.current.scrollLeft = tab.offsetLeft - (list.current.clientWidth - tab.offsetWidth) / 2;
+  }, [open]);
+  return (
+    <ul class="file-tabs" aria-label="Files" ref={list}>
+      {orderedPaths(files).map((path) => (
+        <li key={path}>
+          <button type="button" aria-current={path === open || undefined} onClick={() => session.openFile(path)}>
+            {path}
+            {faulty.has(path) ? (
+              <span class="mark tone-delete" role="img" aria-label="has an error">
+                !
+              </span>
+            ) : (
+              earlier &&
+              textOf(earlier, path) !== files[path] && (
+                <span class="mark edited" role="img" aria-label="edited in this step" title="Edited in this step" />
+              )
+            )}
+          </button>
+        </li>
+      ))}
+    </ul>
+  );
+}

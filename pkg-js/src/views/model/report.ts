@@ -1,0 +1,83 @@
+/** The part of a result that the views show, and the plain facts that they read from it. */
+import type {
+  Assumption,
+  DataSource,
+  Diagnostic,
+  ExplainResult,
+  Explanation,
+  Outcome,
+  PlanSymbol,
+} from "../../types.ts";
+
+/** A simulated plan or a real one. */
+export type Report = ExplainResult & { assumptions?: Assumption[] };
+
+export const errorsOf = (outcome: Outcome): Diagnostic[] =>
+  outcome.diagnostics.filter(({ severity }) => severity === "error");
+
+/** The source is at fault, as it is while someone types. A plan that fails on one instance is an answer instead. */
+export function isBroken(report: Report): boolean {
+  const errors = errorsOf(report);
+  const expansionFails = report.explanations.some(({ effect }) => effect === "unknown-expansion");
+  return errors.length > 0 && !expansionFails && !errors.some(({ address }) => address);
+}
+
+export const SYMBOLS: Record<PlanSymbol, { tone: string; action: string; outcome: string }> = {
+  "+": { tone: "create", action: "create", outcome: "created" },
+  "~": { tone: "update", action: "update in place", outcome: "updated in place" },
+  "-": { tone: "delete", action: "destroy", outcome: "destroyed" },
+  "-/+": { tone: "replace", action: "destroy, then create", outcome: "replaced" },
+  "+/-": { tone: "replace", action: "create, then destroy", outcome: "replaced" },
+  "<=": { tone: "read", action: "read during apply", outcome: "read during apply" },
+  ".": { tone: "delete", action: "forget", outcome: "forgotten" },
+  "": { tone: "none", action: "no change", outcome: "unchanged" },
+};
+
+export type Timing = "plan" | "apply" | "plan and apply" | "not read";
+
+export function timingOf(sources: Pick<DataSource, "readDuringPlan" | "readDuringApply">[]): Timing {
+  const plan = sources.some((source) => source.readDuringPlan);
+  const apply = sources.some((source) => source.readDuringApply);
+  if (plan) return apply ? "plan and apply" : "plan";
+  return apply ? "apply" : "not read";
+}
+
+const TELLING: Explanation["effect"][] = ["unknown-expansion", "replace", "deferred-read", "update", "plan-read"];
+
+/** The explanation to show before anything is chosen. */
+export function mostTelling(explanations: Explanation[]): Explanation | undefined {
+  const rank = ({ effect, onlyBecauseDeferred }: Explanation) => {
+    const place = TELLING.includes(effect) ? TELLING.indexOf(effect) : TELLING.length;
+    return onlyBecauseDeferred || place === 0 ? place - TELLING.length : place;
+  };
+  return explanations.reduce<Explanation | undefined>(
+    (best, next) => (best && rank(best) <= rank(next) ? best : next),
+    undefined,
+  );
+}
+
+export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+/** The run in one sentence. */
+export function verdictOf(report: Report): string {
+  const [error] = errorsOf(report);
+  if (error) return `The plan fails: ${error.summary}.`;
+  const waiting = report.dataSources.filter((source) => source.readDuringApply).length;
+  if (waiting === 0) {
+    const changes = report.changes.filter(({ symbol }) => symbol !== "" && symbol !== "<=").length;
+    const rest = changes === 0 ? "no resource changes" : `${counted(changes, "resource")} will change`;
+    return `No read waits for apply, and ${rest}.`;
+  }
+  const needless = (effect: string, noun: string) => {
+    const count = report.explanations.filter((it) => it.onlyBecauseDeferred && it.effect === effect).length;
+    return count > 0 ? [counted(count, noun)] : [];
+  };
+  const harm = [...needless("replace", "replacement"), ...needless("update", "update")].join(" and ");
+  return `${counted(waiting, "read")} ${waiting === 1 ? "waits" : "wait"} for apply${harm && `, which causes ${harm}`}.`;
+}
+
+export function releaseName(version: string): string {
+  return version.startsWith("opentofu") ? version.replace(/^opentofu-?/, "OpenTofu ") : `Terraform ${version}`;
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -1,0 +1,31 @@
+/** Small pieces that several views use. */
+import type { Location, PlanSymbol } from "../types.ts";
+import { SYMBOLS } from "./model/report.ts";
+import type { Session } from "./model/session.ts";
+import { piecesOf } from "./plan-lines.ts";
+
+export function Sign({ symbol }: { symbol: PlanSymbol }) {
+  return <span class={`sign tone-${SYMBOLS[symbol].tone}`}>{symbol}</span>;
+}
+
+/** A sentence in which backticks mark code. */
+export function Prose({ text }: { text: string }) {
+  return <>{text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code>{part}</code> : part))}</>;
+}
+
+/** Plan text, or a value, in Terraform's colours. */
+export function Coloured({ text }: { text: string }) {
+  const pieces = text.split(/(\n)/).flatMap(piecesOf);
+  return <>{pieces.map(({ text, tone }) => (tone ? <span class={`tone-${tone}`}>{text}</span> : text))}</>;
+}
+
+export const placeOf = ({ file, start }: Location): string => `${file}:${start.line}`;
+
+export function SourceLink({ session, location }: { session: Session; location: Location | undefined }) {
+  if (!session.hasSource(location)) return null;
+  return (
+    <button type="button" class="source-link" onClick={() => session.reveal(location)}>
+      {placeOf(location)}
+    </button>
+  );
+}

@@ -1,0 +1,141 @@
+/** The picture of a run: what is read during plan, what waits for apply, and who holds back or disturbs whom. */
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { counted, errorsOf, type Report, SYMBOLS } from "../model/report.ts";
+import type { Session } from "../model/session.ts";
+import { arrowText, layOut } from "./layout.ts";
+import { type Card, type Scene, sceneOf } from "./scene.ts";
+
+/** A wide picture shrinks this far, and then scrolls. */
+const LEAST_ZOOM = 0.8;
+const KINDS = ["holds-back", "unknown", "value", "trigger"];
+
+export function Picture({ session, report }: { session: Session; report: Report }) {
+  const frame = useRef<HTMLElement>(null);
+  const [room, setRoom] = useState(0);
+  useLayoutEffect(() => {
+    const measure = () => setRoom(frame.current?.clientWidth ?? 0);
+    const observer = new ResizeObserver(measure);
+    if (frame.current) observer.observe(frame.current);
+    measure();
+    return () => observer.disconnect();
+  }, []);
+
+  const explanation = session.explanation.value;
+  const chosen = session.selection.value?.address ?? explanation?.address;
+  const path = explanation?.chain.map(({ address }) => address) ?? [];
+  const scene = useMemo(() => sceneOf(report, chosen ? [chosen, ...path] : []), [report, chosen]);
+  // Most edits leave the shape as it was, and laying it out is the costly part.
+  const shape = JSON.stringify(scene, (key, value) => (key === "location" || key === "addresses" ? undefined : value));
+  const { width, height, boundary, boxes, arrows } = useMemo(() => layOut(scene, room), [shape, room]);
+  const zoom = Math.max(LEAST_ZOOM, Math.min(1, room / width));
+
+  useEffect(() => {
+    const [pane, card] = [frame.current, frame.current?.querySelector<HTMLElement>(".card.chosen")];
+    if (pane && card) pane.scrollLeft = (card.offsetLeft + card.offsetWidth / 2) * zoom - room / 2;
+  }, [shape, room]);
+
+  const lane = (phase: Card["phase"]) => [...scene.linked, ...scene.loose].filter((card) => card.phase === phase);
+  const failed = errorsOf(report).length > 0;
+  const idle = { plan: "Nothing is read", apply: failed ? "Never reached" : "Nothing to do" };
+  const aside = (phase: Card["phase"], usual: string) => {
+    if (scene.omitted[phase] > 0) return `${counted(scene.omitted[phase], "other")} not drawn`;
+    return lane(phase).length > 0 ? usual : idle[phase];
+  };
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a pane that scrolls must be reachable by keyboard.
+    <section class="picture" ref={frame} aria-label="Picture of the run" tabIndex={0}>
+      <div class="canvas" style={{ width: `${width}px`, minHeight: `${height}px`, zoom: String(zoom) }}>
+        {(["plan", "apply"] as const).map((phase) => (
+          <section
+            key={phase}
+            class={`lane ${phase}`}
+            aria-label={`During ${phase}`}
+            style={phase === "plan" ? { height: `${boundary}px` } : undefined}
+          >
+            <p class="lane-title">
+              <strong>During {phase}</strong>
+              <span>{aside(phase, phase === "plan" ? "Results are known" : "Results are unknown in the plan")}</span>
+            </p>
+            {lane(phase)
+              .map((card) => ({ card, box: boxes.get(card.id) ?? { x: 0, y: 0, width: 0, height: 0 } }))
+              .sort((a, b) => a.box.y - b.box.y || a.box.x - b.box.x)
+              .map(({ card, box }) => (
+                <CardButton
+                  key={card.id}
+                  card={card}
+                  scene={scene}
+                  chosen={chosen !== undefined && card.addresses.includes(chosen)}
+                  style={`left:${box.x}px;top:${box.y}px;width:${box.width}px;height:${box.height}px`}
+                  choose={() => {
+                    session.selection.value = { address: card.address };
+                  }}
+                />
+              ))}
+          </section>
+        ))}
+        <svg width={width} height={height} aria-hidden="true">
+          {KINDS.map((kind) => (
+            <marker
+              key={kind}
+              id={`head-${kind}`}
+              class={kind}
+              viewBox="0 0 8 8"
+              refX="7"
+              refY="4"
+              orient="auto"
+              markerWidth="5"
+              markerHeight="5"
+            >
+              <path d="M0,0L8,4L0,8Z" />
+            </marker>
+          ))}
+          {scene.edges.map(({ kind }, index) => (
+            <path key={index} class={`arrow ${kind}`} d={arrows[index]?.path} marker-end={`url(#head-${kind})`} />
+          ))}
+        </svg>
+        {scene.edges.map((edge, index) => (
+          <span
+            key={index}
+            class={`arrow-label ${edge.kind}`}
+            aria-hidden="true"
+            style={`left:${arrows[index]?.label.x}px;top:${arrows[index]?.label.y}px`}
+          >
+            {arrowText(edge)}
+          </span>
+        ))}
+      </div>
+    </section>
+  );
+}
+
+interface CardProps {
+  card: Card;
+  scene: Scene;
+  chosen: boolean;
+  style: string;
+  choose: () => void;
+}
+
+function CardButton({ card, scene, chosen, style, choose }: CardProps) {
+  const waits = card.kind === "data" && card.phase === "apply";
+  const tone = card.kind === "data" ? card.phase : SYMBOLS[card.symbol].tone;
+  const arrowsIn = scene.edges
+    .filter(({ to }) => to === card.id)
+    .map((edge) => `From ${scene.linked.find(({ id }) => id === edge.from)?.name}, ${arrowText(edge)}`);
+  return (
+    <button
+      type="button"
+      class={`card${chosen ? " chosen" : ""}${waits ? " waits" : ""}`}
+      style={style}
+      title={[card.address, ...arrowsIn].join(".\n")}
+      aria-pressed={chosen}
+      onClick={choose}
+    >
+      <span class={`sign tone-${tone}`}>{card.symbol || (card.kind === "data" ? (waits ? "<=" : "✓") : "·")}</span>
+      <span class="name">{card.name}</span>
+      <span class={`caption${card.onlyBecauseDeferred && card.kind === "resource" ? " needless" : ""}`}>
+        {card.caption}
+      </span>
+    </button>
+  );
+}

@@ -1,0 +1,132 @@
+/** Chooses what the picture shows: every read and every path between changes, cut down when they are too many. */
+import type { CauseGraph } from "../../types.ts";
+import { type Report, SYMBOLS } from "../model/report.ts";
+
+type GraphNode = CauseGraph["nodes"][number];
+export type Edge = CauseGraph["edges"][number];
+
+export interface Card extends GraphNode {
+  /** Unique in its scene. */
+  id: string;
+  /** The instances that it stands for. `address` is the first. */
+  addresses: string[];
+  name: string;
+  /** What happens to it, in a few words. */
+  caption: string;
+}
+
+export interface Scene {
+  /** Those with an arrow to or from them. */
+  linked: Card[];
+  loose: Card[];
+  edges: Edge[];
+  /** How many instances each lane leaves out. */
+  omitted: Record<GraphNode["phase"], number>;
+}
+
+/** Past this many instances, those of one block that fare alike share a card. */
+const MOST_UNGROUPED = 10;
+const MOST_LINKED = 16;
+const MOST_LOOSE_PER_LANE = 4;
+const KEY = /\[(?:\d+|"(?:[^"\\]|\\.)*")\]/g;
+const MODULE_PATH = new RegExp(`^(?:module\\.[^.[]+(?:${KEY.source}|\\[\\*\\])?\\.)*`);
+
+/** `focus` names the instances to keep in view at all costs, the most wanted first. */
+export function sceneOf(report: Report, focus: string[]): Scene {
+  const nodes = nodesOf(report);
+  const cardOf = cardsFor(nodes, report);
+  const edges = new Map<string, Edge>();
+  for (const edge of report.graph.edges) {
+    const [from, to] = [cardOf.get(edge.from)?.id, cardOf.get(edge.to)?.id];
+    const key = `${from}\n${to}`;
+    if (from && to && from !== to && edges.get(key)?.kind !== "holds-back") edges.set(key, { ...edge, from, to });
+  }
+
+  const cards = [...new Set(cardOf.values())];
+  const wanted = [...focus, ...report.rootCauses.map(({ address }) => address)];
+  const seeds = wanted.flatMap((address) => cardOf.get(address)?.id ?? []);
+  const { kept, connected } = neighbourhood([...edges.values()], seeds);
+  const omitted = { plan: 0, apply: 0 };
+  const room = { plan: MOST_LOOSE_PER_LANE, apply: MOST_LOOSE_PER_LANE };
+  const loose = cards.filter((card) => {
+    if (kept.has(card.id)) return false;
+    const fits = !connected.has(card.id) && (room[card.phase]-- > 0 || card.id === seeds[0]);
+    if (!fits) omitted[card.phase] += card.addresses.length;
+    return fits;
+  });
+  return {
+    linked: cards.filter(({ id }) => kept.has(id)),
+    loose,
+    edges: [...edges.values()].filter(({ from, to }) => kept.has(from) && kept.has(to)),
+    omitted,
+  };
+}
+
+/** The graph's nodes, then the reads and changes that are on no path. */
+function nodesOf({ graph, dataSources, changes }: Report): GraphNode[] {
+  const nodes = new Map(graph.nodes.map((node) => [node.address, node]));
+  const add = (node: Omit<GraphNode, "onlyBecauseDeferred">) => {
+    if (!nodes.has(node.address)) nodes.set(node.address, { ...node, onlyBecauseDeferred: false });
+  };
+  for (const { address, readDuringApply, readDuringPlan } of dataSources) {
+    if (readDuringApply) add({ address, kind: "data", symbol: "<=", phase: "apply" });
+    else if (readDuringPlan) add({ address, kind: "data", symbol: "", phase: "plan" });
+  }
+  for (const { address, symbol } of changes) {
+    if (symbol) add({ address, symbol, kind: symbol === "<=" ? "data" : "resource", phase: "apply" });
+  }
+  return [...nodes.values()];
+}
+
+function cardsFor(nodes: GraphNode[], report: Report): Map<string, Card> {
+  const readEarly = new Set(report.dataSources.filter((it) => it.readDuringPlan).map(({ address }) => address));
+  const failing = new Set(report.diagnostics.filter((it) => it.severity === "error").map(({ address }) => address));
+  const groups = new Map<string, GraphNode[]>();
+  for (const node of nodes) {
+    const block = nodes.length > MOST_UNGROUPED ? node.address.replace(KEY, "[*]") : node.address;
+    const id = [block, node.symbol, node.phase, node.onlyBecauseDeferred].join(" ");
+    groups.get(id)?.push(node) ?? groups.set(id, [node]);
+  }
+  const cards = new Map<string, Card>();
+  for (const [id, members] of groups) {
+    const [first] = members as [GraphNode];
+    const address = members.length > 1 ? first.address.replace(KEY, "[*]") : first.address;
+    const module = MODULE_PATH.exec(address)?.[0] ?? "";
+    const name = address.slice(module.length) || address;
+    const caption = [
+      members.length > 1 && `${members.length} ×`,
+      failing.has(first.address) ? "fails the plan" : fateOf(first, readEarly.has(first.address)),
+      module && `· ${module.slice(0, -1)}`,
+    ];
+    const addresses = members.map((member) => member.address);
+    const card = { ...first, id, addresses, name, caption: caption.filter(Boolean).join(" ") };
+    for (const member of addresses) cards.set(member, card);
+  }
+  return cards;
+}
+
+function fateOf({ kind, phase, symbol, onlyBecauseDeferred }: GraphNode, readEarly: boolean): string {
+  if (kind === "resource") return SYMBOLS[symbol].outcome + (onlyBecauseDeferred ? " because a read waits" : "");
+  if (phase === "plan") return "read now";
+  return readEarly ? "read now, and again at apply" : "read waits for apply";
+}
+
+/** The seeds, and then their nearest neighbours, until the picture is full. */
+function neighbourhood(edges: Edge[], seeds: string[]): { kept: Set<string>; connected: Map<string, string[]> } {
+  const connected = new Map<string, string[]>();
+  const join = (a: string, b: string) => connected.get(a)?.push(b) ?? connected.set(a, [b]);
+  for (const { from, to } of edges) {
+    join(from, to);
+    join(to, from);
+  }
+  const kept = new Set<string>();
+  const keep = (id: string) => kept.size < MOST_LINKED && connected.has(id) && kept.add(id);
+  // A set's loop also visits what is added during it, which makes this a breadth-first search.
+  const spread = () => {
+    for (const id of kept) connected.get(id)?.forEach(keep);
+  };
+  seeds.slice(0, MOST_LINKED / 2).forEach(keep);
+  spread();
+  for (const id of connected.keys()) if (!kept.has(id) && keep(id)) spread();
+  return { kept, connected };
+}

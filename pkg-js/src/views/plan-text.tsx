@@ -1,0 +1,130 @@
+/** The plan in Terraform's own text and colours. Every line of a change asks why. */
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { Change, PlanSymbol } from "../types.ts";
+import { counted, errorsOf, type Report, SYMBOLS } from "./model/report.ts";
+import type { Session } from "./model/session.ts";
+import { Coloured, Sign } from "./parts.tsx";
+import { actionsStart, argumentOn } from "./plan-lines.ts";
+import { Failure } from "./problems.tsx";
+
+const LINES_AT_ONCE = 1500;
+const LEGEND: PlanSymbol[] = ["+", "~", "-", "-/+", "+/-", "<="];
+
+interface Line {
+  text: string;
+  change?: Change;
+  argument?: string;
+}
+
+function linesOf(report: Report): Line[] {
+  const lines: Line[] = report.text
+    .trimEnd()
+    .split("\n")
+    .map((text) => ({ text }));
+  for (const change of report.changes) {
+    const [first, last] = change.lines ?? [1, 0];
+    let argument: string | undefined;
+    for (const line of lines.slice(first - 1, last)) {
+      argument = argumentOn(line.text) ?? (/^ {8} *[^ #]|^ {10}/.test(line.text) ? argument : undefined);
+      Object.assign(line, { change, argument });
+    }
+  }
+  return lines;
+}
+
+export function PlanText({ session, report }: { session: Session; report: Report }) {
+  const lines = useMemo(() => linesOf(report), [report]);
+  const [whole, setWhole] = useState(false);
+  const [most, setMost] = useState(LINES_AT_ONCE);
+  const box = useRef<HTMLDivElement>(null);
+
+  const chosen = session.selection.value?.address ?? session.explanation.value?.address;
+
+  useEffect(() => {
+    const pane = box.current;
+    const first = pane?.querySelector<HTMLElement>(".chosen");
+    // A line that was clicked here is in view already.
+    if (pane && !pane.matches(":hover")) pane.scrollTop = first ? first.offsetTop - 12 : 0;
+  }, [chosen, session.visit.value]);
+
+  const errors = errorsOf(report);
+  if (errors.length > 0) return <Failure session={session} errors={errors} />;
+
+  const start = whole ? 0 : actionsStart(lines.map(({ text }) => text));
+  const hidden = lines.length - start - most;
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a pane that scrolls must be reachable by keyboard.
+    <section class="plan-text" ref={box} tabIndex={0} aria-label="Plan text">
+      {lines.slice(0, start).some(({ text }) => text) && (
+        <button type="button" class="more" onClick={() => setWhole(true)}>
+          Show {counted(start, "opening line")}
+        </button>
+      )}
+      {lines.slice(start, start + most).map((line, index) => (
+        <PlanLine
+          key={start + index}
+          session={session}
+          line={line}
+          opens={line.change?.lines?.[0] === start + index + 1}
+          chosen={line.change !== undefined && line.change.address === chosen}
+        />
+      ))}
+      {hidden > 0 && (
+        <button type="button" class="more" onClick={() => setMost(most + 4 * LINES_AT_ONCE)}>
+          Show more ({counted(hidden, "line")} left)
+        </button>
+      )}
+    </section>
+  );
+}
+
+function PlanLine({ session, line, opens, chosen }: { session: Session; line: Line; opens: boolean; chosen: boolean }) {
+  const { text, change, argument } = line;
+  const pieces = <Coloured text={text} />;
+  if (!change) return <div class="line">{pieces}</div>;
+  const standIn = argument !== undefined && argumentOn(text) !== undefined && change.standIns?.includes(argument);
+  const select = () => {
+    if (getSelection()?.isCollapsed !== false)
+      session.selection.value = { address: change.address, attribute: argument };
+  };
+  return (
+    // biome-ignore lint/a11y/noStaticElementInteractions lint/a11y/useKeyWithClickEvents: the first line's button serves the keyboard.
+    <div class={`line asks${chosen ? " chosen" : ""}`} onClick={select}>
+      {pieces}
+      {standIn && (
+        <span class="tag stand-in" title="Terraform would know this value. knownafter made it up.">
+          stand-in
+        </span>
+      )}
+      {opens && change.mayBeReplaced?.length ? (
+        <span class="tag doubt" title={change.mayBeReplaced.join("\n")}>
+          may be replaced
+        </span>
+      ) : null}
+      {opens && (
+        <button
+          type="button"
+          class="tag why"
+          aria-label={`Why ${change.address}?`}
+          onClick={() => {
+            session.selection.value = { address: change.address };
+          }}
+        >
+          why?
+        </button>
+      )}
+    </div>
+  );
+}
+
+export function Legend() {
+  return (
+    <ul class="legend" aria-label="Plan symbols">
+      {LEGEND.map((symbol) => (
+        <li key={symbol}>
+          <Sign symbol={symbol} /> {SYMBOLS[symbol].action}
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,107 @@
+/** What went wrong: diagnostics, a failed plan, and an engine that gave no answer. */
+import { useEffect, useState } from "preact/hooks";
+import type { Diagnostic } from "../types.ts";
+import { errorsOf } from "./model/report.ts";
+import type { Session } from "./model/session.ts";
+import { Prose, SourceLink } from "./parts.tsx";
+
+const MOST_LISTED = 50;
+const PATIENCE_MS = 1500;
+
+/** Shown in place of the plan. */
+export function Failure({ session, errors }: { session: Session; errors: Diagnostic[] }) {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a pane that scrolls must be reachable by keyboard.
+    <section class="failure" tabIndex={0} aria-label="Why the plan fails">
+      {errors.slice(0, MOST_LISTED).map((error, index) => (
+        <div class="error" key={index}>
+          <p>
+            <strong>
+              <span class="tone-delete">Error:</span> {error.summary}
+            </strong>{" "}
+            <SourceLink session={session} location={error.location} />
+          </p>
+          <p>
+            <Prose text={error.detail} />
+          </p>
+          {error.values.map((value) => (
+            <p key={value} class="tone-quiet">
+              {value}
+            </p>
+          ))}
+        </div>
+      ))}
+    </section>
+  );
+}
+
+/** The diagnostics of the text as it is now, below the editor. */
+export function Problems({ session }: { session: Session }) {
+  const run = session.latest.value;
+  const [failedApply] = run?.applied.slice(-1).flatMap(errorsOf) ?? [];
+  const all = run?.report.diagnostics ?? [];
+  const repeated = all.some(({ summary }) => summary === failedApply?.summary);
+  // The errors of a plan that is on view are shown there, in full.
+  const diagnostics = session.stale.value ? all : all.filter(({ severity }) => severity === "warning");
+  const [step, before] = [session.step.value, session.scenario.value.current];
+  const showApply = failedApply && !repeated && !step.note;
+  if (diagnostics.length === 0 && !showApply) return null;
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a pane that scrolls must be reachable by keyboard.
+    <ul class="problems" aria-label="Problems" tabIndex={0}>
+      {showApply && (
+        <li class="warning">
+          <strong>Step {before} did not apply in full</strong> {failedApply.summary}.{" "}
+          <Prose text={failedApply.detail} />
+        </li>
+      )}
+      {diagnostics.slice(0, MOST_LISTED).map(({ severity, summary, detail, location }, index) => (
+        <li key={index} class={severity}>
+          <strong>
+            {severity === "error" ? "Error" : "Warning"}: {summary}
+          </strong>{" "}
+          <SourceLink session={session} location={location} /> <Prose text={detail} />
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+/** Says when the plan on view is not that of the text, and offers a way out of a long or failed run. */
+export function EngineStatus({ session }: { session: Session }) {
+  const busy = session.busy.value;
+  const [slow, setSlow] = useState(false);
+  useEffect(() => {
+    setSlow(false);
+    const timer = busy ? setTimeout(() => setSlow(true), PATIENCE_MS) : undefined;
+    return () => clearTimeout(timer);
+  }, [busy]);
+
+  const failure = session.failure.value;
+  const waiting = busy && slow && (session.shown.value || failure);
+  return (
+    <div class="engine-status" role="status">
+      {waiting ? (
+        <p>
+          Still planning…
+          <button type="button" onClick={() => session.engine.stop()}>
+            Stop
+          </button>
+        </p>
+      ) : failure ? (
+        <p>
+          {failure}
+          <button type="button" onClick={() => session.replan()}>
+            Try again
+          </button>
+        </p>
+      ) : (
+        session.stale.value && (
+          <p>
+            <strong>Stale.</strong> This is the last good plan; the source has an error.
+          </p>
+        )
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,76 @@
+/** The history of steps, and the button that applies the one on view. */
+import { useEffect, useRef } from "preact/hooks";
+import { errorsOf } from "./model/report.ts";
+import { commandLine, overlayBetween, type Scenario } from "./model/scenario.ts";
+import type { Session } from "./model/session.ts";
+import { MOST_STEPS } from "./model/stored.ts";
+
+function titleOf({ steps }: Scenario, index: number): string {
+  const [before, step] = [steps[index - 1], steps[index]];
+  if (step?.title) return step.title;
+  const [flag] = commandLine(step?.flags);
+  if (flag) return flag.replace(/=.*/, "");
+  if (!before || !step) return "First plan";
+  return Object.keys(overlayBetween(before.files, step.files)).length > 0 ? "Edit" : "Plan again";
+}
+
+export function Steps({ session }: { session: Session }) {
+  const scenario = session.scenario.value;
+  const applied = session.latest.value?.applied ?? [];
+  const list = useRef<HTMLOListElement>(null);
+  useEffect(() => {
+    const step = list.current?.querySelector<HTMLElement>("[aria-current]");
+    if (list.current && step)
+      list.current.scrollLeft = step.offsetLeft - (list.current.clientWidth - step.offsetWidth) / 2;
+  }, [scenario.current, scenario.steps.length]);
+  return (
+    <ol class="steps" aria-label="Steps" ref={list}>
+      {scenario.steps.map((_, index) => {
+        const outcome = index < scenario.current ? applied[index] : undefined;
+        const status = outcome && (errorsOf(outcome).length > 0 ? "failed" : "applied");
+        return (
+          <li key={index}>
+            <button
+              type="button"
+              class={status}
+              aria-current={index === scenario.current ? "step" : undefined}
+              onClick={() => session.goTo(index)}
+            >
+              <span class="number">{status ? (status === "failed" ? "!" : "✓") : index + 1}</span>
+              {titleOf(scenario, index)}
+              {status && <span class="unseen"> ({status})</span>}
+            </button>
+          </li>
+        );
+      })}
+    </ol>
+  );
+}
+
+export function canApply(session: Session): boolean {
+  const report = session.latest.value?.report;
+  const simulated = session.imported.value.plan === undefined && session.failure.value === undefined;
+  return (
+    report !== undefined &&
+    simulated &&
+    errorsOf(report).length === 0 &&
+    session.scenario.value.current + 1 < MOST_STEPS
+  );
+}
+
+export function ApplyButton({ session, apply }: { session: Session; apply: () => void }) {
+  const { steps, current } = session.scenario.value;
+  const possible = canApply(session);
+  const skips = !possible && session.latest.value !== undefined && !session.stale.value && current + 1 < steps.length;
+  return (
+    <button
+      type="button"
+      class="button primary"
+      title={skips ? "This plan fails, so nothing is applied" : "Simulate the apply, then plan again"}
+      aria-disabled={!possible && !skips}
+      onClick={() => (skips ? session.goTo(current + 1) : possible && apply())}
+    >
+      {skips ? "Next step" : "Apply"} <span aria-hidden="true">→</span>
+    </button>
+  );
+}

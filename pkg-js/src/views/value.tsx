@@ -1,0 +1,37 @@
+/** The value of an expression, saying whether it is known, unknown or made up. */
+import type { EvaluateResult } from "../types.ts";
+import { Chain } from "./causes.tsx";
+import type { Session } from "./model/session.ts";
+import { Coloured } from "./parts.tsx";
+
+const MOST_CHARACTERS = 20_000;
+
+export function Value({
+  session,
+  expression,
+  result,
+}: {
+  session: Session;
+  expression: string;
+  result: EvaluateResult;
+}) {
+  const text = result.text ?? "";
+  const shown = text.length > MOST_CHARACTERS ? `${text.slice(0, MOST_CHARACTERS)}…` : text;
+  return (
+    <div class="value">
+      <p>
+        {!result.sensitive && <code>{expression}</code>}
+        {result.unknown && <span class="tag unknown">unknown until apply</span>}
+        {result.standIn && <span class="tag stand-in">stand-in</span>}
+        {result.sensitive && <span class="tag">sensitive</span>}
+      </p>
+      <pre class={result.standIn ? "made-up" : undefined}>
+        <Coloured text={shown} />
+      </pre>
+      {result.standIn && (
+        <p class="nothing">Terraform would know this during plan. knownafter cannot, so it made one up.</p>
+      )}
+      <Chain session={session} chain={result.chain} complete={true} />
+    </div>
+  );
+}
