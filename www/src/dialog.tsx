@@ -1,0 +1,39 @@
+/** A modal dialog. The browser traps the focus, closes it on Escape and gives the focus back. */
+import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { Icon } from "./icon.tsx";
+import type { Workspace } from "./work/workspace.ts";
+
+export interface DialogProps {
+  workspace: Workspace;
+  close: () => void;
+}
+
+export function Dialog(props: { title: string; wide?: boolean; close: () => void; children: ComponentChildren }) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => {
+    const element = dialog.current;
+    element?.showModal();
+    return () => element?.close();
+  }, []);
+  return (
+    // biome-ignore lint/a11y/useKeyWithClickEvents: Escape is the keyboard's way to do what a click on the backdrop does.
+    <dialog
+      ref={dialog}
+      class={props.wide ? "wide" : undefined}
+      aria-label={props.title}
+      onClose={props.close}
+      onClick={({ target }) => target === dialog.current && props.close()}
+    >
+      <div class="dialog-body">
+        <div class="dialog-title">
+          <h2>{props.title}</h2>
+          <button type="button" class="button plain square" aria-label="Close" onClick={props.close}>
+            <Icon name="close" />
+          </button>
+        </div>
+        {props.children}
+      </div>
+    </dialog>
+  );
+}

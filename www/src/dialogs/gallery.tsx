@@ -1,0 +1,94 @@
+/** The guided examples, and the work saved in this browser. */
+import { useState } from "preact/hooks";
+import { counted, releaseName } from "../../../pkg-js/src/views/model/report.ts";
+import { Prose } from "../../../pkg-js/src/views/parts.tsx";
+import { Dialog, type DialogProps } from "../dialog.tsx";
+import { SHELVES } from "../gallery/index.ts";
+import { Icon } from "../icon.tsx";
+import { deleteWork, savedWork } from "../work/storage.ts";
+import { type Opening, openingOf } from "../work/workspace.ts";
+
+const WORK_AT_FIRST = 4;
+const BLANK: Opening = { scenario: { steps: [{ files: { "main.tf": "" } }], current: 0 } };
+const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+export function Gallery({ workspace, close }: DialogProps) {
+  const [saved, setSaved] = useState(savedWork);
+  const [most, setMost] = useState(WORK_AT_FIRST);
+  const open = (opening: Opening) => {
+    workspace.open(opening);
+    close();
+  };
+  const remove = (id: string) => {
+    if (!confirm("Delete this saved work? It cannot be brought back.")) return;
+    deleteWork(id);
+    setSaved(savedWork());
+  };
+  return (
+    <Dialog title="Examples" wide close={close}>
+      {SHELVES.map(({ title, examples }) => (
+        <section key={title} class="shelf">
+          <h3>{title}</h3>
+          <ul>
+            {examples.map((example) => (
+              <li key={example.id}>
+                <button
+                  type="button"
+                  class="tile"
+                  aria-current={example.id === workspace.opening.value.example || undefined}
+                  onClick={() => open(openingOf(example))}
+                >
+                  <strong>{example.title}</strong>
+                  <span>
+                    <Prose text={example.summary} />
+                  </span>
+                  <small>
+                    {[
+                      example.cloud,
+                      example.release && releaseName(example.release),
+                      counted(example.steps.length, "step"),
+                    ]
+                      .filter(Boolean)
+                      .join(" · ")}
+                  </small>
+                </button>
+              </li>
+            ))}
+          </ul>
+        </section>
+      ))}
+      <section class="shelf">
+        <h3>Your work, saved in this browser</h3>
+        <ul>
+          <li>
+            <button type="button" class="tile" onClick={() => open(BLANK)}>
+              <strong>Start from nothing</strong>
+              <small>An empty main.tf</small>
+            </button>
+          </li>
+          {saved.slice(0, most).map((work) => (
+            <li key={work.id} class="saved">
+              <button type="button" class="tile" onClick={() => open(work)}>
+                <strong>{work.scenario.title ?? "Your configuration"}</strong>
+                <small>Saved {WHEN.format(work.savedAt || 0)}</small>
+              </button>
+              <button
+                type="button"
+                class="button plain square"
+                aria-label="Delete this saved work"
+                onClick={() => remove(work.id)}
+              >
+                <Icon name="trash" />
+              </button>
+            </li>
+          ))}
+        </ul>
+        {saved.length > most && (
+          <button type="button" class="more" onClick={() => setMost(saved.length)}>
+            Show {saved.length - most} older
+          </button>
+        )}
+      </section>
+    </Dialog>
+  );
+}

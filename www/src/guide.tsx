@@ -1,0 +1,71 @@
+/** What this scenario is, what to notice in this step, and the way through its history. */
+import { Prose } from "../../pkg-js/src/views/parts.tsx";
+import { ApplyButton, Steps } from "../../pkg-js/src/views/steps.tsx";
+import { Icon } from "./icon.tsx";
+import { ReleasePicker } from "./release-picker.tsx";
+import type { Workspace } from "./work/workspace.ts";
+
+function noteOf({ session }: Workspace): string {
+  const { plan, base } = session.imported.value;
+  if (plan !== undefined) {
+    const sourced = Object.values(session.step.value.files).some((text) => text.trim());
+    const more = sourced
+      ? "Its causes are traced through these files."
+      : "Drop its folder here to trace causes to their lines.";
+    return `This is your real plan, so its actions and values are Terraform's own. ${more}`;
+  }
+  if (session.step.value.note) return session.step.value.note;
+  if (session.scenario.value.current > 0)
+    return "The step before is applied, and this plan starts from the state that it left. Edit something to see what follows.";
+  const start = base?.state ? "the state that you opened" : "nothing";
+  return `This plan starts from ${start} and follows each keystroke. Apply it, then edit, to see what a later change would do.`;
+}
+
+export function Guide({ workspace }: { workspace: Workspace }) {
+  const { session } = workspace;
+  const { title } = session.scenario.value;
+  const opening = workspace.opening.value;
+  const real = session.imported.value.plan !== undefined;
+  const closePlan = () => session.open(session.scenario.value, { base: session.imported.value.base });
+  return (
+    <section class="guide" aria-label="Guide">
+      <div class="guide-title">
+        <h1>{real ? "A real plan" : (title ?? "Your configuration")}</h1>
+        {workspace.edited.value && opening.address && (
+          <button
+            type="button"
+            class="tag"
+            title="Your edits stay under Examples"
+            onClick={() => workspace.open(opening)}
+          >
+            changed · restore
+          </button>
+        )}
+      </div>
+      <p class="note" aria-live="polite">
+        <Prose text={noteOf(workspace)} />
+      </p>
+      {!real && <Steps session={session} />}
+      <div class="guide-actions">
+        <ReleasePicker session={session} />
+        {real ? (
+          <button type="button" class="button" onClick={closePlan}>
+            Close the plan
+          </button>
+        ) : (
+          <>
+            <button
+              type="button"
+              class="button"
+              title="Forget the history and the state"
+              onClick={() => workspace.reset()}
+            >
+              <Icon name="reset" /> Reset
+            </button>
+            <ApplyButton session={session} apply={() => workspace.apply()} />
+          </>
+        )}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,20 @@
+import "../../pkg-js/src/views/styles/base.css";
+import "../../pkg-js/src/views/styles/navigation.css";
+import "../../pkg-js/src/views/styles/editor.css";
+import "../../pkg-js/src/views/styles/picture.css";
+import "../../pkg-js/src/views/styles/results.css";
+import "./styles/fonts.css";
+import "./styles/header.css";
+import "./styles/layout.css";
+import "./styles/panels.css";
+import "./styles/overlays.css";
+import { render } from "preact";
+import { connect } from "../../pkg-js/src/views/model/engine-client.ts";
+import { App } from "./app.tsx";
+import { startWorker } from "./engine.ts";
+import { restoreTheme } from "./theme.ts";
+import { Workspace } from "./work/workspace.ts";
+
+restoreTheme();
+const workspace = await Workspace.start(connect(startWorker));
+render(<App workspace={workspace} />, document.body.appendChild(document.createElement("div")));

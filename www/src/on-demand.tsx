@@ -1,0 +1,18 @@
+/** Components that are downloaded when they are first shown, since the first plan does not need them. */
+import { signal } from "@preact/signals";
+import { type ComponentType, h } from "preact";
+import { tell } from "./notices.tsx";
+
+export function onDemand<Props extends object>(load: () => Promise<ComponentType<Props>>): ComponentType<Props> {
+  const loaded = signal<ComponentType<Props> | undefined>(undefined);
+  return (props) => {
+    if (loaded.value) return h(loaded.value, props);
+    load().then(
+      (component) => {
+        loaded.value = component;
+      },
+      () => tell("That part of the page could not be downloaded. Check the connection, and reload."),
+    );
+    return null;
+  };
+}

@@ -1,0 +1,50 @@
+/** Any expression's planned value: what hover gives, for the keyboard and the touch screen. */
+import { useState } from "preact/hooks";
+import { errorsOf } from "../../../pkg-js/src/views/model/report.ts";
+import { Prose } from "../../../pkg-js/src/views/parts.tsx";
+import { useAnswer } from "../../../pkg-js/src/views/use-answer.ts";
+import { Value } from "../../../pkg-js/src/views/value.tsx";
+import type { PanelProps } from "./panels.tsx";
+
+const TYPING_DELAY_MS = 120;
+
+export function Console({ workspace: { session }, run }: PanelProps) {
+  const [expression, setExpression] = useState("");
+  const module =
+    session.file.value.includes("/") && /\.(tf|tofu)$/.test(session.file.value) ? session.file.value : undefined;
+  const evaluate = async () =>
+    expression.trim()
+      ? { expression, result: await session.engine.evaluate(run.input, expression, module) }
+      : undefined;
+  const { answer, failure } = useAnswer(evaluate, [run, expression, module], TYPING_DELAY_MS);
+  const error = answer && errorsOf(answer.result).at(-1);
+  return (
+    <div class="console">
+      <input
+        aria-label="Expression"
+        placeholder={
+          run.report.dataSources.find(({ address }) => address.startsWith("data."))?.address ?? 'upper("hello")'
+        }
+        spellcheck={false}
+        autocapitalize="off"
+        onInput={({ currentTarget }) => setExpression(currentTarget.value)}
+      />
+      <div aria-live="polite">
+        {answer?.result.text !== undefined ? (
+          <Value session={session} {...answer} />
+        ) : (
+          <p class={error || failure ? "fault" : "nothing"}>
+            <Prose
+              text={
+                failure ??
+                (error
+                  ? `${error.summary}. ${error.detail}`
+                  : `Type an expression to see its value in this plan, or why it is unknown. It is evaluated in ${module ? `the module of \`${module}\`` : "the root module"}.`)
+              }
+            />
+          </p>
+        )}
+      </div>
+    </div>
+  );
+}

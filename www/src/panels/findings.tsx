@@ -1,0 +1,87 @@
+/** The traps in the configuration, each with the fixes that were shown to remove it. */
+import type { CheckResult, Finding, FindingRule, Fix } from "knownafter";
+import { Chain } from "../../../pkg-js/src/views/causes.tsx";
+import { errorsOf } from "../../../pkg-js/src/views/model/report.ts";
+import { Prose, SourceLink } from "../../../pkg-js/src/views/parts.tsx";
+import type { Answer } from "../../../pkg-js/src/views/use-answer.ts";
+import type { Workspace } from "../work/workspace.ts";
+import type { PanelProps } from "./panels.tsx";
+
+const RULES: Record<FindingRule, string> = {
+  "needless-change": "A needless change",
+  "early-read": "A read that runs too early",
+  "second-apply": "One apply is not enough",
+  "perpetual-diff": "The plan never settles",
+  "unknown-expansion": "Instances cannot be counted",
+  "unknown-provider": "A provider loses its configuration",
+};
+
+export function Findings({ workspace, run, check }: PanelProps & { check: Answer<CheckResult> }) {
+  const { answer, failure, pending } = check;
+  if (!answer?.findings.length) {
+    if (pending) return <p class="empty">Trying the first apply, the plan after it, and a change to each resource…</p>;
+    if (failure) return <p class="empty">{failure}</p>;
+    if (!answer || errorsOf(answer).length > 0)
+      return <p class="empty">Nothing can be checked until the errors are corrected.</p>;
+    return (
+      <p class="empty">
+        <strong>No traps found</strong>
+        knownafter tried the first apply, the plan after it, and a change to each resource that a read depends on.
+      </p>
+    );
+  }
+  // A fix holds whole files, so one made for older text would undo what was typed since.
+  const current = !pending && run.input.files === workspace.session.step.value.files;
+  return (
+    <ul class="findings" aria-busy={pending}>
+      {answer.findings.map((finding, index) => (
+        <FindingItem key={index} workspace={workspace} finding={finding} current={current} />
+      ))}
+    </ul>
+  );
+}
+
+function FindingItem({ workspace, finding, current }: { workspace: Workspace; finding: Finding; current: boolean }) {
+  const { session } = workspace;
+  const applyFix = ({ files, title }: Fix) =>
+    workspace.undoably(() => {
+      session.writeFiles(files);
+      if (!Object.hasOwn(files, session.file.value)) session.openFile(Object.keys(files)[0] ?? "");
+      return `Fixed: ${title}`;
+    });
+  return (
+    <li class="finding">
+      <h3>
+        <span class={`tag severity ${finding.severity}`}>{finding.severity}</span> {RULES[finding.rule]}{" "}
+        <SourceLink session={session} location={finding.location} />
+      </h3>
+      <p>
+        <Prose text={finding.message} />
+      </p>
+      {finding.fixes.map((fix) => (
+        <div class="fix" key={fix.title}>
+          <button type="button" class="button" aria-disabled={!current} onClick={() => current && applyFix(fix)}>
+            Apply fix<span class="unseen">: {fix.title}</span>
+          </button>
+          <p>
+            <Prose text={fix.title} />
+            {fix.givesUp.map((ordering) => (
+              <span class="gives-up" key={ordering}>
+                Gives up an ordering: <Prose text={ordering} />
+              </span>
+            ))}
+          </p>
+        </div>
+      ))}
+      {finding.fixes.length === 0 && (
+        <p class="nothing">No edit that knownafter tried removes this without a new trap.</p>
+      )}
+      <details>
+        <summary>
+          It happens <Prose text={finding.trigger} />
+        </summary>
+        <Chain session={session} chain={finding.chain} complete={true} />
+      </details>
+    </li>
+  );
+}

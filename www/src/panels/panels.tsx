@@ -1,0 +1,87 @@
+/** The tabs below the picture. */
+import { useState } from "preact/hooks";
+import { isBroken } from "../../../pkg-js/src/views/model/report.ts";
+import { commandLine } from "../../../pkg-js/src/views/model/scenario.ts";
+import type { Run } from "../../../pkg-js/src/views/model/session.ts";
+import { Legend, PlanText } from "../../../pkg-js/src/views/plan-text.tsx";
+import { useAnswer } from "../../../pkg-js/src/views/use-answer.ts";
+import { onDemand } from "../on-demand.tsx";
+import type { Workspace } from "../work/workspace.ts";
+
+export interface PanelProps {
+  workspace: Workspace;
+  run: Run;
+}
+
+const Findings = onDemand(async () => (await import("./findings.tsx")).Findings);
+const OTHERS = {
+  Releases: onDemand(async () => (await import("./releases.tsx")).Releases),
+  State: onDemand(async () => (await import("./state.tsx")).State),
+  Inputs: onDemand(async () => (await import("./inputs.tsx")).Inputs),
+  Console: onDemand(async () => (await import("./console.tsx")).Console),
+};
+const TABS = ["Plan", "Findings", "Releases", "State", "Inputs", "Console"] as const;
+type Tab = (typeof TABS)[number];
+
+/** Checking costs several plans, so it waits for a pause in the typing. */
+const CHECK_DELAY_MS = 300;
+
+export function Panels({ workspace, run }: PanelProps) {
+  const { session } = workspace;
+  const [chosen, setChosen] = useState<Tab>("Plan");
+  // The other panels simulate, and would contradict a real plan.
+  const real = session.imported.value.plan !== undefined;
+  const tabs: readonly Tab[] = real ? ["Plan"] : TABS;
+  const tab = real ? "Plan" : chosen;
+  const checkable = !real && !isBroken(run.report);
+  const check = useAnswer(() => (checkable ? session.engine.check(run.input) : undefined), [run], CHECK_DELAY_MS);
+  const counts: Partial<Record<Tab, number>> = { Findings: check.answer?.findings.length };
+  const flags = commandLine(session.step.value.flags).join(" ");
+
+  function moveByKey({ key, currentTarget }: KeyboardEvent): void {
+    const at = tabs.indexOf(tab);
+    const to = { ArrowLeft: at - 1, ArrowRight: (at + 1) % tabs.length, Home: 0, End: -1 }[key];
+    const next = to === undefined ? undefined : tabs.at(to);
+    if (!next) return;
+    setChosen(next);
+    (currentTarget as HTMLElement).querySelector<HTMLElement>(`#tab-${next}`)?.focus();
+  }
+  const Other = tab === "Plan" || tab === "Findings" ? undefined : OTHERS[tab];
+  return (
+    <div class="panels">
+      <div class="bar">
+        <div class="tabs" role="tablist" aria-label="Views of the run" onKeyDown={moveByKey}>
+          {tabs.map((name) => (
+            <button
+              key={name}
+              id={`tab-${name}`}
+              type="button"
+              role="tab"
+              aria-selected={name === tab}
+              tabIndex={name === tab ? 0 : -1}
+              onClick={() => setChosen(name)}
+            >
+              {name} {counts[name] ? <span class="count">{counts[name]}</span> : null}
+            </button>
+          ))}
+        </div>
+        {flags && <code class="flags">{flags}</code>}
+      </div>
+      <div
+        class={`panel${tab === "Plan" ? " whole" : ""}`}
+        role="tabpanel"
+        aria-labelledby={`tab-${tab}`}
+        tabIndex={tab === "Plan" ? undefined : 0}
+      >
+        {tab === "Plan" && (
+          <>
+            <PlanText session={session} report={run.report} />
+            <Legend />
+          </>
+        )}
+        {tab === "Findings" && <Findings workspace={workspace} run={run} check={check} />}
+        {Other && <Other workspace={workspace} run={run} />}
+      </div>
+    </div>
+  );
+}

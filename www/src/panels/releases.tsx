@@ -1,0 +1,121 @@
+/** The same history under several releases: where they differ, why, and two of their plans side by side. */
+import type { CompareResult } from "knownafter";
+import { useState } from "preact/hooks";
+import { errorsOf, releaseName } from "../../../pkg-js/src/views/model/report.ts";
+import { commandLine } from "../../../pkg-js/src/views/model/scenario.ts";
+import { Coloured, Prose } from "../../../pkg-js/src/views/parts.tsx";
+import { actionsStart } from "../../../pkg-js/src/views/plan-lines.ts";
+import { useAnswer } from "../../../pkg-js/src/views/use-answer.ts";
+import type { PanelProps } from "./panels.tsx";
+
+type Release = CompareResult["releases"][number];
+
+const COMPARE_DELAY_MS = 150;
+const MOST_LINES = 600;
+const MOST_ROWS = 100;
+
+export function Releases({ workspace: { session }, run }: PanelProps) {
+  const { steps, current } = session.scenario.value;
+  const earlier = steps.slice(0, current);
+  const input = { ...run.input, state: session.imported.value.base?.state };
+  const compare = () => session.engine.compare(input, { deployed: earlier.map(({ files }) => files) });
+  const { answer, failure, pending } = useAnswer(compare, [run], COMPARE_DELAY_MS);
+  if (!answer) return <p class="empty">{failure ?? "Running every step on each release…"}</p>;
+
+  const { releases, differences } = answer;
+  const flagged = earlier.some(({ flags }) => commandLine(flags).length > 0);
+  const lastRow = differences.at(-1)?.outcomes ?? [];
+  const newest = releases.findLastIndex(({ version }) => !version.startsWith("opentofu"));
+  const unlike = lastRow.findLastIndex((outcome) => outcome !== lastRow[newest]);
+  return (
+    <div class="releases" aria-busy={pending}>
+      {differences.length === 0 ? (
+        <p>Every release that was compared does the same here.</p>
+      ) : (
+        <Differences releases={releases} differences={differences.slice(0, MOST_ROWS)} />
+      )}
+      {differences.length > MOST_ROWS && <p class="nothing">Only the first {MOST_ROWS} differences are listed.</p>}
+      {flagged && <p class="nothing">Here the earlier steps are applied without their flags.</p>}
+      <div class="side-by-side">
+        <Side label="Left release" releases={releases} start={Math.max(unlike, 0)} />
+        <Side label="Right release" releases={releases} start={newest} />
+      </div>
+    </div>
+  );
+}
+
+function Differences({ releases, differences }: CompareResult) {
+  // Neighbouring releases that agree on everything share a column.
+  const agrees = (index: number) =>
+    index > 0 && differences.every(({ outcomes }) => outcomes[index] === outcomes[index - 1]);
+  const starts = releases.flatMap((_, index) => (agrees(index) ? [] : [index]));
+  const heading = (column: number) =>
+    releases
+      .slice(starts[column], starts[column + 1])
+      .map(({ version }) => releaseName(version).replace(/^Terraform |\.\d+$/g, ""))
+      .join(", ");
+  return (
+    <>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a pane that scrolls must be reachable by keyboard. */}
+      <section class="table" aria-label="Differences between releases" tabIndex={0}>
+        <table>
+          <thead>
+            <tr>
+              <th scope="col">What differs</th>
+              {starts.map((start, column) => (
+                <th key={start} scope="col">
+                  {heading(column)}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {differences.map(({ address, outcomes }) => (
+              <tr key={address}>
+                <th scope="row">{address ? <code>{address}</code> : "The plan"}</th>
+                {starts.map((start) => (
+                  <td key={start}>{outcomes[start]}</td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </section>
+      <ul class="rules">
+        {[...new Set(differences.flatMap(({ rules }) => rules))].map((rule) => (
+          <li key={rule}>
+            <Prose text={rule} />
+          </li>
+        ))}
+      </ul>
+    </>
+  );
+}
+
+function Side({ label, releases, start }: { label: string; releases: Release[]; start: number }) {
+  const [version, setVersion] = useState<string>();
+  const release = releases.find((it) => it.version === version) ?? releases[start];
+  if (!release) return null;
+  const errors = errorsOf(release).map(({ summary, detail }) => `Error: ${summary}\n\n${detail}`);
+  const all = (errors.join("\n\n") || release.text).trimEnd().split("\n");
+  const lines = all.slice(actionsStart(all));
+  return (
+    <div class="side">
+      <select
+        class="button"
+        aria-label={label}
+        value={release.version}
+        onChange={({ currentTarget }) => setVersion(currentTarget.value)}
+      >
+        {releases.map(({ version }) => (
+          <option key={version} value={version}>
+            {releaseName(version)}
+          </option>
+        ))}
+      </select>
+      <pre>
+        <Coloured text={[...lines.slice(0, MOST_LINES), ...(lines.length > MOST_LINES ? ["…"] : [])].join("\n")} />
+      </pre>
+    </div>
+  );
+}

@@ -1,0 +1,49 @@
+/** The state that the plan on view starts from. */
+import { useState } from "preact/hooks";
+import { counted } from "../../../pkg-js/src/views/model/report.ts";
+import { Coloured } from "../../../pkg-js/src/views/parts.tsx";
+import type { PanelProps } from "./panels.tsx";
+
+const MOST_LISTED = 200;
+
+export function State({ run }: PanelProps) {
+  const [filter, setFilter] = useState("");
+  const objects = run.applied.at(-1)?.objects ?? [];
+  if (objects.length === 0) {
+    const imported = run.applied.length === 0 && run.input.state !== undefined;
+    return (
+      <p class="empty">
+        <strong>{imported ? "This plan starts from the state that you opened" : "The state is empty"}</strong>
+        Apply the plan to see the objects that it leaves. The apply is simulated, and touches nothing real.
+      </p>
+    );
+  }
+  const matching = objects.filter(({ address }) => address.includes(filter));
+  return (
+    <div class="state">
+      <div class="row">
+        <p class="nothing">
+          {counted(objects.length, "object")} after step {run.applied.length}. What only a real provider could tell,
+          such as an id, is <span class="made-up">made up</span>.
+        </p>
+        <input
+          type="search"
+          aria-label="Filter by address"
+          placeholder="Filter"
+          onInput={({ currentTarget }) => setFilter(currentTarget.value)}
+        />
+      </div>
+      {matching.slice(0, MOST_LISTED).map(({ address, text }) => (
+        <details key={address} open={matching.length === 1}>
+          <summary>
+            <code>{address}</code>
+          </summary>
+          <pre>
+            <Coloured text={text} />
+          </pre>
+        </details>
+      ))}
+      {matching.length > MOST_LISTED && <p class="nothing">Filter to see the other {matching.length - MOST_LISTED}.</p>}
+    </div>
+  );
+}

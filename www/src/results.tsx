@@ -1,0 +1,53 @@
+/** The right pane: the verdict, the picture with its causes, and the panels. */
+import { Causes } from "../../pkg-js/src/views/causes.tsx";
+import { errorsOf, verdictOf } from "../../pkg-js/src/views/model/report.ts";
+import { Picture } from "../../pkg-js/src/views/picture/picture.tsx";
+import { EngineStatus } from "../../pkg-js/src/views/problems.tsx";
+import { Panels } from "./panels/panels.tsx";
+import { Splitter } from "./splitter.tsx";
+import type { Workspace } from "./work/workspace.ts";
+
+export function Results({ workspace }: { workspace: Workspace }) {
+  const { session } = workspace;
+  const run = session.shown.value;
+  const [gravest] = run?.report.rootCauses ?? [];
+  return (
+    <section class="results" aria-label="Results" aria-busy={session.busy.value} data-stale={session.stale.value}>
+      <div class="run">
+        <div class="bar">
+          <h2 class={`verdict${run && errorsOf(run.report).length > 0 ? " tone-delete" : ""}`} aria-live="polite">
+            {run ? verdictOf(run.report) : "Planning…"}
+          </h2>
+          {gravest?.location && session.hasSource(gravest.location) && (
+            <button
+              type="button"
+              class="root-cause"
+              title={gravest.message}
+              onClick={() => gravest.location && session.reveal(gravest.location)}
+            >
+              {gravest.message}{" "}
+              <span class="source-link">
+                {gravest.location.file}:{gravest.location.start.line}
+              </span>
+            </button>
+          )}
+          <EngineStatus session={session} />
+        </div>
+        {run ? (
+          <>
+            <Picture session={session} report={run.report} />
+            <Causes session={session} report={run.report} />
+          </>
+        ) : (
+          <p class="empty">
+            {session.failure.value
+              ? "There is no plan to show."
+              : "Loading the planner. It runs here, and sends nothing anywhere."}
+          </p>
+        )}
+      </div>
+      <Splitter label="Height of the picture" orientation="horizontal" start={56} />
+      {run && <Panels workspace={workspace} run={run} />}
+    </section>
+  );
+}

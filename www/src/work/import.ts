@@ -1,0 +1,150 @@
+/** Opens a folder, a state or a real plan. Of a folder, only what the configuration uses is read. */
+import type { Files } from "knownafter";
+import type { Engine } from "../../../pkg-js/src/views/model/engine-client.ts";
+import { counted, messageOf } from "../../../pkg-js/src/views/model/report.ts";
+import { folderOf } from "../../../pkg-js/src/views/model/scenario.ts";
+import { tell } from "../notices.tsx";
+import type { Picked } from "./dropped.ts";
+import type { Workspace } from "./workspace.ts";
+
+const CONFIGURATION = /^[^./][^/]*\.(tf|tofu)(\.json)?$/;
+const READ_WITH_IT = /^(terraform|[^/]*\.auto)\.tfvars(\.json)?$|^\.terraform(\.lock\.hcl|\/modules\/modules\.json)$/;
+const VISIBLE_IN = /^[^./][^/]*$/;
+const VISIBLE_BELOW = /^([^./][^/]*\/)*[^./][^/]*$/;
+const STATE_NAME = /\.tfstate(\.|$)/;
+const MOST_MEGABYTES = 100;
+
+const looksLikeState = (text: string) => /^\s*\{/.test(text) && /"lineage"\s*:/.test(text) && /"serial"\s*:/.test(text);
+const looksLikePlan = (text: string) =>
+  /^\s*\{/.test(text) &&
+  /"format_version"\s*:/.test(text) &&
+  /"(resource_changes|planned_values|values)"\s*:/.test(text);
+
+export async function importInto(workspace: Workspace, picking: Picked | Promise<Picked>): Promise<void> {
+  try {
+    tell(await open(workspace, await picking));
+  } catch (error) {
+    tell(`Nothing was opened. ${messageOf(error)}`, { lasting: true });
+  }
+}
+
+async function open(workspace: Workspace, picked: Picked): Promise<string> {
+  const { session } = workspace;
+  const root = rootOf(picked);
+  const { state, plan } = await findRecords(picked, root);
+  const privately = "It stays in this tab, and is never saved or shared.";
+
+  if (root !== undefined) {
+    const files = await readConfiguration(picked, root, session.engine);
+    const title = root.split("/").at(-2) ?? "Your files";
+    // A plan that was opened on its own is waiting for its sources.
+    const waiting = Object.values(session.step.value.files).join("") ? undefined : session.imported.value.plan;
+    const imported = { plan: plan ?? waiting, base: { state } };
+    workspace.openAsWork(
+      { title, release: "auto", missingVariables: "stand-in", steps: [{ files }], current: 0 },
+      imported,
+    );
+    const record = plan ? ` and a plan. ${privately}` : state ? ` and a state. ${privately}` : ".";
+    return `Opened ${counted(Object.keys(files).length, "file")}${record}`;
+  }
+  if (state === undefined && plan === undefined)
+    throw new Error(
+      "There is no `.tf` file, state or JSON plan there. `terraform show -json PLANFILE` makes such a plan.",
+    );
+
+  // An example's files have nothing to do with someone's real infrastructure.
+  const foreign = workspace.opening.value.example !== undefined && !workspace.edited.value;
+  const { base } = session.imported.value;
+  const steps = [{ files: foreign ? { "main.tf": "" } : session.step.value.files }];
+  const scenario = { ...(!foreign && session.scenario.value), steps, current: 0 };
+  const imported = { plan, base: { ...base, state: state ?? base?.state } };
+  if (foreign) workspace.open({ scenario, imported });
+  else workspace.openAsWork(scenario, imported);
+  return `Opened the ${plan === undefined ? "state" : "plan"}. ${privately}`;
+}
+
+/** The shallowest folder with a configuration, leaving modules for last. */
+function rootOf(picked: Picked): string | undefined {
+  const depth = (folder: string) => folder.split("/").length + (/(^|\/)(modules|\.terraform)\//.test(folder) ? 100 : 0);
+  const folders = [...picked.keys()]
+    .filter((path) => CONFIGURATION.test(path.slice(folderOf(path).length)))
+    .map(folderOf);
+  return [...new Set(folders)].sort((a, b) => depth(a) - depth(b) || (a < b ? -1 : 1))[0];
+}
+
+async function findRecords(picked: Picked, root: string | undefined): Promise<{ state?: string; plan?: string }> {
+  const found: { state?: string; plan?: string } = {};
+  const alone = picked.size === 1 && root === undefined;
+  for (const path of picked.keys()) {
+    const beside = root === undefined || ["", root].includes(folderOf(path));
+    if (!alone && !(beside && /\.(tfstate|json)$/.test(path))) continue;
+    const text = await read(picked, path).catch((error) => {
+      if (alone || STATE_NAME.test(path)) throw error;
+      return "";
+    });
+    if (looksLikePlan(text)) found.plan ??= text;
+    else if (looksLikeState(text) || (alone && STATE_NAME.test(path))) found.state ??= text;
+    // The engine can say what else it is, and which command gives the right thing.
+    else if (alone && /^\s*\{/.test(text)) found.plan = text;
+  }
+  return found;
+}
+
+async function readConfiguration(picked: Picked, root: string, engine: Engine): Promise<Files> {
+  const files = new Map<string, string>();
+  const asked = new Set<string>();
+  /** Answers one of `Outcome.missingFiles`. */
+  async function supply(request: string, wanted = CONFIGURATION): Promise<void> {
+    const [, prefix = "", stars] = /^(.*?)(\**)$/s.exec(request) ?? [];
+    const place = resolve(root, prefix);
+    const inFolder = stars === "**" ? VISIBLE_BELOW : stars ? VISIBLE_IN : wanted;
+    const matches = (rest: string) => (/(^|\/)$/.test(prefix) ? inFolder.test(rest) : rest === "");
+    for (const path of picked.keys()) {
+      if (place === undefined || !path.startsWith(place) || !matches(path.slice(place.length))) continue;
+      const text = await read(picked, path, !/\.(tf|tofu|tfvars)(\.json)?$/.test(path));
+      const isRecord = STATE_NAME.test(path) || looksLikeState(text) || looksLikePlan(text);
+      if (!isRecord) files.set(prefix + path.slice(place.length), text);
+    }
+  }
+  await supply("");
+  await supply("", READ_WITH_IT);
+  for (let before = 0; before < files.size; ) {
+    before = files.size;
+    const input = { files: Object.fromEntries(files), version: "auto", missingVariables: "stand-in" as const };
+    for (const request of (await engine.plan(input)).missingFiles) {
+      if (!asked.has(request)) await supply(request);
+      asked.add(request);
+    }
+  }
+  return Object.fromEntries(files);
+}
+
+/** Nothing, if it leads out of what was picked. */
+function resolve(root: string, relative: string): string | undefined {
+  const parts = root.split("/").slice(0, -1);
+  for (const part of relative.split("/")) {
+    if (part !== "..") parts.push(part);
+    else if (parts.pop() === undefined) return undefined;
+  }
+  return parts.filter((part) => part !== ".").join("/");
+}
+
+async function read(picked: Picked, path: string, mayBeBinary = false): Promise<string> {
+  const file = await picked.get(path)?.();
+  if (!file || file.size > MOST_MEGABYTES << 20) throw new Error(`\`${path}\` is larger than ${MOST_MEGABYTES} MB.`);
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    if (mayBeBinary) return `\0base64:${btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""))}`;
+    const [first, second] = bytes;
+    if (first === 0x50 && second === 0x4b)
+      throw new Error(
+        `\`${path}\` is a binary plan. Open the output of \`terraform show -json ${file.name}\` instead.`,
+      );
+    const utf16 = first === 0xff && second === 0xfe;
+    throw new Error(
+      `\`${path}\` is ${utf16 ? "UTF-16, as Windows PowerShell's `>` writes" : "not UTF-8 text"}. Save it as UTF-8.`,
+    );
+  }
+}

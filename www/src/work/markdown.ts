@@ -1,0 +1,63 @@
+/** A step and its plan as Markdown, for an issue thread. */
+
+import type { Explanation } from "knownafter";
+import { errorsOf, type Report, releaseName, timingOf, verdictOf } from "../../../pkg-js/src/views/model/report.ts";
+import { commandLine, orderedPaths, overlayBetween, type Scenario } from "../../../pkg-js/src/views/model/scenario.ts";
+import { actionsStart } from "../../../pkg-js/src/views/plan-lines.ts";
+
+/** More backticks than the text has in a row, so that it cannot end the code early. */
+function ticksFor(text: string, least: number): string {
+  return "`".repeat([...text.matchAll(/`+/g)].reduce((most, [run]) => Math.max(most, run.length + 1), least));
+}
+
+function fenced(text: string, language: string): string {
+  return `${ticksFor(text, 3)}${language}\n${text.trimEnd()}\n${ticksFor(text, 3)}`;
+}
+
+function code(text: string): string {
+  const pad = text.includes("`") ? " " : "";
+  return ticksFor(text, 1) + pad + text.replace(/\s/g, " ") + pad + ticksFor(text, 1);
+}
+
+const escaped = (text: string) => text.replace(/\s+/g, " ").replace(/[\\`*_[\]<>&|~#@!$]/g, "\\$&");
+
+/** A sentence in which backticks mark code. */
+const prose = (text: string) =>
+  text
+    .split(/`([^`]+)`/)
+    .map((part, index) => (index % 2 ? code(part) : escaped(part)))
+    .join("");
+
+/** `scenario` must have had its secrets blanked. */
+export function toMarkdown(scenario: Scenario, report: Report, explanation: Explanation | undefined): string {
+  const steps = scenario.steps.slice(0, scenario.current + 1).flatMap(({ files, flags }, index, all) => {
+    const changed = overlayBetween(all[index - 1]?.files ?? {}, files);
+    const command = ["terraform", index < scenario.current ? "apply" : "plan", ...commandLine(flags)].join(" ");
+    const deleted = Object.keys(changed).filter((path) => changed[path] === null);
+    const written = orderedPaths(files).filter((path) => Object.hasOwn(changed, path) && files[path]?.trim());
+    return [
+      `**Step ${index + 1}:** ${code(command)}`,
+      ...deleted.map((path) => `${code(path)} is deleted.`),
+      ...written.map(
+        (path) => `${code(path)}\n\n${fenced(files[path] ?? "", /\.(tf|tofu|tfvars)$/.test(path) ? "hcl" : "")}`,
+      ),
+    ];
+  });
+  const lines = report.text.split("\n");
+  const errors = errorsOf(report).map(({ summary, detail }) => `Error: ${summary}\n\n${detail}`);
+  const reads = report.dataSources.map(
+    (source) => `- ${code(source.address)} (${timingOf([source])}): ${prose(source.reason)}`,
+  );
+  const causes = explanation?.chain.map(
+    ({ address, message }, index) => `${index + 1}. ${code(address)}: ${prose(message)}`,
+  );
+  const parts = [
+    `### ${escaped(verdictOf(report))}`,
+    ...steps,
+    `**The plan** (${escaped(releaseName(report.version))}, as knownafter shows it)`,
+    fenced(errors.join("\n\n") || lines.slice(actionsStart(lines)).join("\n"), "text"),
+    reads.length > 0 && `**When each data source is read**\n\n${reads.join("\n")}`,
+    causes?.length && `**Why**\n\n${causes.join("\n")}`,
+  ];
+  return `${parts.filter(Boolean).join("\n\n")}\n`;
+}

@@ -1,0 +1,176 @@
+/** The page's session: where its scenario came from, how it is saved, and how a change to it is undone. */
+import { batch, effect, signal, untracked } from "@preact/signals";
+import type { Input } from "knownafter";
+import type { Engine } from "../../../pkg-js/src/views/model/engine-client.ts";
+import { fromFragment, isLink } from "../../../pkg-js/src/views/model/link.ts";
+import { counted, messageOf } from "../../../pkg-js/src/views/model/report.ts";
+import type { Scenario } from "../../../pkg-js/src/views/model/scenario.ts";
+import { type Imported, Session } from "../../../pkg-js/src/views/model/session.ts";
+import { type Example, scenarioOf } from "../gallery/example.ts";
+import { FIRST_EXAMPLE } from "../gallery/first.ts";
+import { dismiss, notice, tell } from "../notices.tsx";
+import { newWorkId, savedWork, saveWork } from "./storage.ts";
+
+export interface Opening {
+  scenario: Scenario;
+  imported?: Imported;
+  /** The saved work that it is. Anything else is saved, under a new id, once it is edited. */
+  id?: string;
+  /** The gallery's id for it. */
+  example?: string;
+  /** What follows the page's path in an address that opens it afresh. */
+  address?: string;
+}
+
+const SAVE_DELAY_MS = 200;
+const CONTENT = ["steps", "release", "pins", "missingVariables"] as const;
+
+export const openingOf = (example: Example): Opening => ({
+  scenario: scenarioOf(example),
+  example: example.id,
+  address: `#example=${example.id}`,
+});
+
+export class Workspace {
+  readonly session: Session;
+  readonly opening = signal<Opening>(openingOf(FIRST_EXAMPLE));
+  readonly edited = signal(false);
+  #id: string | undefined;
+  #pendingSave: (() => void) | undefined;
+  #warnedOfStorage = false;
+
+  /** Opens what the address names, else this tab's work, else the latest work, else the first example. */
+  static async start(engine: Engine): Promise<Workspace> {
+    // The download starts now, while the address is being read.
+    engine.about().catch(() => {});
+    const named = await openingAtAddress();
+    const all = savedWork();
+    const own = all.find(({ id }) => id === history.state?.work);
+    const workspace = new Workspace(engine, named ?? own ?? all[0] ?? openingOf(FIRST_EXAMPLE));
+    // The address of a served folder outlives edits, since its state has to be fetched again.
+    if (named && own && !location.hash) {
+      workspace.#id = own.id;
+      workspace.session.open(own.scenario, named.imported);
+    }
+    return workspace;
+  }
+
+  private constructor(engine: Engine, opening: Opening) {
+    this.session = new Session(engine, opening.scenario, opening.imported);
+    this.opening.value = opening;
+    this.#id = opening.id;
+    effect(() => {
+      const scenario = this.session.scenario.value;
+      untracked(() => this.#follow(scenario));
+    });
+    addEventListener("pagehide", () => this.#pendingSave?.());
+    addEventListener("hashchange", async () => {
+      const named = await openingAtAddress();
+      if (named) this.#load(named);
+    });
+  }
+
+  open(opening: Opening): void {
+    this.#load(opening);
+    history.replaceState({ work: opening.id }, "", location.pathname + (opening.address ?? ""));
+  }
+
+  /** Opens something that the person brought, which is their work from the start. */
+  openAsWork(scenario: Scenario, imported?: Imported): void {
+    this.open({ scenario, imported, id: newWorkId() });
+  }
+
+  /** Makes a change, and offers to take it back for as long as nothing else has changed. */
+  undoably(change: () => string | undefined): void {
+    const { session } = this;
+    const [scenario, imported, file] = [session.scenario.value, session.imported.value, session.file.value];
+    const text = batch(change);
+    const undo = () =>
+      batch(() => {
+        session.open(scenario, imported);
+        session.openFile(file);
+        dismiss();
+      });
+    if (text) tell(text, { undo });
+  }
+
+  apply(): void {
+    this.undoably(() => {
+      const { droppedSteps } = this.session.apply();
+      if (droppedSteps > 0) return `Applied your edit. It takes the place of ${counted(droppedSteps, "later step")}.`;
+    });
+  }
+
+  reset(): void {
+    const { session } = this;
+    this.undoably(() => {
+      const steps = [{ files: session.step.value.files }];
+      const { state: _, ...base } = session.imported.value.base ?? {};
+      session.open({ ...session.scenario.value, steps, current: 0 }, { base });
+      return "The history and the state are gone. These files now plan from nothing.";
+    });
+  }
+
+  #load(opening: Opening): void {
+    this.#pendingSave?.();
+    batch(() => {
+      this.#id = opening.id;
+      this.opening.value = opening;
+      this.session.open(opening.scenario, opening.imported);
+    });
+  }
+
+  #follow(scenario: Scenario): void {
+    if (notice.value?.undo) dismiss();
+    const opened = this.opening.value.scenario;
+    this.edited.value = CONTENT.some((key) => scenario[key] !== opened[key]);
+    if (!this.#id && !this.edited.value) return;
+    if (!this.#id) {
+      this.#id = newWorkId();
+      history.replaceState({ work: this.#id }, "", location.pathname + location.search);
+    }
+    if (!this.#pendingSave) setTimeout(() => this.#pendingSave?.(), SAVE_DELAY_MS);
+    const id = this.#id;
+    this.#pendingSave = () => {
+      this.#pendingSave = undefined;
+      if (saveWork(id, scenario) || this.#warnedOfStorage) return;
+      this.#warnedOfStorage = true;
+      tell("This work is not being saved: it is too large, or the browser's storage is full or blocked.", {
+        lasting: true,
+      });
+    };
+  }
+}
+
+async function openingAtAddress(): Promise<Opening | undefined> {
+  const { hash, search } = location;
+  const project = !hash && new URLSearchParams(search).has("project");
+  try {
+    if (isLink(hash)) return { scenario: await fromFragment(hash), address: hash };
+    if (project) return await servedProject();
+    if (!hash.startsWith("#example=")) return undefined;
+    const { EXAMPLES } = await import("../gallery/index.ts");
+    const example = EXAMPLES.find(({ id }) => hash === `#example=${id}`);
+    if (!example) throw new Error("It names an example that does not exist.");
+    return openingOf(example);
+  } catch (error) {
+    const what = project ? "The folder could not be loaded." : "This link cannot be opened.";
+    tell(`${what} ${messageOf(error)} Your saved work is untouched.`, { lasting: true });
+    history.replaceState(history.state, "", location.pathname + search);
+    return undefined;
+  }
+}
+
+/** The folder that `knownafter ui` was started in. */
+async function servedProject(): Promise<Opening> {
+  const response = await fetch("./project.json");
+  if (!response.ok) throw new Error(`${(await response.text()).slice(0, 400) || response.statusText}`);
+  const { name, input } = (await response.json()) as { name: string; input: Input };
+  const { files, version, dataResults, missingVariables, targets, replace, destroy, refresh, ...base } = input;
+  const steps = [{ files, flags: { targets, replace, destroy, refresh } }];
+  return {
+    scenario: { title: name, release: version, pins: dataResults, missingVariables, steps, current: 0 },
+    imported: { base },
+    address: "?project",
+  };
+}
