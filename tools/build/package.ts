@@ -13,6 +13,17 @@ const BUNDLES: BuildOptions[] = [
   { entryPoints: { browser: "pkg-js/src/browser.ts" }, platform: "browser" },
   // Split, so that only the commands which need them load Node's HTTP and process modules.
   { entryPoints: { cli: "pkg-js/src/cli/main.ts" }, platform: "node", splitting: true, chunkNames: "cli-[hash]" },
+  { entryPoints: { remark: "pkg-js/src/remark/index.ts" }, platform: "node" },
+  // Split, so that a page downloads the views only when an example nears the screen.
+  {
+    entryPoints: { embed: "pkg-js/src/embed/index.ts" },
+    platform: "browser",
+    splitting: true,
+    chunkNames: "embed-[hash]",
+    loader: { ".css": "text" },
+    minify: true,
+  },
+  { entryPoints: { "embed-worker": "pkg-js/src/views/model/worker.ts" }, platform: "browser", minify: true },
 ];
 
 export async function buildPackage(): Promise<void> {
