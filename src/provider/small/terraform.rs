@@ -11,7 +11,9 @@ use crate::release::Rule;
 use crate::value::{Data, Marks, Origin, Path, PathStep, Type, Unknown, Value, json};
 
 pub(in crate::provider) const PACK: &str = "pack 1 terraform builtin
-functions decode_tfvars encode_expr encode_tfvars
+function decode_tfvars
+function encode_expr
+function encode_tfvars
 config provider 0
 resource terraform_data 0 id:s;c input:d;o output:d;c triggers_replace:d;o;!
 data terraform_remote_state 0 backend:s;r config:d;o defaults:d;o outputs:d;c workspace:s;o
