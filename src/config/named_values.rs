@@ -110,7 +110,8 @@ impl Reader<'_> {
     fn check_validation(&mut self, name: &str, validation: &Condition) {
         let mut tests_variable = false;
         validation.condition.visit_references(&mut |reference, span| {
-            let attribute = reference.steps.first().and_then(|step| step.attribute().or(step.literal_key()?.as_str()));
+            let attribute =
+                reference.steps.first().and_then(|step| step.attribute().or_else(|| step.literal_key()?.as_str()));
             if &*reference.root.text == "var" && attribute.is_some_and(|attribute| &**attribute == name) {
                 tests_variable = true;
             } else if !self.has(Rule::ValidationSeesOthers) {
