@@ -86,14 +86,24 @@ impl Evaluator<'_> {
     }
 
     /// The values of the arguments, with the last spread out if it ends in `...`; or else the result of the call.
-    pub(super) fn arguments(&mut self, call: &Call) -> Result<Vec<Value>, Value> {
+    fn arguments(&mut self, function: Option<&Function>, call: &Call, whole: &Expr) -> Result<Vec<Value>, Value> {
         let (plain, spread) = match call.arguments.split_last().filter(|_| call.expand_last) {
-            Some((last, plain)) => (plain, Some(self.spread(last)?)),
-            None => (&call.arguments[..], None),
+            Some((last, plain)) => (plain, self.spread(last)?),
+            None => (&call.arguments[..], Vec::new()),
         };
+        if let Some(Err(error)) = function.map(|function| function.check_arity(plain.len() + spread.len())) {
+            return Err(self.call_failed(error, &[], call, whole));
+        }
         let before = self.failures.len();
-        let mut values: Vec<_> = plain.iter().map(|argument| self.value_of(argument)).collect();
-        values.extend(spread.into_iter().flatten());
+        let mut values = Vec::with_capacity(plain.len() + spread.len());
+        let evaluated = plain.iter().map(Ok).chain(spread.into_iter().map(Err));
+        for (at, argument) in evaluated.enumerate() {
+            let value = argument.map_or_else(|spread| spread, |expr| self.value_of(expr));
+            if let Some(Err(error)) = function.map(|function| function.check_type(at, &value)) {
+                self.call_failed(error, std::slice::from_ref(&value), call, whole);
+            }
+            values.push(value);
+        }
         if self.failures.len() > before || self.halted { Err(Value::failed()) } else { Ok(values) }
     }
 
@@ -117,11 +127,11 @@ impl Evaluator<'_> {
     }
 
     fn call_builtin(&mut self, function: &Function, call: &Call, whole: &Expr) -> Value {
-        let arguments = match self.arguments(call) {
+        let arguments = match self.arguments(Some(function), call, whole) {
             Ok(arguments) => arguments,
             Err(result) => return result,
         };
-        match function.call(self.context, arguments.clone(), whole.span) {
+        match function.call(self.context, &arguments, whole.span) {
             Ok(result) => match &result.data {
                 Data::Unknown(unknown) if !self.has(Rule::RefinedUnknowns) => {
                     Value::unknown(unknown.ty.clone(), result.origin).marked(result.marks)
@@ -148,7 +158,7 @@ impl Evaluator<'_> {
 
     /// We cannot run a provider's function, but Terraform would have its result during plan.
     fn call_provider(&mut self, call: &Call, whole: &Expr) -> Value {
-        let arguments = match self.arguments(call) {
+        let arguments = match self.arguments(None, call, whole) {
             Ok(arguments) => Value::tuple(arguments),
             Err(result) => return result,
         };
@@ -168,8 +178,17 @@ impl Evaluator<'_> {
             Err(diagnostic) => return self.fail_with(constraint.into(), &[], Some(diagnostic)),
         };
         let Some(given) = given.filter(|given| self.spend(given.size(), value.span)) else { return Value::failed() };
+        if given.is_unknown() {
+            return Value::unknown(ty.without_optional(), given.origin).marked(given.marks);
+        }
         let marks = given.deep_marks().without(Marks::OURS);
-        let converted = self.converted(given, &ty, value.into(), (INVALID_ARGUMENT, "The value"));
-        converted.map_or_else(Value::failed, |converted| converted.without_marks(marks).marked(marks))
+        match self.converted(given.clone(), &ty, value.into(), (INVALID_ARGUMENT, "The value")) {
+            Some(list) if list.is_unknown() && list.ty().element() != given.ty().element() => {
+                let detail = "Terraform cannot both make a list of a partly unknown set and convert its elements.";
+                self.fail(value.into(), &[&given], "Error in function call", detail)
+            }
+            Some(converted) => converted.without_marks(marks).marked(marks),
+            None => Value::failed(),
+        }
     }
 }

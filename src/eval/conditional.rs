@@ -38,9 +38,9 @@ impl Evaluator<'_> {
         if eager && !condition.is_stand_in() {
             failures.iter_mut().for_each(|failures| self.failures.append(failures));
         }
-        let mut marks = condition.marks;
-        if self.has(Rule::BothResultsMark) {
-            marks |= (results[0].marks | results[1].marks).without(Marks::OURS);
+        let mut marks = condition.marks.only(Marks::OURS);
+        if self.has(Rule::MarkedConditional) {
+            marks |= (condition.marks | results[0].marks | results[1].marks).without(Marks::OURS);
         }
         match taken {
             Some(side) => {

@@ -75,9 +75,8 @@ impl Evaluator<'_> {
         let (mut shape, mut entries) = (Shape::default(), Vec::with_capacity(items.len()));
         for (key, value) in items {
             let name = self.unambiguous(key).then(|| self.checked(key)).flatten();
-            let name = name.and_then(|name| self.key(name, key, ("Null value as key", "Incorrect key type")));
             let value = self.value_of(value);
-            match name {
+            match name.and_then(|name| self.key(name, key, ("Null value as key", "Incorrect key type"))) {
                 Some(name) => {
                     shape.rests_on(&name, &self.context.provenance);
                     if let Data::String(name) = name.data {

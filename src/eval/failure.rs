@@ -81,9 +81,7 @@ impl Evaluator<'_> {
     pub(super) fn report_failures(&mut self, expr: &Expr) -> Value {
         let failures = std::mem::take(&mut self.failures);
         if !std::mem::take(&mut self.halted) {
-            let mut found: Vec<_> = failures.into_iter().filter_map(|failure| failure.diagnostic).collect();
-            found.sort_by_key(|diagnostic| diagnostic.span.map(|span| (span.start, u32::MAX - span.end)));
-            self.diagnostics.append(&mut found);
+            self.diagnostics.extend(failures.into_iter().filter_map(|failure| failure.diagnostic));
         } else if self.diagnostics.last().is_some_and(|last| last.summary != Diagnostic::LIMIT_EXCEEDED) {
             self.report_bad_names(expr);
         }

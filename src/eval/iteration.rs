@@ -20,7 +20,7 @@ impl Evaluator<'_> {
             self.iterate(&each.each, each.condition.as_ref(), &mut shape, &mut |this, _| {
                 items.push(this.value_of(&each.value));
             });
-            return shape.apply(Value::tuple(items));
+            return self.with_marks_of_release(shape.apply(Value::tuple(items)));
         };
         let mut entries: Vec<(Str, Value)> = Vec::new();
         let mut groups: Vec<Vec<Value>> = Vec::new();
@@ -49,7 +49,7 @@ impl Evaluator<'_> {
             }
         });
         entries.iter_mut().zip(groups).for_each(|(entry, group)| entry.1 = Value::tuple(group));
-        shape.apply(Value::object(entries))
+        self.with_marks_of_release(shape.apply(Value::object(entries)))
     }
 
     /// Runs `body` with the names bound, for each element that passes `filter`.
@@ -62,13 +62,13 @@ impl Evaluator<'_> {
     ) {
         let Some(collection) = self.iterable(&each.collection) else { return shape.fail() };
         let is_typed = collection.as_unknown().is_none_or(|unknown| unknown.ty != Type::Dynamic);
-        let keeps_marks = is_typed && self.has(Rule::MarkedUnknowns);
-        let collection = if keeps_marks { collection } else { only_ours_if_unknown(collection) };
+        let is_examined = is_typed && (!collection.is_unknown() || self.has(Rule::MarkedUnknowns));
+        let collection = if is_examined { collection } else { only_ours_if_unknown(collection) };
         shape.rests_on(&collection, &self.context.provenance);
         let (outer, was_discreet) = (self.bindings.len(), self.discreet);
         self.discreet |= collection.marks.intersects(Marks::HIDDEN);
         self.bindings.extend(each.key.iter().chain([&each.value]).map(|name| (name.clone(), Value::failed())));
-        if filter.is_none_or(|filter| is_typed && self.vet_filter(filter, &collection, shape)) {
+        if filter.is_none_or(|filter| is_examined && self.vet_filter(filter, &collection, shape)) {
             // The elements of a sensitive collection are not sensitive inside the loop; its result is.
             let container = Value { marks: collection.marks.only(Marks::OURS), ..collection };
             for (position, element) in container.children().enumerate() {
@@ -115,7 +115,7 @@ impl Evaluator<'_> {
     fn vet_filter(&mut self, filter: &Expr, collection: &Value, shape: &mut Shape) -> bool {
         let before = self.failures.len();
         let value = self.value_of(filter);
-        if collection.is_unknown() && self.has(Rule::MarkedUnknowns) {
+        if collection.is_unknown() {
             shape.rests_on(&Value::failed().marked(value.marks), &self.context.provenance);
         }
         if value.is_null() && !value.is_stand_in() {

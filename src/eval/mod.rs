@@ -25,6 +25,7 @@ use crate::release::{Release, Rule};
 use crate::source::Sources;
 use crate::syntax::{Expr, ExprKind, Reference};
 use crate::value::{Origin, Unknown, Value};
+use construct::only_ours_if_unknown;
 use failure::Failure;
 
 pub trait Scope {
@@ -137,6 +138,11 @@ impl<'a> Evaluator<'a> {
     /// An unknown with as much of its refinements as this release keeps.
     fn refined(&self, unknown: Unknown, origin: Origin) -> Value {
         Value::refined(if self.has(Rule::RefinedUnknowns) { unknown } else { Unknown::of(unknown.ty) }, origin)
+    }
+
+    /// Older releases forget that a result is sensitive when it is also unknown.
+    fn with_marks_of_release(&self, result: Value) -> Value {
+        if result.is_unknown() && !self.has(Rule::MarkedUnknowns) { only_ours_if_unknown(result) } else { result }
     }
 
     /// The origin of something computed from these values.

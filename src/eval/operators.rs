@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use super::Evaluator;
+use super::construct::only_ours_if_unknown;
 use super::failure::Failure;
 use crate::limits::NUMBER_DIGITS;
 use crate::release::Rule;
@@ -29,7 +30,7 @@ impl Evaluator<'_> {
             Data::Unknown(_) => self.refined(Unknown::not_null(ty), value.origin),
             _ => return self.no_result(ty, &[&value], operand, "The operand is null."),
         };
-        result.marked(value.marks).with_origin(value.origin)
+        only_ours_if_unknown(result.marked(value.marks).with_origin(value.origin))
     }
 
     pub(super) fn binary(&mut self, left: &Expr, operator: BinaryOp, right: &Expr, whole: &Expr) -> Value {
@@ -44,18 +45,20 @@ impl Evaluator<'_> {
         let may_stop_early = operand_type == Type::Bool && self.has(Rule::ShortCircuit);
         let decided = may_stop_early && a.as_bool() == Some(operator == Or);
         let (b, right_failures) = self.attempt(decided, &mut |this| this.value_of(right));
+        let mut failures = [left_failures, right_failures];
+        let failed = failures.iter().any(|side| !side.is_empty());
+        if failed && !self.has(Rule::ShortCircuit) {
+            self.failures.extend(failures.iter_mut().flat_map(std::mem::take));
+        }
         let a = self.converted(a, &operand_type, left.into(), (INVALID_OPERAND, "The left operand"));
         let b = self.converted(b, &operand_type, right.into(), (INVALID_OPERAND, "The right operand"));
-        let mut failures = [left_failures, right_failures];
         if let (Some(a), Some(b), true) = (&a, &b, may_stop_early)
             && let Some(result) = self.short_circuit([a, b], operator == Or, &mut failures)
         {
             return result;
         }
         match (a, b) {
-            (Some(a), Some(b)) if failures.iter().all(Vec::is_empty) => {
-                self.operate(&a, operator, &b, result_type, whole)
-            }
+            (Some(a), Some(b)) if !failed => self.operate(&a, operator, &b, result_type, whole),
             (a, b) => {
                 self.failures.extend(failures.into_iter().flatten());
                 Value::unknown(result_type, Origin::NONE)
@@ -115,10 +118,15 @@ impl Evaluator<'_> {
         };
         let origin = self.origin_of(&[a, b]);
         let result = result.unwrap_or_else(|| self.refined(Unknown::not_null(ty), origin));
-        result.marked(a.deep_marks() | b.deep_marks()).with_origin(origin)
+        let result = result.marked(a.deep_marks() | b.deep_marks()).with_origin(origin);
+        if matches!(operator, Equal | NotEqual) { result } else { self.with_marks_of_release(result) }
     }
 
     fn equal(&self, a: &Value, b: &Value) -> Option<bool> {
+        let is_open = |value: &Value| value.as_unknown().is_some_and(|unknown| unknown.ty.has_dynamic());
+        if (is_open(a) || is_open(b)) && !self.has(Rule::RefinedUnknowns) {
+            return None;
+        }
         if !self.has(Rule::LooseTypes) {
             return a.equals(b);
         }

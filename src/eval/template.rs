@@ -98,10 +98,9 @@ impl Evaluator<'_> {
         let repeated = only_ours_if_unknown(shape.apply(Value::bool(true)));
         self.append_value(&mut text, &repeated, span);
         match text.unknown {
-            Some(origin) => Value::unknown(Type::String, origin),
-            None => Value::string(&text.start).with_origin(text.known),
+            Some(origin) => Value::unknown(Type::String, origin).marked(repeated.marks | text.marks.only(Marks::OURS)),
+            None => Value::string(&text.start).with_origin(text.known).marked(text.marks),
         }
-        .marked(text.marks)
     }
 }
 

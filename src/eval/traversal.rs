@@ -1,7 +1,7 @@
 //! Names, attributes and indexes.
 
 use super::Evaluator;
-use super::construct::only_ours_if_unknown;
+
 use super::failure::{Site, reference_text};
 use crate::addr::Quoted;
 use crate::diag::{Diagnostic, Span, did_you_mean};
@@ -68,7 +68,7 @@ impl Evaluator<'_> {
             }
             StepKind::Splat(steps) => self.splat(value, steps, site),
         };
-        if value.is_unknown() && !self.has(Rule::MarkedUnknowns) { only_ours_if_unknown(result) } else { result }
+        if value.is_unknown() { self.with_marks_of_release(result) } else { result }
     }
 
     /// `.name` on anything but a known map or object that has it.
@@ -184,6 +184,7 @@ impl Evaluator<'_> {
             (Type::List(element) | Type::Map(element), _) => Some(&**element),
             _ if key.is_unknown() => Some(&Type::Dynamic),
             (Type::Tuple(types), _) => position(key).and_then(|at| types.get(at)),
+            _ if !self.has(Rule::TypedAttributeByKey) => Some(&Type::Dynamic),
             (_, name) => name.and_then(|name| ty.attribute(name)),
         };
         match element {
@@ -199,7 +200,7 @@ impl Evaluator<'_> {
     fn pending_element(&self, collection: &Value, key: &Value, ty: Type) -> Value {
         let causes = [collection, key].into_iter().filter(|input| input.is_unknown());
         let marks = collection.marks | key.marks.only(Marks::OURS);
-        Value::unknown(ty, self.context.provenance.gather_all(causes)).marked(marks)
+        self.with_marks_of_release(Value::unknown(ty, self.context.provenance.gather_all(causes)).marked(marks))
     }
 
     fn no_such_element(&mut self, collection: &Value, key: &Value, site: Site) -> Value {

@@ -29,7 +29,8 @@ fn to(call: &Call, kind: Kind) -> Outcome {
     call.spend(value.len())?;
     let result = converted(value, &ty, Blame::Argument(0))?;
     // Terraform forgets all that it knew about an unknown here, even the type of its elements.
-    Ok(if value.is_unknown() { pending(ty).marked(value.marks).with_origin(value.origin) } else { result })
+    let kept = if call.has(Rule::ConversionsKeepUnknownMarks) { Marks::ALL } else { Marks::OURS };
+    Ok(if value.is_unknown() { pending(ty).marked(value.marks.only(kept)).with_origin(value.origin) } else { result })
 }
 
 fn nonsensitive(call: &Call) -> Outcome {

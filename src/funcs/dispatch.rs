@@ -10,17 +10,26 @@ use crate::release::Rule;
 use crate::value::{Data, Marks, Type, Unknown, Value};
 
 impl Function {
-    pub fn call(&self, context: &Context, arguments: Vec<Value>, span: Span) -> Result<Value, CallError> {
+    pub fn call(&self, context: &Context, arguments: &[Value], span: Span) -> Result<Value, CallError> {
         self.check_arity(arguments.len())?;
-        self.run(context, &arguments, span).or_else(|failure| {
+        self.run(context, arguments, span).or_else(|failure| {
             if failure.diagnostic.summary == Diagnostic::LIMIT_EXCEEDED {
                 return Err(CallError { diagnostic: failure.diagnostic, argument: None });
             }
-            self.excuse(context, &arguments, span, failure.blame).ok_or_else(|| self.report(failure, &arguments))
+            self.excuse(context, arguments, span, failure.blame).ok_or_else(|| self.report(failure, arguments))
         })
     }
 
-    fn check_arity(&self, given: usize) -> Result<(), CallError> {
+    /// Terraform checks each argument as it is evaluated, so it finds this even when another argument fails.
+    pub fn check_type(&self, at: usize, argument: &Value) -> Result<(), CallError> {
+        let kind = self.params.get(at).copied().or(self.variadic).map_or(Kind::Any, |param| param.kind);
+        match converted(argument, &kind.ty(), Blame::Argument(at)) {
+            Ok(_) => Ok(()),
+            Err(failure) => Err(self.report(failure, std::slice::from_ref(argument))),
+        }
+    }
+
+    pub fn check_arity(&self, given: usize) -> Result<(), CallError> {
         let wanted = self.params.len();
         let (summary, argument) = match self.variadic {
             _ if given < wanted => ("Not enough function arguments", None),
@@ -82,7 +91,7 @@ impl Function {
                 return Err(invalid(at, "it must not be null"));
             }
             // Terraform checks nothing further once it meets a value of unknown type.
-            if is_lacking(argument, param) && Shape::of(argument) == Shape::Dynamic {
+            if is_lacking(argument, param) && !param.allows_untyped && Shape::of(argument) == Shape::Dynamic {
                 return Ok(pending(Type::Dynamic));
             }
         }
@@ -122,7 +131,7 @@ impl Function {
     fn report(&self, Failure { blame, mut diagnostic }: Failure, arguments: &[Value]) -> CallError {
         let argument = match blame {
             Blame::Call => None,
-            Blame::Argument(at) | Blame::Mismatch(at) => Some(at).filter(|at| *at < arguments.len()),
+            Blame::Argument(at) | Blame::Mismatch(at) => Some(at),
         };
 
         // A message may quote any argument.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::call::{
-    Blame, Call, Outcome, Shape, converted, element_type, failed, invalid, mismatched, pending, unfolded,
+    Blame, Call, Failure, Outcome, Shape, converted, element_type, failed, invalid, mismatched, pending, unfolded,
 };
 use super::signature::{ANY, CONTAINER, Function, Kind, Param, STRING, STRINGS};
 use crate::Str;
@@ -17,7 +17,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     Function::generic("keys", &[CONTAINER.or_unknown()], keys),
     Function::generic("lookup", &[CONTAINER, STRING], lookup).variadic(CONTAINER.or_unknown().or_null()).nullable(),
     Function::generic("map", &[], map).variadic(ANY.or_unknown().or_null().sifted()),
-    Function::generic("merge", &[], merge).variadic(CONTAINER.or_null()),
+    Function::generic("merge", &[], merge).variadic(CONTAINER.or_null().or_untyped()),
     Function::new("transpose", &[Param::of(LISTS_BY_KEY)], LISTS_BY_KEY, transpose),
     Function::generic("values", &[CONTAINER], values),
     Function::generic("zipmap", &[STRINGS.marked().sifted(), CONTAINER], zipmap),
@@ -61,6 +61,9 @@ fn lookup(call: &Call) -> Outcome {
         (rest, Shape::Map | Shape::Object) => rest.first().cloned(),
         _ => return Err(invalid(0, MAP_OR_OBJECT)),
     };
+    if call.waits {
+        call.mark(mapping.marks);
+    }
     if call.waits && shape == Shape::Map {
         return Ok(pending(element_type(&mapping)));
     } else if call[1].is_unknown() {
@@ -166,9 +169,10 @@ fn check_nulls_merge(call: &Call) -> Outcome<()> {
 
 fn transpose(call: &Call) -> Outcome {
     let mut keys_by_item: BTreeMap<Str, Vec<Value>> = BTreeMap::new();
+    let blame = if call.has(Rule::NullInTransposeBlamesArgument) { Blame::Argument(0) } else { Blame::Call };
     for (key, list) in call[0].entries().unwrap_or_default() {
-        for item in list.items().ok_or_else(|| failed("a list must not be null"))? {
-            let item = item.as_str().ok_or_else(|| failed("a list must not hold a null"))?;
+        for item in list.items().ok_or_else(|| Failure::new(blame, "a list must not be null"))? {
+            let item = item.as_str().ok_or_else(|| Failure::new(blame, "a list must not hold a null"))?;
             keys_by_item.entry(item.clone()).or_default().push(Value::string(key));
         }
     }

@@ -48,6 +48,7 @@ pub(super) struct Param {
     pub kind: Kind,
     pub needs: Needs,
     pub allows_null: bool,
+    pub allows_untyped: bool,
     pub keeps_marks: bool,
     pub is_sifted: bool,
 }
@@ -62,7 +63,14 @@ pub(super) const CONTAINER: Param = ANY.partly_known().marked().sifted();
 
 impl Param {
     pub(super) const fn of(kind: Kind) -> Param {
-        Param { kind, needs: Needs::Everything, allows_null: false, keeps_marks: false, is_sifted: false }
+        Param {
+            kind,
+            needs: Needs::Everything,
+            allows_null: false,
+            allows_untyped: false,
+            keeps_marks: false,
+            is_sifted: false,
+        }
     }
 
     /// It may hold unknown elements.
@@ -73,6 +81,11 @@ impl Param {
     /// It may itself be unknown, even in type.
     pub(super) const fn or_unknown(self) -> Param {
         Param { needs: Needs::Nothing, ..self }
+    }
+
+    /// The other arguments are checked even if this one is of unknown type.
+    pub(super) const fn or_untyped(self) -> Param {
+        Param { allows_untyped: true, ..self }
     }
 
     pub(super) const fn or_null(self) -> Param {

@@ -115,11 +115,17 @@ rules! {
         "&& and || are decided by one operand, even if the other is unknown or fails.";
     LooseTypes: Releases::before((0, 12, 0)),
         "== converts its operands, whole numbers divide without a fraction, and a list inside brackets is spliced in.";
-    BothResultsMark: Releases::since((1, 9, 0)).opentofu_since((1, 11, 0)),
-        "A conditional is sensitive if either result is, even the one that is not taken.";
+    MarkedConditional: Releases::since((1, 9, 0)).opentofu_since((1, 9, 0)),
+        "A conditional is sensitive if its condition is, or the result that is not taken.";
+    TypedAttributeByKey: Releases::since((1, 12, 0)),
+        "object[\"name\"] on an unknown object has the attribute's type, and fails if there is no such attribute.";
+    NullInTransposeBlamesArgument: Releases::since(NEVER).opentofu_since((1, 11, 0)),
+        "transpose reports a null as an invalid argument.";
+    ConversionsKeepUnknownMarks: Releases::since((1, 10, 0)),
+        "tostring and its like keep an unknown value sensitive.";
     EagerConditional: Releases::before((0, 12, 0)), "An error in either result of a conditional is reported.";
     MarkedUnknowns: Releases::since((1, 10, 0)).opentofu_since((1, 10, 0)),
-        "Iterating, indexing or calling a function on a sensitive unknown value gives a sensitive one.";
+        "An unknown result of an operator, an index, a call or a for is already sensitive if an input is.";
     FunctionNamespaceErrors: Releases::since(NEVER).opentofu_since((1, 7, 0)),
         "An unknown function, an unknown namespace and an unknown provider each have their own error.";
     OptionalAttributes: Releases::since((1, 3, 0)), "An object type may have optional() attributes with defaults.";

@@ -1,6 +1,6 @@
 //! Conversion of values between types.
 
-use super::unify::{Risk, common_type, element_target, is_convertible};
+use super::unify::{common_type, element_target, is_convertible};
 use super::{AttributeType, Data, Entry, Marks, Number, NumberError, Origin, PathStep, Type, Unknown, Value};
 use crate::addr::Quoted;
 use crate::diag::Diagnostic;
@@ -123,7 +123,7 @@ fn convert_at(step: &PathStep, part: &Value, to: &Type, around: Marks) -> Conver
 fn convert_attribute(value: &Value, attribute: &AttributeType, around: Marks) -> Result<Entry, ConversionError> {
     let AttributeType { name, ty, optional } = attribute;
     let step = PathStep::Attribute(name.clone());
-    let converted = match (value.get(name), optional) {
+    let mut converted = match (value.get(name), optional) {
         (Some(given), Some(default)) if given.is_null() && !default.is_null() => {
             convert_at(&step, default, ty, around)?.marked(given.marks).with_origin(given.origin)
         }
@@ -133,30 +133,43 @@ fn convert_attribute(value: &Value, attribute: &AttributeType, around: Marks) ->
         (None, None) if around.intersects(Marks::STAND_IN) => Value::stand_in(ty),
         (None, None) => return Err(ConversionError(format!("attribute {} is required", Quoted(name)))),
     };
+    if matches!(value.data, Data::Object(_)) {
+        forget_marks_if_null(&mut converted);
+    }
     Ok((name.clone(), converted))
+}
+
+/// Some of Terraform's conversions make each null afresh.
+fn forget_marks_if_null(part: &mut Value) {
+    if part.is_null() {
+        part.marks = part.marks.only(Marks::OURS);
+    }
 }
 
 fn to_collection(value: &Value, from: &Type, to: &Type, around: Marks) -> Converted {
     let mismatch = || ConversionError(format!("all elements of {} must have the same type", to.with_article()));
     let target = match from.element() {
         Some(_) => to.element().cloned(),
-        None => element_target(from, to, Risk::Allowed),
+        None => element_target(from, to),
     };
     let target = target.ok_or_else(mismatch)?;
     let items = value.steps().map(|(step, item)| convert_at(&step, item, &target, around));
     let mut items = items.collect::<Result<Vec<_>, _>>()?;
+    if matches!((from, to), (_, Type::Set(_)) | (Type::List(_), _)) {
+        items.iter_mut().for_each(forget_marks_if_null);
+    }
     let element = if items.is_empty() {
         if !is_convertible(from, to) {
             return Err(ConversionError(format!("{to} is required, not {from}")));
         }
         from.element().filter(|_| target == Type::Dynamic).cloned().unwrap_or_else(|| target.without_optional())
     } else if target.has_dynamic() {
-        let risk = match (from, to) {
-            (Type::Object(_), _) if target != Type::Dynamic => Some(Risk::Allowed),
-            (Type::Tuple(_), Type::List(_)) | (Type::Map(_), _) => Some(Risk::None),
-            _ => None,
+        let unifies = match (from, to) {
+            (Type::Tuple(_), Type::List(_)) => true,
+            (_, Type::Map(_)) => target != Type::Dynamic,
+            _ => false,
         };
-        settle_elements(&mut items, risk, around).ok_or_else(mismatch)?
+        settle_elements(&mut items, unifies, around).ok_or_else(mismatch)?
     } else {
         target.without_optional()
     };
@@ -167,11 +180,12 @@ fn to_collection(value: &Value, from: &Type, to: &Type, around: Marks) -> Conver
     })
 }
 
-/// Brings elements that each filled in an `any` in their own way to one type, by conversions of this `risk` if any.
-fn settle_elements(items: &mut [Value], risk: Option<Risk>, around: Marks) -> Option<Type> {
+/// Brings elements that each filled in an `any` in their own way to one type.
+/// Unless Terraform `unifies` them for this kind of collection, they must already agree.
+fn settle_elements(items: &mut [Value], unifies: bool, around: Marks) -> Option<Type> {
     let mut types: Vec<_> = items.iter().map(Value::ty).collect();
-    if let Some(risk) = risk.filter(|_| types.windows(2).any(|pair| pair[0] != pair[1])) {
-        let common = common_type(types.iter(), risk)?;
+    if unifies && types.windows(2).any(|pair| pair[0] != pair[1]) {
+        let common = common_type(types.iter())?;
         for (item, ty) in items.iter_mut().zip(&mut types) {
             *item = convert_part(item, &common, around).ok()?;
             *ty = item.ty();
@@ -197,7 +211,7 @@ fn convert_unknown(unknown: &Unknown, to: &Type) -> Unknown {
 
 /// The type of a null or unknown of type `from` once converted: `to`, with each `any` filled in from `from`.
 fn resolve(from: &Type, to: &Type) -> Type {
-    let element = |to: &Type| match common_type(from.parts(), Risk::Allowed) {
+    let element = |to: &Type| match common_type(from.parts()) {
         Some(from) => resolve(&from, to),
         None => to.without_optional(),
     };

@@ -2,75 +2,60 @@
 
 use super::{AttributeType, Type};
 
-/// Which conversions count.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Risk {
-    /// Only those that succeed for every value and lose nothing.
-    None,
-    /// Also those that depend on the value, such as string to number.
-    Allowed,
-}
-
 /// The one type that all of `types` convert to.
 pub fn unify(types: &[Type]) -> Option<Type> {
-    common_type(types.iter(), Risk::Allowed)
+    common_type(types.iter())
 }
 
 /// Whether some value of type `from` converts to `to`.
 pub fn is_convertible(from: &Type, to: &Type) -> bool {
-    converts(from, to, Risk::Allowed)
-}
-
-fn converts(from: &Type, to: &Type, risk: Risk) -> bool {
-    let risky = risk == Risk::Allowed;
     match (from, to) {
         _ if from == to => true,
         (_, Type::Dynamic) | (Type::Number | Type::Bool, Type::String) => true,
-        (Type::Dynamic, _) | (Type::String, Type::Number | Type::Bool) => risky,
-        (Type::List(from), Type::Set(to)) => risky && converts(from, to, risk),
+        (Type::Dynamic, _) | (Type::String, Type::Number | Type::Bool) => true,
         (Type::List(from) | Type::Set(from), Type::List(to) | Type::Set(to)) | (Type::Map(from), Type::Map(to)) => {
-            converts(from, to, risk)
+            is_convertible(from, to)
         }
         (Type::Tuple(_), Type::List(_) | Type::Set(_)) | (Type::Object(_), Type::Map(_)) => {
-            element_target(from, to, risk).is_some_and(|to| from.parts().all(|part| converts(part, &to, risk)))
+            element_target(from, to).is_some_and(|to| from.parts().all(|part| is_convertible(part, &to)))
         }
         (Type::Tuple(from), Type::Tuple(to)) => {
-            from.len() == to.len() && from.iter().zip(to.iter()).all(|(from, to)| converts(from, to, risk))
+            from.len() == to.len() && from.iter().zip(to.iter()).all(|(from, to)| is_convertible(from, to))
         }
         (Type::Object(_), Type::Object(to)) => {
-            to.iter().all(|to| from.attribute(&to.name).map_or(to.optional.is_some(), |ty| converts(ty, &to.ty, risk)))
+            to.iter().all(|to| from.attribute(&to.name).map_or(to.optional.is_some(), |ty| is_convertible(ty, &to.ty)))
         }
         (Type::Map(from), Type::Object(to)) => {
-            risky && to.iter().all(|to| to.optional.is_some() || converts(from, &to.ty, risk))
+            to.iter().all(|to| to.optional.is_some() || is_convertible(from, &to.ty))
         }
         _ => false,
     }
 }
 
 /// What the parts of a tuple or object become in the collection type `to`, whose element type may be `any`.
-pub(super) fn element_target(from: &Type, to: &Type, risk: Risk) -> Option<Type> {
+pub(super) fn element_target(from: &Type, to: &Type) -> Option<Type> {
     let element = to.element()?;
     if *element != Type::Dynamic || from.parts().next().is_none() {
         return Some(element.clone());
     }
-    let common = common_type(from.parts(), risk)?;
+    let common = common_type(from.parts())?;
     let settled = common != Type::Dynamic || matches!(to, Type::Map(_)) || from.parts().all(|part| *part == common);
     settled.then_some(common)
 }
 
-pub(super) fn common_type<'a>(types: impl Iterator<Item = &'a Type>, risk: Risk) -> Option<Type> {
+pub(super) fn common_type<'a>(types: impl Iterator<Item = &'a Type>) -> Option<Type> {
     let mut types: Vec<&Type> = types.collect();
     types.dedup();
-    common_of(&types, risk)
+    common_of(&types)
 }
 
-fn common_of(types: &[&Type], risk: Risk) -> Option<Type> {
+fn common_of(types: &[&Type]) -> Option<Type> {
     if let [only] = types {
         return Some((*only).clone());
     }
     let kinds = types.iter().fold(0, |kinds, ty| kinds | kind(ty));
-    let accepted = |to: &Type| types.iter().all(|from| converts(from, to, risk));
-    let merged = |wrap: fn(Type) -> Type| merge_parts(types, wrap, risk).filter(accepted);
+    let accepted = |to: &Type| types.iter().all(|from| is_convertible(from, to));
+    let merged = |wrap: fn(Type) -> Type| merge_parts(types, wrap).filter(accepted);
     match kinds & !DYNAMIC {
         LIST | SET | MAP | TUPLE | OBJECT if kinds & DYNAMIC != 0 => return Some(Type::Dynamic),
         LIST => return merged(Type::list),
@@ -81,15 +66,15 @@ fn common_of(types: &[&Type], risk: Risk) -> Option<Type> {
             if !types.windows(2).all(|pair| same_shape(pair[0], pair[1])) {
                 return merged(wrap);
             }
-            return Some(part_by_part(types, risk)?).filter(accepted).or_else(|| merged(wrap));
+            return Some(part_by_part(types)?).filter(accepted).or_else(|| merged(wrap));
         }
         mixed if mixed & TUPLE != 0 && mixed & OBJECT != 0 => return None,
         mixed if kinds & DYNAMIC == 0 && (mixed == LIST | TUPLE || mixed == MAP | OBJECT) => {
             let (loose, mut collections): (Vec<_>, Vec<_>) = types.iter().partition(|ty| ty.element().is_none());
             let wrap = if mixed & LIST == 0 { Type::map } else { Type::list };
-            let joined = merge_parts(&loose, wrap, risk).filter(|to| loose.iter().all(|ty| converts(ty, to, risk)));
+            let joined = merge_parts(&loose, wrap).filter(|to| loose.iter().all(|ty| is_convertible(ty, to)));
             collections.extend(&joined);
-            if let Some(common) = joined.as_ref().and_then(|_| common_of(&collections, risk)) {
+            if let Some(common) = joined.as_ref().and_then(|_| common_of(&collections)) {
                 return Some(common);
             }
         }
@@ -132,8 +117,8 @@ fn preference(ty: &Type) -> Vec<u16> {
 }
 
 /// A collection of whatever all the parts of all the types have in common.
-fn merge_parts(types: &[&Type], wrap: fn(Type) -> Type, risk: Risk) -> Option<Type> {
-    common_type(types.iter().flat_map(|ty| ty.parts()), risk).map(wrap)
+fn merge_parts(types: &[&Type], wrap: fn(Type) -> Type) -> Option<Type> {
+    common_type(types.iter().flat_map(|ty| ty.parts())).map(wrap)
 }
 
 fn same_shape(a: &Type, b: &Type) -> bool {
@@ -145,9 +130,9 @@ fn same_shape(a: &Type, b: &Type) -> bool {
 }
 
 /// For tuples of one length or objects with the same names.
-fn part_by_part(types: &[&Type], risk: Risk) -> Option<Type> {
+fn part_by_part(types: &[&Type]) -> Option<Type> {
     let mut rows: Vec<_> = types.iter().map(|ty| ty.parts()).collect();
-    let mut column = || common_type(rows.iter_mut().filter_map(Iterator::next), risk);
+    let mut column = || common_type(rows.iter_mut().filter_map(Iterator::next));
     match types.first()? {
         Type::Object(attributes) => {
             let unified = |each: &AttributeType| Some((each.name.clone(), column()?));

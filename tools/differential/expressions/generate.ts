@@ -47,7 +47,8 @@ class Generator {
     if (kind.forms && dice.percent([0, 45, 75, 100][depth] ?? 100)) {
       return this.fill(dice.pick(choices(dice.percent(20) ? GENERIC_FORMS : kind.forms)), name, depth - 1);
     }
-    const leaf = dice.pick(choices(kind.unknown && dice.percent(18) ? kind.unknown : kind.known));
+    const leaf = dice.pick(choices(kind.unknown && dice.percent(22) ? kind.unknown : kind.known));
+    if (name !== "type" && dice.percent(leaf.includes("u_") ? 20 : 4)) return `sensitive(${leaf})`;
     // A number cannot be followed by a dot, nor `-1` by an index that is meant for the whole of it.
     return /^-?\d/.test(leaf) && name === "number" ? `(${leaf})` : leaf;
   }

@@ -43,7 +43,7 @@ export const KINDS: Record<string, Kind> = {
       format(@format, @string) ¦ format("x-%s:%v", @string, @any) ¦ format("%s%s", @strings...)
       tostring(@number) ¦ tostring(@bool) ¦ tostring(@string) ¦ tostring(@number / @number) ¦ convert(@number, string)
       tostring(pow(@number, @whole)) ¦ tostring(log(@number, @whole)) ¦ jsonencode(@any) ¦ yamlencode(@any)
-      base64encode(@string) ¦ base64decode(base64encode(@string)) ¦ base64decode(@string) ¦ base64gzip(@string)
+      base64encode(@string) ¦ base64decode(base64encode(@string)) ¦ base64decode(@string) ¦ base64gzip(@key)
       urlencode(@string) ¦ textencodebase64(@string, @encoding) ¦ textdecodebase64(base64encode(@string), @encoding)
       md5(@string) ¦ sha1(@string) ¦ sha256(@string) ¦ sha512(@string) ¦ base64sha256(@string) ¦ base64sha512(@string)
       uuidv5("dns", @string) ¦ uuidv5(@string, "a") ¦ basename(@string) ¦ dirname(@string) ¦ pathexpand(@string)
