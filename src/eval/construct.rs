@@ -33,6 +33,10 @@ impl Shape {
         self.excused = true;
     }
 
+    pub fn is_known(&self) -> bool {
+        self.unknown.is_none()
+    }
+
     pub fn is_stand_in(&self) -> bool {
         self.marks.intersects(Marks::STAND_IN)
     }

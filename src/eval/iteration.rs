@@ -27,7 +27,11 @@ impl Evaluator<'_> {
         let mut positions = FxHashMap::default();
         self.iterate(&each.each, each.condition.as_ref(), &mut shape, &mut |this, shape| {
             let name = this.value_of(key);
-            let name = if name.is_unknown() { Some(name) } else { this.key(name, key, (INVALID_KEY, INVALID_KEY)) };
+            let name = if name.is_unknown() {
+                Some(name)
+            } else {
+                this.while_known(shape, |this| this.key(name, key, (INVALID_KEY, INVALID_KEY)))
+            };
             let Some(name) = name else { return shape.fail() };
             shape.rests_on(&name, &this.context.provenance);
             let Some(text) = name.as_str() else { return };
@@ -129,17 +133,27 @@ impl Evaluator<'_> {
     /// The filter's value for the current element.
     fn passes(&mut self, filter: &Expr, shape: &mut Shape) -> Value {
         let value = self.value_of(filter);
-        let value = match &value.data {
+        let value = self.while_known(shape, |this| match &value.data {
             Data::Null(_) if !value.is_stand_in() => {
-                self.fail(filter.into(), &[&value], INVALID_CONDITION, "The condition must be true or false.")
+                this.fail(filter.into(), &[&value], INVALID_CONDITION, "The condition must be true or false.")
             }
             Data::Bool(_) | Data::Unknown(_) => value,
-            _ => self
+            _ => this
                 .converted(value, &Type::Bool, filter.into(), (INVALID_CONDITION, "The condition"))
                 .unwrap_or_else(Value::failed),
-        };
+        });
         shape.rests_on(&value, &self.context.provenance);
         value
+    }
+
+    /// Terraform stops reporting bad keys and filters once an earlier one has made the result unknown.
+    fn while_known<T>(&mut self, shape: &Shape, check: impl FnOnce(&mut Self) -> T) -> T {
+        let before = self.failures.len();
+        let result = check(self);
+        if !shape.is_known() {
+            self.failures.truncate(before);
+        }
+        result
     }
 
     fn bind(&mut self, first: usize, each: &Iteration, container: &Value, position: usize, element: &Value) {

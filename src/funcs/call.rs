@@ -207,6 +207,15 @@ pub(super) fn converted(value: &Value, to: &Type, blame: Blame) -> Outcome {
     convert(value, to).map_err(|error| error.refusal().map_or_else(|| Failure::new(blame, error.0), Failure::from))
 }
 
+/// A list or set of type `ty`, or of the items' own type where `ty` leaves that open.
+pub(super) fn collected(ty: &Type, items: Vec<Value>) -> Outcome {
+    match ty {
+        Type::List(element) if !ty.has_dynamic() => Ok(Value::list(Type::clone(element), items)),
+        Type::Set(element) if !ty.has_dynamic() => Ok(Value::set(Type::clone(element), items)),
+        _ => converted(&Value::tuple(items), ty, Blame::Call),
+    }
+}
+
 /// The outermost level of a value's type, which unlike the whole type costs nothing to find.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Shape {

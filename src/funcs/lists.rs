@@ -1,8 +1,8 @@
 //! Functions that build a list or a tuple out of others, or take one element from it.
 
 use super::call::{
-    Blame, Call, Outcome, Shape, converted, element_type, failed, has_known_length, invalid, mismatched, pending,
-    text_of, unfolded,
+    Blame, Call, Outcome, Shape, collected, converted, element_type, failed, has_known_length, invalid, mismatched,
+    pending, text_of, unfolded,
 };
 use super::sets::Members;
 use super::signature::{ANY, CONTAINER, Function, Kind, LIST, NUMBER, STRINGS};
@@ -94,10 +94,10 @@ fn concat(call: &Call) -> Outcome {
         }
         items.extend(part_items.iter().map(|item| call.routed(&part, item)));
     }
-    Ok(match list_type.as_ref().and_then(Type::element) {
-        Some(element) => Value::list(element.clone(), items),
-        None => Value::tuple(items),
-    })
+    match list_type {
+        Some(ty) => collected(&ty, items),
+        None => Ok(Value::tuple(items)),
+    }
 }
 
 fn element(call: &Call) -> Outcome {

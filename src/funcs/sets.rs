@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::call::{Blame, Call, Outcome, Shape, converted, element_type, failed, has_known_length, invalid, pending};
+use super::call::{
+    Blame, Call, Outcome, Shape, collected, converted, element_type, failed, has_known_length, invalid, pending,
+};
 use super::signature::{CONTAINER, Function, Kind, Param};
 use crate::Str;
 use crate::limits;
@@ -70,7 +72,7 @@ fn keep_members(call: &Call, must_be_in: bool) -> Outcome {
         let members = Members::of(other.children());
         items.retain(|item| members.contains(item) == must_be_in);
     }
-    Ok(Value::set(element, items))
+    collected(&Type::set(element), items)
 }
 
 fn setunion(call: &Call) -> Outcome {
@@ -80,7 +82,7 @@ fn setunion(call: &Call) -> Outcome {
         call.pour(set);
         items.extend(set.children().map(|item| call.routed(set, item)));
     }
-    Ok(Value::set(element, items))
+    collected(&Type::set(element), items)
 }
 
 fn setproduct(call: &Call) -> Outcome {

@@ -19,8 +19,7 @@ const ROOTS = [
   "bool",
   "strings",
   "strings",
-  "mixed",
-  "mixed",
+  "mixed", "mixed", "unified", "unified", "unified",
 ];
 
 class Generator {

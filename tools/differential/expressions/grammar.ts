@@ -144,6 +144,25 @@ export const KINDS: Record<string, Kind> = {
       distinct([@any, @any]) ¦ setunion(@collection, @collection) ¦ contains(@collection, @any) ¦ index(@collection, @any)`,
   },
 
+  // Near misses of one another's types, which is where unification has its corners.
+  loose: {
+    known: `null ¦ 1 ¦ "a" ¦ true ¦ [] ¦ {} ¦ [1] ¦ ["a", 1] ¦ [null] ¦ { a = 1 } ¦ { a = null } ¦ { b = "x" } ¦ tolist([])
+      toset([]) ¦ tomap({}) ¦ tolist([1]) ¦ toset(["a"]) ¦ tomap({ a = true }) ¦ tostring(null) ¦ tolist([null])`,
+    unknown: "local.u_any ¦ local.u_list ¦ local.u_set ¦ local.u_map ¦ local.u_string ¦ (local.u_bool ? [1] : [2])",
+    forms: `[@loose] ¦ [@loose] ¦ { a = @loose } ¦ { a = @loose } ¦ [@loose, @loose] ¦ { a = @loose, b = @loose } ¦ tolist([@loose])
+      toset([@loose]) ¦ tomap({ a = @loose })`,
+  },
+  unified: {
+    known: "[]",
+    forms: `(@bool ? @loose : @loose) ¦ (@bool ? [@loose] : [@loose, @loose]) ¦ (@bool ? { a = @loose } : { b = @loose })
+      (@bool ? { a = @loose } : { a = @loose }) ¦ (@bool ? tolist([@loose]) : [@loose]) ¦ (@bool ? toset([@loose]) : [@loose])
+      (@bool ? tomap({ a = @loose }) : { a = @loose }) ¦ tolist([@loose, @loose]) ¦ toset([@loose, @loose])
+      tomap({ a = @loose, b = @loose }) ¦ convert(@loose, @type) ¦ coalesce(@loose, @loose) ¦ (@loose == @loose)
+      concat(tolist([@loose]), tolist([@loose])) ¦ setunion([@loose], [@loose]) ¦ setsubtract([@loose], [@loose])
+      merge(@loose, @loose) ¦ lookup(tomap({ a = @loose }), @key, @loose) ¦ setproduct([@loose], @loose) ¦ flatten([@loose])
+      contains([@loose], @loose) ¦ coalescelist(@loose, @loose) ¦ @loose[*] ¦ @loose[*].a ¦ @loose[@index] ¦ @loose[@key]`,
+  },
+
   index: { known: "0 ¦ 0 ¦ 0 ¦ 1 ¦ 1 ¦ 1 ¦ 2 ¦ sensitive(0)", unknown: "local.u_number" },
   whole: { known: "0 ¦ 1 ¦ 2 ¦ 3 ¦ 4 ¦ 8 ¦ -1 ¦ -3 ¦ 1.5 ¦ local.s_number", unknown: "local.u_number" },
   key: { known: '"a" ¦ "a" ¦ "a" ¦ "b" ¦ "b" ¦ "c" ¦ sensitive("a")', unknown: "local.u_string" },
