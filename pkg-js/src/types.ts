@@ -130,7 +130,7 @@ export interface StandIn {
 export interface Link {
   /** An instance, or a named value such as `module.a.var.name`. */
   address: string;
-  kind: "resource" | "data" | "variable" | "local" | "output" | "module" | "provider";
+  kind: "resource" | "data" | "variable" | "local" | "output" | "module" | "provider" | "function";
   /** One plain sentence. */
   message: string;
   location?: Location;
@@ -138,7 +138,7 @@ export interface Link {
 
 export interface Explanation {
   address: string;
-  effect: "deferred-read" | "plan-read" | "create" | "update" | "replace" | "delete" | "forget" | "unknown-expansion";
+  effect: "deferred-read" | "plan-read" | "create" | "update" | "replace" | "delete" | "forget" | "no-change" | "unknown-expansion";
   /** From the effect back to the root cause. The last link is the instance whose own change started it. */
   chain: Link[];
   /** The change exists only because a read was deferred: the value may well turn out the same. */

@@ -6,10 +6,10 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::{Engine, Error, Input, Outcome};
-use crate::explain::{self, Link};
+use crate::explain::{Explainer, Link};
 use crate::plan::Probe;
 use crate::syntax::parse_expression;
-use crate::value::{Marks, Type, Value, json};
+use crate::value::{Marks, Value};
 
 /// The name that diagnostics give the expression, as if it were a file.
 const EXPRESSION_FILE: &str = "<expression>";
@@ -51,35 +51,23 @@ impl Engine {
         let has = |marks| value.is_some_and(|value| value.deep_marks().intersects(marks));
         Ok(EvaluateResult {
             text: value.map(Value::to_string),
-            value: value.and_then(shown_json),
+            value: value.and_then(Value::to_shown_json),
             // The type of a sensitive object would show its keys.
             ty: value.map(|value| {
                 if value.marks.intersects(Marks::HIDDEN) {
                     value.ty().kind_name().to_string()
                 } else {
-                    without_secrets(value).ty().to_string()
+                    value.without_secrets().ty().to_string()
                 }
             }),
             unknown: value.is_some_and(|value| !value.is_wholly_known()),
             sensitive: has(Marks::HIDDEN),
             stand_in: has(Marks::STAND_IN),
-            chain: value.map(|value| explain::unknown_value(&plan, &sources, value)).unwrap_or_default(),
+            chain: value
+                .filter(|value| !value.is_wholly_known())
+                .map(|value| Explainer::new(&plan, &sources).explain_value(value))
+                .unwrap_or_default(),
             outcome: Outcome::new(&plan.graph, &sources, &plan.diagnostics),
         })
-    }
-}
-
-/// The value as JSON, with `null` for what is unknown or hidden.
-pub(super) fn shown_json(value: &Value) -> Option<Box<RawValue>> {
-    RawValue::from_string(json::to_string(&without_secrets(value))).ok()
-}
-
-fn without_secrets(value: &Value) -> Value {
-    if value.marks.intersects(Marks::HIDDEN) {
-        Value::null(if value.entries().is_some() { Type::Dynamic } else { value.ty() })
-    } else if value.deep_marks().intersects(Marks::HIDDEN) {
-        value.map_children(&mut |_, child| without_secrets(child))
-    } else {
-        value.clone()
     }
 }

@@ -7,6 +7,7 @@ mod outcome;
 mod plan;
 mod schema;
 mod secrets;
+mod why;
 
 use std::rc::Rc;
 
@@ -18,6 +19,7 @@ pub use input::{Input, Part, VariableArgument};
 pub use outcome::{Outcome, Report};
 pub use plan::{ApplyResult, Change, DataSource, Listing, PlanResult};
 pub use schema::{About, SchemaResult, TypesResult};
+pub use why::WhyResult;
 
 use crate::plan::Plan;
 use crate::provider::Catalog;
@@ -67,6 +69,7 @@ impl Engine {
         match verb {
             "plan" => self.plan(input)?.into_json(),
             "apply" => to_json(&self.apply(&input)?),
+            "why" => to_json(&self.why(input)?),
             "evaluate" => to_json(&self.evaluate(&input)?),
             "compare" => to_json(&self.compare(&input)?),
             "load" => to_json(&self.load(&input)?),

@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use super::{Engine, Error, Input, Outcome, Part};
 use crate::Str;
-use crate::addr::{InstanceId, Mode};
-use crate::explain::{self, Assumption, Explained};
+use crate::addr::Mode;
+use crate::explain::{self, Assumption, Explained, Explainer};
 use crate::plan::{Action, ActionReason, Instance, Plan};
 use crate::render;
 use crate::source::{Location, Sources};
@@ -89,7 +89,7 @@ impl Engine {
         let (sources, plan) = self.planned(input)?;
         Ok(PlanResult {
             listing: wants(Part::Text).then(|| Listing::new(&plan, &sources)),
-            explained: wants(Part::Explanations).then(|| explain::everything(&plan, &sources)),
+            explained: wants(Part::Explanations).then(|| Explainer::new(&plan, &sources).everything()),
             json: wants(Part::Json).then(|| render::json(&plan)),
             outcome: Outcome::new(&plan.graph, &sources, &plan.diagnostics),
         })
@@ -158,9 +158,8 @@ impl Listing {
             data_sources: Vec::new(),
             assumptions: explain::assumptions(plan, sources),
         };
-        let mut ids: Vec<_> = (0..plan.instances.len() as u32).map(InstanceId).collect();
-        ids.sort_by_key(|&id| &plan.instance(id).address);
-        for (id, instance) in ids.into_iter().map(|id| (id, plan.instance(id))) {
+        let explainer = std::cell::LazyCell::new(|| Explainer::new(plan, sources));
+        for (id, instance) in plan.sorted_ids().into_iter().map(|id| (id, plan.instance(id))) {
             let location =
                 || instance.declaration.as_ref().and_then(|declaration| sources.locate(declaration.block.header));
             if let Some(timing) = instance.timing.as_ref().filter(|_| instance.address.resource.mode == Mode::Data) {
@@ -168,7 +167,7 @@ impl Listing {
                     address: instance.address.to_string(),
                     read_during_plan: timing.read_during_plan,
                     read_during_apply: timing.deferred || instance.reason == Some(ActionReason::ReadBecauseCheckNested),
-                    reason: explain::timing(plan, sources, id),
+                    reason: explainer.timing(id),
                     location: location(),
                 });
             }

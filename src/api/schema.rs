@@ -134,7 +134,7 @@ fn list(block: &Block, prefix: &str, rows: &mut BTreeMap<String, AttributeFacts>
                 .when_unset
                 .as_ref()
                 .filter(|value| !value.is_null())
-                .and_then(super::evaluate::shown_json),
+                .and_then(crate::value::Value::to_shown_json),
         };
         rows.insert(format!("{prefix}{}", attribute.name), facts);
         attribute.nested.iter().for_each(|(_, inner)| list_inside(&attribute.name, inner, rows));

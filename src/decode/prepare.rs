@@ -139,7 +139,11 @@ impl Checker<'_> {
             _ if !is_dynamic => &block.kind,
             [kind] => kind,
             [] => {
-                return self.error("Missing type for dynamic", "Name the kind of block to repeat.".into(), block.header);
+                return self.error(
+                    "Missing type for dynamic",
+                    "Name the kind of block to repeat.".into(),
+                    block.header,
+                );
             }
             [_, extra, ..] => return self.extra_label("dynamic", extra),
         };

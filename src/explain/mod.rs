@@ -1,35 +1,43 @@
-//! Puts a plan's recorded reasons into words. Decides nothing again.
+//! Follows a plan's recorded reasons from each effect back to its root cause, and puts them into words.
+//! Decides nothing again.
+
+mod assumptions;
+mod causes;
+mod chain;
+mod differences;
+mod overview;
+mod search;
+mod words;
 
 use serde::Serialize;
 
-use crate::addr::InstanceId;
-use crate::plan::Plan;
-use crate::source::Sources;
-use crate::value::Value;
+pub use assumptions::{Assumption, StandIn, assumptions};
+pub use causes::{Cause, Explainer};
+pub use differences::Difference;
+pub use overview::{CauseGraph, Explained, RootCause};
+pub use search::Source;
+
+use crate::source::Location;
+
+/// One step from an effect towards its cause.
+#[derive(Clone, Serialize)]
+pub struct Link {
+    pub address: String,
+    pub kind: &'static str,
+    pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub location: Option<Location>,
+}
 
 #[derive(Serialize)]
-pub struct Link {}
-
-#[derive(Serialize)]
-pub struct Assumption {}
-
-#[derive(Default, Serialize)]
-pub struct Explained {
-    pub explanations: Vec<Link>,
-}
-
-pub fn everything(_plan: &Plan, _sources: &Sources) -> Explained {
-    Explained::default()
-}
-
-pub fn timing(_plan: &Plan, _sources: &Sources, _id: InstanceId) -> String {
-    String::new()
-}
-
-pub fn assumptions(_plan: &Plan, _sources: &Sources) -> Vec<Assumption> {
-    Vec::new()
-}
-
-pub fn unknown_value(_plan: &Plan, _sources: &Sources, _value: &Value) -> Vec<Link> {
-    Vec::new()
+#[serde(rename_all = "camelCase")]
+pub struct Explanation {
+    pub address: String,
+    pub effect: &'static str,
+    /// The last link is the instance whose own change started it.
+    pub chain: Vec<Link>,
+    pub only_because_deferred: bool,
+    /// Why the chain had to stop before a root cause.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub incomplete: Option<String>,
 }

@@ -42,7 +42,7 @@ impl Walk<'_> {
                 let again = self.has(Rule::ReadsInPlanPhase) && !matches!(self.phase, Phase::Refresh);
                 let is_news = result.as_ref().ok() != held.as_ref();
                 timing.read_during_plan |= !again || is_news;
-                timing.failed = result.is_err();
+                (timing.failed, timing.last_result) = (result.is_err(), held);
                 instance.timing = Some(timing.clone());
                 instance.after = result?;
                 if task.resource.declaration.block.check.is_some() {

@@ -121,7 +121,7 @@ pub struct Timing {
     pub stale: bool,
     /// The read was made during plan and failed.
     pub failed: bool,
-    /// For a deferred read, the result that the state held. With the same arguments the read is taken to give it again.
+    /// The result that the state held, unless it is kept. With the same arguments a read is taken to give it again.
     pub last_result: Option<Value>,
 }
 
@@ -230,11 +230,11 @@ impl Plan {
         crate::diag::has_errors(&self.diagnostics)
     }
 
-    /// The instances in the order in which Terraform lists them.
-    pub fn sorted_instances(&self) -> Vec<&Instance> {
-        let mut sorted: Vec<_> = self.instances.iter().collect();
-        sorted.sort_by(|a, b| (&a.address, &a.deposed).cmp(&(&b.address, &b.deposed)));
-        sorted
+    /// Every instance, in the order in which Terraform lists them.
+    pub fn sorted_ids(&self) -> Vec<InstanceId> {
+        let mut ids: Vec<_> = (0..self.instances.len() as u32).map(InstanceId).collect();
+        ids.sort_by_key(|&id| (&self.instance(id).address, &self.instance(id).deposed));
+        ids
     }
 }
 

@@ -65,7 +65,13 @@ impl Summary {
 }
 
 pub(super) fn sequence(element_type: Type, items: Vec<Value>) -> Rc<Collection<Value>> {
-    Rc::new(Collection { summary: Summary::of(items.iter()), element_type, items, lacking: Lacking::Error, memo: OnceCell::new() })
+    Rc::new(Collection {
+        summary: Summary::of(items.iter()),
+        element_type,
+        items,
+        lacking: Lacking::Error,
+        memo: OnceCell::new(),
+    })
 }
 
 /// Sorts by key; of two entries with one key the later wins.

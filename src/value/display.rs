@@ -9,6 +9,23 @@ const BRIEF_CHARACTERS: usize = 60;
 const BRIEF_ELEMENTS: usize = 4;
 
 impl Value {
+    /// As JSON, with `null` for what is unknown or hidden.
+    pub fn to_shown_json(&self) -> Option<Box<serde_json::value::RawValue>> {
+        serde_json::value::RawValue::from_string(super::json::to_string(&self.without_secrets())).ok()
+    }
+
+    /// With a null in place of each hidden part. The type of a hidden object would show its keys, so that goes too.
+    #[must_use]
+    pub fn without_secrets(&self) -> Value {
+        if self.marks.intersects(Marks::HIDDEN) {
+            Value::null(if self.entries().is_some() { Type::Dynamic } else { self.ty() })
+        } else if self.deep_marks().intersects(Marks::HIDDEN) {
+            self.map_children(&mut |_, child| child.without_secrets())
+        } else {
+            self.clone()
+        }
+    }
+
     /// One short line for use inside a sentence; long text and collections are cut.
     pub fn brief(&self) -> String {
         self.brief_within(2)

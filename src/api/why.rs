@@ -1,0 +1,64 @@
+//! `why`: the whole chain behind one address.
+
+use serde::Serialize;
+
+use super::{Engine, Error, Input, Outcome};
+use crate::Str;
+use crate::addr::InstanceId;
+use crate::diag::{Diagnostic, did_you_mean};
+use crate::explain::{Explainer, Explanation};
+use crate::plan::Plan;
+use crate::syntax::parse_address;
+
+#[derive(Serialize)]
+pub struct WhyResult {
+    #[serde(flatten)]
+    pub outcome: Outcome,
+    pub explanations: Vec<Explanation>,
+}
+
+impl Engine {
+    pub fn why(&mut self, mut input: Input) -> Result<WhyResult, Error> {
+        let address = input.address.take().unwrap_or_default();
+        let (sources, plan) = self.planned(input)?;
+        let explainer = Explainer::new(&plan, &sources);
+        let expansions =
+            plan.unknown_expansions.iter().filter(|expansion| expansion.address.starts_with(address.trim()));
+        let mut explanations: Vec<_> = expansions.map(|expansion| explainer.explain_expansion(expansion)).collect();
+        let (ids, attribute) = named_instances(&plan, address.trim());
+        explanations.extend(explainer.explain(&ids, attribute));
+        let not_found = (explanations.is_empty() && !plan.failed()).then(|| {
+            let known: Vec<_> = plan.instances.iter().map(|instance| instance.address.to_string()).collect();
+            Diagnostic::error(
+                "No such address",
+                format!(
+                    "The plan has nothing at {address}.{}",
+                    did_you_mean(&address, known.iter().map(String::as_str))
+                ),
+            )
+        });
+        Ok(WhyResult {
+            outcome: Outcome::new(&plan.graph, &sources, plan.diagnostics.iter().chain(&not_found)),
+            explanations,
+        })
+    }
+}
+
+/// The instances that the longest start of `text` names, and the attribute that follows it.
+fn named_instances(plan: &Plan, text: &str) -> (Vec<InstanceId>, Option<Str>) {
+    let cuts = std::iter::once(text.len()).chain(text.rmatch_indices('.').map(|(at, _)| at));
+    let Some((pattern, rest)) = cuts.filter_map(|at| Some((parse_address(&text[..at])?, &text[at..]))).next() else {
+        return Default::default();
+    };
+    let attribute = rest.split(['.', '[']).nth(1).map(Str::from);
+    let mut ids = plan.sorted_ids();
+    ids.retain(|&id| {
+        let instance = plan.instance(id);
+        let has_attribute = |name: &Str| {
+            instance.schema.is_none()
+                || [&instance.before, &instance.after].iter().any(|value| value.get(name).is_some())
+        };
+        pattern.contains(&instance.address) && attribute.as_ref().is_none_or(has_attribute)
+    });
+    (ids, attribute)
+}

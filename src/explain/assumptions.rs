@@ -1,0 +1,109 @@
+//! The decisions that rest on stand-ins, each with the values to pin.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+use super::search::parts;
+use crate::Str;
+use crate::addr::Mode;
+use crate::plan::{Decision, Plan};
+use crate::source::{Location, Sources};
+use crate::value::{Marks, Origin, Trace, Value};
+
+/// How many origins are looked at, and how many stand-ins are named, for one decision.
+const MOST_VISITED: usize = 2000;
+const MOST_NAMED: usize = 8;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Assumption {
+    pub address: String,
+    pub decision: Decision,
+    pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub location: Option<Location>,
+    pub stand_ins: Rc<[StandIn]>,
+}
+
+#[derive(Serialize)]
+pub struct StandIn {
+    pub address: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub attribute: Option<Str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<Box<RawValue>>,
+}
+
+pub fn assumptions(plan: &Plan, sources: &Sources) -> Vec<Assumption> {
+    let mut known: FxHashMap<Origin, Rc<[StandIn]>> = FxHashMap::default();
+    let mut seen = FxHashSet::default();
+    let mut all = Vec::new();
+    for assumption in plan.assumptions.iter().filter(|assumption| seen.insert((&assumption.address, assumption.span))) {
+        let origin = plan.provenance.gather(&assumption.value);
+        let stand_ins = known.entry(origin).or_insert_with(|| stand_ins(plan, origin)).clone();
+        let names: Vec<_> = stand_ins
+            .iter()
+            .map(|one| one.attribute.as_ref().map_or(one.address.clone(), |name| format!("{}.{name}", one.address)))
+            .collect();
+        let names = if names.is_empty() { "a value that only a real run could tell".into() } else { names.join(", ") };
+        let address = &assumption.address;
+        let what = match assumption.decision {
+            Decision::Instances => format!("Which instances {address} has"),
+            Decision::Action => format!("Whether {address} changes"),
+            Decision::Timing => format!("What {address} knows during plan"),
+            Decision::Condition => format!("Whether the condition on {address} holds"),
+        };
+        let message = format!("{what} rests on a stand-in for {names}.");
+        all.push(Assumption {
+            address: address.clone(),
+            decision: assumption.decision,
+            message,
+            location: sources.locate(assumption.span),
+            stand_ins,
+        });
+    }
+    all.sort_by(|a, b| a.address.cmp(&b.address));
+    all
+}
+
+fn stand_ins(plan: &Plan, origin: Origin) -> Rc<[StandIn]> {
+    let is_made_up = |value: &&Value| value.deep_marks().intersects(Marks::STAND_IN);
+    let (mut found, mut visited, mut stack) = (Vec::<StandIn>::new(), FxHashSet::default(), vec![origin]);
+    while let Some(origin) = stack.pop().filter(|_| visited.len() < MOST_VISITED && found.len() < MOST_NAMED) {
+        let Some(trace) = plan.provenance.get(origin).filter(|_| visited.insert(origin)) else { continue };
+        let one = match &trace {
+            Trace::Assumed { what, .. } => StandIn { address: what.to_string(), attribute: None, value: None },
+            Trace::Attribute { instance, name } => {
+                let instance = plan.instance(*instance);
+                let value = instance.after.get(name);
+                if value.is_some_and(|value| !is_made_up(&value)) {
+                    continue;
+                }
+                // An argument only passes a stand-in on.
+                if let Some(argument) = instance.config.get(name).filter(is_made_up) {
+                    stack.push(plan.provenance.gather(argument));
+                    continue;
+                }
+                let value = value.filter(|value| {
+                    !value.deep_marks().intersects(Marks::HIDDEN) && instance.address.resource.mode != Mode::Ephemeral
+                });
+                StandIn {
+                    address: instance.address.to_string(),
+                    attribute: Some(name.clone()),
+                    value: value.and_then(Value::to_shown_json),
+                }
+            }
+            _ => {
+                stack.extend(parts(&trace).into_iter().rev());
+                continue;
+            }
+        };
+        if !found.iter().any(|other| (&other.address, &other.attribute) == (&one.address, &one.attribute)) {
+            found.push(one);
+        }
+    }
+    found.into()
+}

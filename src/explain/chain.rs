@@ -1,0 +1,186 @@
+//! Chains of links, from an effect to the instance whose own change started it.
+
+use rustc_hash::FxHashMap;
+
+use super::causes::{Cause, Explainer, Stop};
+use super::{Explanation, Link};
+use crate::Str;
+use crate::addr::{InstanceId, Mode};
+use crate::plan::{Action, UnknownExpansion};
+use crate::value::{NamedKind, NamedValue, Value};
+
+/// About how many links the chains of one answer hold together.
+const LINKS_IN_ALL: usize = 100_000;
+
+/// Makes chains. Each shows at most `most` links before it skips to its root, which keeps the whole of a plan's
+/// chains linear in its size.
+pub(super) struct Chains<'a> {
+    explainer: &'a Explainer<'a>,
+    most: usize,
+    roots: FxHashMap<Stop, Stop>,
+}
+
+impl<'a> Chains<'a> {
+    /// For `count` chains.
+    pub fn sharing(explainer: &'a Explainer<'a>, count: usize) -> Self {
+        Chains { explainer, most: (LINKS_IN_ALL / count.max(1)).max(2), roots: FxHashMap::default() }
+    }
+
+    fn next(&self, stop: &Stop) -> Option<Stop> {
+        self.explainer.cause_at(stop)?.next()
+    }
+
+    pub fn root(&mut self, start: Stop) -> Stop {
+        let mut trail = Vec::new();
+        let mut stop = start;
+        while let Some(next) = self.roots.get(&stop).cloned().or_else(|| self.next(&stop)) {
+            trail.push(std::mem::replace(&mut stop, next));
+        }
+        self.roots.extend(trail.into_iter().map(|passed| (passed, stop.clone())));
+        stop
+    }
+
+    fn extend(&mut self, chain: &mut Vec<Link>, start: Option<Stop>) {
+        let mut next = start;
+        while let Some(mut stop) = next {
+            if chain.len() >= self.most && self.next(&stop).is_some() {
+                let message = format!(
+                    "The chain goes on through {} and others; `why` lists them all.",
+                    self.explainer.address(stop.instance)
+                );
+                chain.push(Link { message, ..self.explainer.link(&stop) });
+                stop = self.root(stop);
+            }
+            chain.push(self.explainer.link(&stop));
+            if let Some(Cause::Argument(difference, Some(source))) = self.explainer.cause_at(&stop)
+                && source.stop().is_some()
+            {
+                self.add_route(chain, &difference.after);
+            }
+            next = self.next(&stop);
+        }
+    }
+
+    fn add_route(&self, chain: &mut Vec<Link>, value: &Value) {
+        let explainer = self.explainer;
+        let search = if value.is_wholly_known() { &explainer.changes } else { &explainer.unknowns };
+        let route =
+            search.borrow().route(&explainer.plan.provenance, value.origin, self.most.saturating_sub(chain.len()));
+        chain.extend(route.iter().map(|name| explainer.named_link(name)));
+    }
+
+    pub fn of_instance(&mut self, instance: InstanceId, attribute: Option<Str>) -> Explanation {
+        let explainer = self.explainer;
+        let stop = Stop { instance, attribute };
+        let mut chain = Vec::new();
+        self.extend(&mut chain, Some(stop.clone()));
+        let root = self.root(stop);
+        let is_read = explainer.plan.instance(instance).timing.is_some();
+        Explanation {
+            address: explainer.address(instance).to_string(),
+            effect: explainer.effect(instance),
+            chain,
+            only_because_deferred: !is_read && explainer.only_because_deferred(instance),
+            incomplete: explainer.dead_end(&root),
+        }
+    }
+
+    /// From a value to the root of what makes it unknown, or of the change that it holds.
+    pub fn of_value(&mut self, chain: &mut Vec<Link>, value: &Value) {
+        let explainer = self.explainer;
+        let value = value.clone().with_origin(explainer.plan.provenance.gather(value));
+        let Some(source) = explainer.source_of(&value) else { return };
+        self.add_route(chain, &value);
+        chain.extend(explainer.impure_link(&source));
+        self.extend(chain, source.stop());
+    }
+
+    pub fn of_expansion(&mut self, expansion: &UnknownExpansion) -> Explanation {
+        let UnknownExpansion { address, argument, span, value } = expansion;
+        let message = match *argument {
+            "map key" => "The plan fails because Terraform 0.11 cannot take a key with a dot from a map that is not known until apply.".into(),
+            _ => format!("The plan fails because the `{argument}` of {address} is not known until apply."),
+        };
+        let last = crate::syntax::parse_address(address).and_then(|pattern| pattern.resource);
+        let kind = last.map_or("module", |(resource, _)| if resource.mode == Mode::Data { "data" } else { "resource" });
+        let mut chain =
+            vec![Link { address: address.clone(), kind, message, location: self.explainer.sources.locate(*span) }];
+        self.of_value(&mut chain, value);
+        // A function is a detail of the block that calls it, not a root of its own.
+        if let Some(function) = chain.pop_if(|last| last.kind == "function") {
+            chain.truncate(1);
+            chain[0].message = format!("{} {}", chain[0].message, function.message);
+        }
+        let only_because_deferred = self.explainer.rests_only_on_deferral(value);
+        Explanation {
+            address: address.clone(),
+            effect: "unknown-expansion",
+            chain,
+            only_because_deferred,
+            incomplete: None,
+        }
+    }
+}
+
+impl Explainer<'_> {
+    /// The chain for each instance's action, or for one attribute of each.
+    pub fn explain(&self, instances: &[InstanceId], attribute: Option<Str>) -> Vec<Explanation> {
+        let mut chains = Chains::sharing(self, instances.len());
+        instances.iter().map(|&instance| chains.of_instance(instance, attribute.clone())).collect()
+    }
+
+    pub fn explain_expansion(&self, expansion: &UnknownExpansion) -> Explanation {
+        Chains::sharing(self, 1).of_expansion(expansion)
+    }
+
+    pub fn explain_value(&self, value: &Value) -> Vec<Link> {
+        let mut chain = Vec::new();
+        Chains::sharing(self, 1).of_value(&mut chain, value);
+        chain
+    }
+
+    /// Whether a value would be known if no read had been held back.
+    pub fn rests_only_on_deferral(&self, value: &Value) -> bool {
+        let value = value.clone().with_origin(self.plan.provenance.gather(value));
+        self.source_of(&value)
+            .and_then(|source| source.stop())
+            .is_some_and(|stop| self.only_because_deferred(stop.instance))
+    }
+
+    pub(super) fn address(&self, id: InstanceId) -> &crate::addr::InstanceAddr {
+        &self.plan.instance(id).address
+    }
+
+    pub(super) fn effect(&self, id: InstanceId) -> &'static str {
+        let instance = self.plan.instance(id);
+        match (&instance.timing, instance.action) {
+            (Some(timing), _) if timing.deferred => "deferred-read",
+            (Some(_), _) => "plan-read",
+            (None, Action::Create) => "create",
+            (None, Action::Update) => "update",
+            (None, Action::DeleteThenCreate | Action::CreateThenDelete) => "replace",
+            (None, Action::Delete) => "delete",
+            (None, Action::Forget) => "forget",
+            (None, Action::NoOp | Action::Read | Action::Open) => "no-change",
+        }
+    }
+
+    fn dead_end(&self, root: &Stop) -> Option<String> {
+        let Cause::Argument(difference, None) = self.cause_at(root)? else { return None };
+        difference
+            .is_unknown()
+            .then(|| format!("Nothing shows why `{}` of {} is unknown.", difference.path, self.address(root.instance)))
+    }
+
+    fn named_link(&self, name: &NamedValue) -> Link {
+        let (kind, message) = match (name.kind, name.module.is_root()) {
+            (NamedKind::Local, _) => ("local", format!("The value comes through the local `{}`.", name.name)),
+            (NamedKind::Variable, true) => ("variable", format!("The value comes from the variable `{}`.", name.name)),
+            (NamedKind::Variable, false) => {
+                ("variable", format!("The value is passed into {} as `{}`.", name.module, name.name))
+            }
+            (NamedKind::Output, _) => ("output", format!("The value comes out of {} as `{}`.", name.module, name.name)),
+        };
+        Link { address: name.to_string(), kind, message, location: self.sources.locate(name.span) }
+    }
+}
