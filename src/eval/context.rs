@@ -57,8 +57,12 @@ impl<'a> Context<'a> {
 
     /// The simulated time in Unix seconds: an hour passes with each apply.
     pub fn now(&self) -> i64 {
+        Self::time_at(self.serial)
+    }
+
+    pub fn time_at(serial: u64) -> i64 {
         const START_OF_2026: i64 = 1_767_225_600;
-        START_OF_2026 + 3600 * (self.serial % 1_000_000) as i64
+        START_OF_2026 + 3600 * (serial % 1_000_000) as i64
     }
 
     /// A number that no other call in this run or an earlier apply returned.

@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use crate::Str;
 use crate::addr::{InstanceAddr, InstanceId, ModuleAddr, Pattern, ResourceName};
-use crate::config::Config;
 use crate::diag::{Diagnostic, Span};
 use crate::graph::Graph;
 pub use crate::graph::{Declaration, Route};
@@ -17,9 +16,6 @@ use crate::value::{Origin, Path, Provenance, Type, Value};
 pub struct Plan {
     pub release: Release,
     pub graph: Rc<Graph>,
-    pub config: Rc<Config>,
-    /// Every resource block, in the order of `Config::nodes`.
-    pub declarations: Vec<Rc<Declaration>>,
     pub destroy: bool,
     pub targets: Vec<Pattern>,
     /// Indexed by [`InstanceId`], in the order in which they were decided. No-ops and reads made during plan are here too.
@@ -204,8 +200,6 @@ impl Plan {
         Plan {
             release: graph.release,
             graph: graph.clone(),
-            config: graph.config.clone(),
-            declarations: graph.resources.iter().map(|resource| resource.declaration.clone()).collect(),
             destroy: false,
             targets: Vec::new(),
             instances: Vec::new(),

@@ -9,21 +9,16 @@ pub use text::{Text, text};
 use crate::addr::{InstanceId, Mode};
 use crate::plan::{Action, Instance, Plan};
 
-/// The instances that both formats may list, in their order: every managed one, and the reads that wait for apply.
+/// The instances that both formats may list, in their order: every managed one, and the reads and opens that are planned.
 fn listed(plan: &Plan) -> Vec<(InstanceId, &Instance)> {
     let all = (0..).map(InstanceId).zip(&plan.instances);
     let mut listed: Vec<_> = all
         .filter(|(_, instance)| match instance.address.resource.mode {
             Mode::Managed => true,
             Mode::Data => instance.action == Action::Read,
-            Mode::Ephemeral => false,
+            Mode::Ephemeral => instance.action == Action::Open,
         })
         .collect();
     listed.sort_by(|(_, a), (_, b)| (&a.address, &a.deposed).cmp(&(&b.address, &b.deposed)));
     listed
-}
-
-/// Whether applying the plan does anything to the instance, if only to its entry in the state.
-fn has_effect(instance: &Instance) -> bool {
-    instance.action != Action::NoOp || instance.previous_address.is_some() || instance.importing.is_some()
 }

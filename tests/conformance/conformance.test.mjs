@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import { relative } from "node:path";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
-import * as product from "knownafter";
 import { findFiles } from "./case.mjs";
+import { product } from "./product.mjs";
 import { scoreProduct } from "./score.mjs";
 
 const here = fileURLToPath(new URL(".", import.meta.url));

@@ -1,7 +1,6 @@
 //! `configuration`: the blocks as they are written, before anything is evaluated.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 use super::expressions;
 use super::writer::Writer;
@@ -11,13 +10,13 @@ use crate::plan::{Declaration, Plan};
 use crate::syntax::Body;
 
 pub fn write(plan: &Plan, out: &mut Writer) {
-    if plan.config.nodes.is_empty() {
+    if plan.graph.config.nodes.is_empty() {
         return out.key("root_module").object(&mut |_| {});
     }
-    let mut paths: Vec<String> = Vec::with_capacity(plan.config.nodes.len());
-    for node in &plan.config.nodes {
+    let mut paths: Vec<String> = Vec::with_capacity(plan.graph.config.nodes.len());
+    for node in &plan.graph.config.nodes {
         paths.push(node.parent.map_or_else(String::new, |(parent, call)| {
-            let (above, name) = (&paths[parent], &plan.config.nodes[parent].module.calls[call].name);
+            let (above, name) = (&paths[parent], &plan.graph.config.nodes[parent].module.calls[call].name);
             format!("{above}{}module.{name}", if above.is_empty() { "" } else { "." })
         }));
     }
@@ -51,7 +50,7 @@ impl<'a> Tree<'a> {
 
     /// The configuration that a resource ends up with, under the name that it has in the module that holds it.
     fn provider_of(&self, declaration: &'a Declaration) -> Provider<'a> {
-        let (address, nodes) = (&declaration.provider, &self.plan.config.nodes);
+        let (address, nodes) = (&declaration.provider, &self.plan.graph.config.nodes);
         let mut upward = std::iter::successors(Some(declaration.module), |&node| Some(nodes[node].parent?.0));
         let node = upward.find(|&node| self.paths[node] == address.module.as_str()).unwrap_or(0);
         let required = nodes[node].module.required_providers.iter().find(|each| each.source == address.source);
@@ -60,8 +59,8 @@ impl<'a> Tree<'a> {
     }
 
     fn providers(&self, out: &mut Writer) {
-        let nodes = &self.plan.config.nodes;
-        let used = self.plan.declarations.iter().map(|declaration| self.provider_of(declaration));
+        let nodes = &self.plan.graph.config.nodes;
+        let used = self.plan.graph.resources.iter().map(|each| self.provider_of(&each.declaration));
         let required = nodes[0].module.required_providers.iter();
         let required = required.map(|each| Provider {
             node: 0,
@@ -97,7 +96,7 @@ impl<'a> Tree<'a> {
     }
 
     fn module(&self, index: usize, out: &mut Writer) {
-        let (node, release) = (&self.plan.config.nodes[index], self.plan.release);
+        let (node, release) = (&self.plan.graph.config.nodes[index], self.plan.release);
         out.object_unless_empty("outputs", &mut |out| {
             for output in &node.module.outputs {
                 out.name(&output.name).object(&mut |out| {
@@ -108,9 +107,12 @@ impl<'a> Tree<'a> {
                 });
             }
         });
-        let all = &self.plan.declarations;
-        let own = all[all.partition_point(|each| each.module < index)..].iter().take_while(|each| each.module == index);
-        let mut own: Vec<&Rc<Declaration>> = own.collect();
+        let all = &self.plan.graph.resources;
+        let own = all[all.partition_point(|each| each.declaration.module < index)..]
+            .iter()
+            .map(|each| &*each.declaration)
+            .take_while(|each| each.module == index);
+        let mut own: Vec<_> = own.collect();
         own.sort_by(|a, b| {
             let (a, b) = (&a.block.name, &b.block.name);
             b.mode.cmp(&a.mode).then_with(|| a.cmp(b))

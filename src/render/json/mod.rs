@@ -10,6 +10,8 @@ mod writer;
 use values::{Providers, Row};
 use writer::Writer;
 
+use crate::eval::Context;
+use crate::funcs::time::Timestamp;
 use crate::plan::{Action, Instance, OutputChange, Plan};
 use crate::release::Rule;
 use crate::state::{self, State};
@@ -39,8 +41,9 @@ pub fn json(plan: &Plan) -> String {
         out.key("configuration").object(&mut |out| configuration::write(plan, out));
         out.list_unless_empty("relevant_attributes", &mut |out| relevant::write(plan, &listed, out));
         out.list_unless_empty("checks", &mut |out| checks::write(plan, out));
+        out.string("timestamp", &Timestamp::utc(Context::time_at(plan.prior_state.serial)).to_string());
 
-        let changes = listed.iter().any(|instance| super::has_effect(instance))
+        let changes = listed.iter().any(|instance| instance.has_effect())
             || plan.outputs.iter().any(|output| output.action != Action::NoOp);
         out.bool("applyable", changes && !plan.failed());
         out.bool("complete", plan.targets.is_empty() && !plan.failed());

@@ -35,7 +35,7 @@ fn quoted(name: &str) -> Cow<'_, str> {
 }
 
 fn attribute_name(name: &str) -> Cow<'_, str> {
-    if hcl::Identifier::new(name).is_ok() { name.into() } else { quoted(name) }
+    if crate::syntax::is_identifier(name) { name.into() } else { quoted(name) }
 }
 
 impl<'a> Pair<'a> {
@@ -85,8 +85,8 @@ impl<'a> Pair<'a> {
 }
 
 fn match_by_content(old: &[Value], new: &[Value], is_set: bool, element: &Type) -> Vec<Match> {
-    // Old values are known, so no text of theirs is empty.
-    let text = |value: &Value| if value.is_wholly_known() { json::to_string(value) } else { String::new() };
+    // In a set an unknown equals nothing, but in a list it takes the place of a null.
+    let text = |value: &Value| if !is_set || value.is_wholly_known() { json::to_string(value) } else { String::new() };
     let texts = [old, new].map(|items| items.iter().map(text).collect::<Vec<_>>());
     let [before, after] = texts.each_ref().map(|texts| texts.iter().map(String::as_str).collect::<Vec<_>>());
     if is_set {

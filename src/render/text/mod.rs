@@ -33,7 +33,7 @@ pub fn text(plan: &Plan) -> Text {
     }
     let product = plan.release.product_name();
     let mut shown = super::listed(plan);
-    shown.retain(|(_, instance)| super::has_effect(instance));
+    shown.retain(|(_, instance)| instance.has_effect());
     let mut page = Page { out: String::with_capacity(256 * (shown.len() + 1)) };
     let mut lines = Vec::with_capacity(shown.len());
 

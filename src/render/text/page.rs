@@ -83,7 +83,8 @@ impl Page {
                 true => ("be marked as sensitive and will not", "display in UI output "),
                 false => ("no longer be marked as sensitive", ""),
             };
-            let unchanged = pair.before == pair.after && pair.after.is_some_and(|after| after.is_wholly_known());
+            let unchanged =
+                noun != "block" && pair.before == pair.after && pair.after.is_some_and(|after| after.is_wholly_known());
             self.spaces(4 * level);
             self.out.extend(["  # Warning: this ", noun, " will ", first, "\n"]);
             self.spaces(4 * level);

@@ -30,6 +30,21 @@ fn is_printable(c: char) -> bool {
     if c.is_ascii() { !c.is_ascii_control() } else { String::from_iter(['a', c]).escape_debug().count() == 2 }
 }
 
+/// A number in a JSON string is compared and shown as it is spelled, so it is held as text after this non-character.
+const NUMBER_TAG: char = '\u{ffff}';
+
+fn spelled_number(digits: &str) -> Value {
+    Value::string(&format!("{NUMBER_TAG}{digits}"))
+}
+
+/// Appends a string in quotes, or the number that it holds.
+pub fn quote_or_spell(text: &str, out: &mut String) {
+    match text.strip_prefix(NUMBER_TAG).filter(|digits| digits.bytes().all(|byte| b"0123456789+-.eE".contains(&byte))) {
+        Some(digits) => out.push_str(digits),
+        None => quote(text, out),
+    }
+}
+
 enum Content<'a> {
     /// A null, a number or a bool.
     Other,
@@ -42,7 +57,7 @@ impl<'a> Content<'a> {
     fn of(value: &'a Value, pair: &Pair, level: usize) -> Self {
         let Some(text) = value.as_str().filter(|_| !counts_as_null(value, pair.ty)) else { return Content::Other };
         // JSON may hold strings of JSON in turn, and the depth of them all must stay bounded.
-        let json = text.starts_with(['{', '[']).then(|| json::parse(text).ok()).flatten();
+        let json = text.starts_with(['{', '[']).then(|| json::read_with(text, Some(spelled_number)).ok()).flatten();
         match json.filter(|json| level + json.depth() <= VALUE_DEPTH.most) {
             Some(json) => Content::Json(json),
             None if text.contains('\n') => Content::Lines(text.trim()),

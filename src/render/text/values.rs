@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::page::{Page, Style};
 use super::pair::{Change, Kind, Pair, counts_as_null, kind};
-use super::strings::quote;
+use super::strings::quote_or_spell;
 use crate::provider::schema::Nesting;
 use crate::value::{Data, Marks, Type, Value};
 
@@ -72,7 +72,7 @@ impl Page {
 
     fn literal(&mut self, value: &Value, ty: &Type) {
         match &value.data {
-            Data::String(text) if !counts_as_null(value, ty) => quote(text, &mut self.out),
+            Data::String(text) if !counts_as_null(value, ty) => quote_or_spell(text, &mut self.out),
             Data::Number(number) => drop(write!(self.out, "{number}")),
             Data::Bool(value) => self.push(if *value { "true" } else { "false" }),
             _ => self.push("null"),

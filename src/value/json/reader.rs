@@ -16,7 +16,13 @@ pub struct JsonError {
 }
 
 pub fn read(text: &str) -> Result<Value, JsonError> {
-    let mut reader = Reader { text, at: 0, shared: FxHashMap::default(), items: Vec::new(), entries: Vec::new() };
+    read_with(text, None)
+}
+
+/// `spelled`, if given, makes the value of each number from its text, for showing JSON as it was written.
+pub fn read_with(text: &str, spelled: Option<fn(&str) -> Value>) -> Result<Value, JsonError> {
+    let mut reader =
+        Reader { text, spelled, at: 0, shared: FxHashMap::default(), items: Vec::new(), entries: Vec::new() };
     let value = reader.value(0).and_then(|value| match reader.peek() {
         None => Ok(value),
         Some(_) => Err(Fault::Expected("the end of the text")),
@@ -31,6 +37,7 @@ enum Fault {
 
 struct Reader<'a> {
     text: &'a str,
+    spelled: Option<fn(&str) -> Value>,
     at: usize,
     /// Short strings seen so far: large documents repeat the same few names and values.
     shared: FxHashMap<&'a str, Str>,
@@ -149,6 +156,9 @@ impl<'a> Reader<'a> {
         if self.take(b"e") || self.take(b"E") {
             let _ = self.take(b"+") || self.take(b"-");
             self.digits()?;
+        }
+        if let Some(spelled) = self.spelled {
+            return Ok(spelled(&self.text[start..self.at]));
         }
         Number::read(&self.text[start..self.at]).map(Value::number).map_err(|error| {
             self.at = start;
