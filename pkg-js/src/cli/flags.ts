@@ -25,7 +25,7 @@ export const FLAGS = {
   },
   release: { value: "VERSION", help: "Simulate this release, such as 0.12.31, 1.5 or opentofu-1.11" },
   workspace: { value: "NAME", help: "Use this workspace; TF_WORKSPACE works too" },
-  pins: { value: "FILE", help: "JSON that maps data source addresses to what reading them gives" },
+  pins: { value: "FILE", help: "What reads give: JSON by address, or a .tftest.hcl or .tfmock.hcl (repeatable)" },
   "provider-schemas": { value: "FILE", help: "The output of terraform providers schema -json" },
   allow: { value: "DIR", help: "Let the configuration read this folder too (repeatable)" },
 

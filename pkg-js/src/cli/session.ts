@@ -1,5 +1,5 @@
 /** One folder and the flags that apply to it, as input for the engine; and telling the user what was used. */
-import { relative, resolve } from "node:path";
+import { basename, relative, resolve } from "node:path";
 import { Folder } from "../folder/open.ts";
 import { Project } from "../folder/project.ts";
 import { InputError, withSlashes } from "../folder/tree.ts";
@@ -24,7 +24,8 @@ export class Session {
   readonly folder: Folder;
   readonly options: Omit<Input, "files"> = {};
   readonly #args: Arguments;
-  readonly #variableFiles: Files = {};
+  /** The variable and pin files that flags name. */
+  readonly #namedFiles: Files = {};
   #releaseNote = "";
   #stateNote = "no state";
 
@@ -33,6 +34,7 @@ export class Session {
     if (!habits.mayBeEmpty) session.folder.requireConfiguration();
     session.options.missingVariables = habits.missingVariables;
     await session.#readFlags();
+    await session.folder.project.readModules(session.options);
     return session;
   }
 
@@ -55,10 +57,15 @@ export class Session {
     options.replace = args.all("replace");
     options.destroy = args.has("destroy");
     options.refresh = args.value("refresh") !== "false";
-    const [pins, schemas] = [args.value("pins"), args.value("provider-schemas")];
-    if (pins) options.dataResults = await readPins(pins);
+    for (const path of args.all("pins")) {
+      // The engine takes pins from every test file that it is given, so only the named ones are.
+      if (path.endsWith(".hcl"))
+        this.#namedFiles[`${basename(path, ".hcl").replace(/\.tfmock$/, "")}.tfmock.hcl`] = await readText(path);
+      else options.dataResults = { ...options.dataResults, ...(await readPins(path)) };
+    }
+    const schemas = args.value("provider-schemas");
     if (schemas) options.providerSchemas = await readText(schemas);
-    Object.assign(folder.project.files, this.#variableFiles);
+    Object.assign(folder.project.files, this.#namedFiles);
   }
 
   async #readVariables(): Promise<VariableArgument[]> {
@@ -73,7 +80,7 @@ export class Session {
         variables.push({ kind: "var", name: value.slice(0, equals), text: value.slice(equals + 1) });
       } else if (flag === "var-file") {
         const path = withSlashes(relative(this.folder.path, resolve(value)));
-        this.#variableFiles[path] = await readText(value);
+        this.#namedFiles[path] = await readText(value);
         variables.push({ kind: "var-file", path });
       }
     }
@@ -103,7 +110,7 @@ export class Session {
     const revision = new Revision(boundary, name, disk);
     const project = new Project(path, revision);
     if (!project.hasConfiguration) return undefined;
-    for (const [file, text] of Object.entries(this.#variableFiles)) {
+    for (const [file, text] of Object.entries(this.#namedFiles)) {
       project.files[file] = revision.read(resolve(path, file))?.toString() ?? text;
     }
     // A change may add a variable and the -var for it, which the revision must not be refused for.
@@ -112,12 +119,10 @@ export class Session {
       (each) => each.kind !== "var" || declares(each.name),
     );
     const options = { ...this.options, variableArguments, targets: [], replace: [], destroy: false };
-    const result = await project.settle(
-      (files) => apply({ ...options, files }),
-      (answer) => answer.missingFiles,
-    );
+    await project.readModules(options);
+    const result = await project.settle((files) => apply({ ...options, files }));
     if (!failed(result)) return { files: project.files, state: result.state };
-    printProblem(diagnosticsText(result.diagnostics, new Source(path, project.files, result.secrets)));
+    printProblem(diagnosticsText(result.diagnostics, this.source(result, project.files)));
     throw new InputError(`${name} could not be deployed in simulation. The errors above are in that revision.`);
   }
 
@@ -127,14 +132,13 @@ export class Session {
     verb: (input: Input) => Promise<Result>,
   ): Promise<Result> {
     progress(doing);
-    return this.folder.project.settle(
-      (files) => verb({ ...this.options, files }),
-      (result) => result.missingFiles,
-    );
+    return this.folder.project.settle((files) => verb({ ...this.options, files }));
   }
 
-  source(outcome: Pick<Outcome, "secrets">): Source {
-    return new Source(this.folder.path, this.folder.project.files, outcome.secrets);
+  source(outcome: Pick<Outcome, "secrets">, files = this.folder.project.files): Source {
+    // The engine looks for secrets in variable files by their ending, so one with another is never quoted.
+    const quotable = ([path]: [string, string]) => !(path in this.#namedFiles) || /\.tfvars(\.json)?$/.test(path);
+    return new Source(this.folder.path, Object.fromEntries(Object.entries(files).filter(quotable)), outcome.secrets);
   }
 
   /** The engine's, and one for each thing that it was not allowed to read. */

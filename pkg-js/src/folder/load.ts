@@ -32,10 +32,8 @@ export async function loadFolder(path: string, options: FolderOptions = {}): Pro
   };
   Object.assign(folder.project.files, options.input?.files);
 
-  await folder.project.settle(
-    (files) => createApi(engine).plan({ missingVariables: "stand-in", ...input, files }),
-    (result) => result.missingFiles,
-  );
+  await folder.project.readModules(input);
+  await folder.project.settle((files) => createApi(engine).plan({ missingVariables: "stand-in", ...input, files }));
   const [outside] = folder.disk.refused;
   if (outside)
     throw new InputError(`${outside} is outside ${folder.boundary}. Name its folder in options.allow to read it.`);

@@ -30,10 +30,10 @@ export class Folder {
     this.project = new Project(this.path, this.disk);
   }
 
-  requireConfiguration(): void {
+  requireConfiguration(advice = " Run this where you run terraform, or name that folder."): void {
     if (this.project.hasConfiguration) return;
     const [outside] = this.disk.refused;
-    const reason = outside ? ` One links to ${outside}, which is outside ${this.boundary}.` : "";
+    const reason = outside ? ` One links to ${outside}, which is outside ${this.boundary}.` : advice;
     throw new InputError(`No configuration files: ${this.path} has no .tf, .tf.json or .tofu file.${reason}`);
   }
 

@@ -1,6 +1,8 @@
 /** The files of one root module: its own folder at first, then whatever the engine says that it lacks. */
 import { join, posix, resolve } from "node:path";
-import type { Files } from "../types.ts";
+import { load } from "../library/api.ts";
+import { engine } from "../library/node-engine.ts";
+import type { Files, Input, Outcome } from "../types.ts";
 import { decode, encodeFile } from "./text.ts";
 import { InputError, MOST_BYTES, type Tree } from "./tree.ts";
 
@@ -30,12 +32,19 @@ export class Project {
     for (const path of WRITTEN_BY_INIT) this.#add(path, decode);
   }
 
+  /** Reads the modules without planning. `settle` would find them too, at the price of a plan for each level. */
+  async readModules({ version, variables, variableArguments }: Omit<Input, "files">): Promise<void> {
+    if (!Object.values(this.files).some((text) => text.includes("module"))) return;
+    const input = { version, variables, variableArguments, missingVariables: "stand-in" as const };
+    await this.settle((files) => load(engine, { ...input, files }));
+  }
+
   /** Asks again for as long as the answer names files that can be supplied. */
-  async settle<Result>(ask: (files: Files) => Promise<Result>, missing: (result: Result) => string[]): Promise<Result> {
+  async settle<Result extends Pick<Outcome, "missingFiles">>(ask: (files: Files) => Promise<Result>): Promise<Result> {
     for (;;) {
       const result = await ask(this.files);
       const before = this.#count;
-      for (const request of missing(result)) this.#supply(request);
+      for (const request of result.missingFiles) this.#supply(request);
       if (this.#count === before) return result;
     }
   }

@@ -1,5 +1,14 @@
 /** The package's functions, the same on every host: check the arguments, and ask the engine. */
-import type { Api, CompareOptions, ExplainInput, FixOptions, Input, PlanResult, VariableArgument } from "../types.ts";
+import type {
+  Api,
+  CompareOptions,
+  ExplainInput,
+  FixOptions,
+  Input,
+  Outcome,
+  PlanResult,
+  VariableArgument,
+} from "../types.ts";
 import type { Engine } from "./engine.ts";
 import { anything, asJson, fields, flag, listOf, oneOf, recordOf, type Shape, text } from "./shapes.ts";
 
@@ -39,6 +48,9 @@ const LAZY_PARTS: Record<string, (keyof PlanResult)[]> = {
   json: ["json"],
   explanations: ["explanations", "rootCauses", "graph"],
 };
+
+/** Loads the configuration and plans nothing. For the folder loader, which wants only `missingFiles`. */
+export const load = (engine: Engine, input: Input): Promise<Outcome> => engine.call("load", planInput(input, "input"));
 
 export function createApi(engine: Engine): Api {
   const ask = <Result>(verb: string, input: Input, more?: object) =>

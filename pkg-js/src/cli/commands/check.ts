@@ -53,7 +53,8 @@ export const checkCommand: Command = {
 /** A folder that cannot be read is one result among the others. */
 async function checkFolder(args: Arguments, path: string, doing: string): Promise<Checked> {
   try {
-    const session = await Session.open(args, path, { missingVariables: "stand-in" });
+    const session = await Session.open(args, path, { missingVariables: "stand-in", mayBeEmpty: true });
+    session.folder.requireConfiguration(" To check the folders below it, add -recursive.");
     const result = await session.ask(doing, check);
     const root = session.folder.inRepository ? session.folder.boundary : process.cwd();
     return { ...result, diagnostics: session.diagnostics(result), source: session.source(result), root };

@@ -31,10 +31,10 @@ export const explainCommand: Command = {
     if (args.positionals[1]) folder.requireConfiguration();
     const { project } = folder;
     progress("Explaining");
-    const result = await project.settle(
-      (files) => explain(project.hasConfiguration ? { plan, files } : { plan }),
-      (answer) => (project.hasConfiguration ? answer.missingFiles : []),
-    );
+    await project.readModules({});
+    const result = await (project.hasConfiguration
+      ? project.settle((files) => explain({ plan, files }))
+      : explain({ plan }));
     const diagnostics = [...refusals(folder), ...result.diagnostics];
     const source = new Source(folder.path, project.files, result.secrets);
     if (args.has("json")) printJson({ ...result, diagnostics });

@@ -44,7 +44,7 @@ export class Source {
   /** The line before, inside and after the location, each cut to fit. */
   #split({ file, start, end }: Location): [string, string, string] | undefined {
     const line = this.#line(file, start.line);
-    if (line === undefined || this.#mayHoldUnseenSecrets(file)) return undefined;
+    if (line === undefined) return undefined;
     const range = (at: Pick<Location, "start" | "end">) => ({
       from: at.start.line < start.line ? 0 : at.start.column - 1,
       to: at.end.line > start.line ? line.length : at.end.column - 1,
@@ -52,14 +52,17 @@ export class Source {
     const hidden = this.#secrets
       .filter((secret) => secret.file === file && secret.start.line <= start.line && start.line <= secret.end.line)
       .map(range);
+    // A name in a variable file may be a mistyped one of a sensitive variable, whose value nothing would mark.
+    const name = /\.tfvars(\.json)?$/.test(file) ? line.match(/^[\s{]*"?[^\s"=:]+"?\s*[=:]\s*/)?.[0] : undefined;
+    const length = name && start.column <= name.length ? name.length : line.length;
     const piece = (from: number, to: number) => {
       let text = "";
-      for (let at = from; at < Math.min(to, line.length); at++) {
+      for (let at = from; at < Math.min(to, length); at++) {
         const secret = hidden.find((each) => each.from <= at && at < each.to);
         if (!secret) text += line[at] === "\t" ? "  " : line[at];
         else if (at === secret.from) text += BLANK;
       }
-      return text;
+      return from <= length && length < to && length < line.length ? `${text}…` : text;
     };
     const { from, to } = range({ start, end });
     const before = piece(0, from).replace(/^.+(.{60})$/su, (all, tail) =>
@@ -71,14 +74,6 @@ export class Source {
       marked,
       marked.endsWith("…") ? "" : cut(piece(to, line.length), MOST_COLUMNS - before.length - marked.length),
     ];
-  }
-
-  /** When a file does not parse, or a name is mistyped, the engine cannot tell which values are the sensitive ones. */
-  #mayHoldUnseenSecrets(file: string): boolean {
-    return (
-      /\.tfvars(\.json)?$/.test(file) &&
-      Object.values(this.#files).some((text) => /\b(sensitive|ephemeral)\b/.test(text))
-    );
   }
 
   #line(file: string, number: number): string | undefined {
