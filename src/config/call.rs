@@ -53,6 +53,7 @@ impl Reader<'_> {
         let version = content.value("version").filter(|_| is_constant(self, "version"));
         let version = version.and_then(|expr| self.version_constraint(expr));
         let mut arguments = std::mem::take(&mut content.rest.attributes);
+        let is_json = content.rest.is_json;
         let blocks = Body { is_json: false, ..content.rest };
         if self.has(Rule::LegacySyntax) {
             arguments.extend(self.free_arguments(&blocks, Kind::Expression));
@@ -63,6 +64,7 @@ impl Reader<'_> {
             name: name.text.clone(),
             source,
             source_expr,
+            is_json,
             version,
             arguments,
             repetition,
@@ -98,7 +100,11 @@ impl Reader<'_> {
         {
             let hint = did_you_mean(&name.text, declared.iter().copied());
             let detail = format!("The module in {} has no variable \"{}\".{hint}", child.folder, name.text);
-            self.error("Unsupported argument", detail, name.span);
+            self.error(
+                if call.is_json { "Extraneous JSON object property" } else { "Unsupported argument" },
+                detail,
+                name.span,
+            );
         }
         let given: FxHashSet<&str> = call.arguments.iter().map(|argument| &*argument.name.text).collect();
         for variable in child.variables.iter().filter(|it| it.default.is_none() && !given.contains(&*it.name)) {
@@ -120,7 +126,18 @@ impl Reader<'_> {
         if let Some(outer) = repeated_by.filter(|_| configured().next().is_some()) {
             let detail =
                 format!("The module in {} has provider blocks of its own. Pass providers to it instead.", child.folder);
-            self.error("Module is incompatible with count, for_each, and depends_on", detail, outer.header);
+            let summary = match outer.repetition {
+                _ if self.has(Rule::EnabledArgument) => {
+                    "Module is incompatible with count, for_each, enabled and depends_on"
+                }
+                _ if self.has(Rule::ConfigurationAliases) => {
+                    "Module is incompatible with count, for_each, and depends_on"
+                }
+                Repetition::Count(_) => "Module does not support count",
+                Repetition::ForEach(_) => "Module does not support for_each",
+                _ => "Module does not support depends_on",
+            };
+            self.error(summary, detail, outer.header);
         }
         if !self.has(Rule::ConfigurationAliases) {
             return;
@@ -152,6 +169,6 @@ impl Reader<'_> {
 impl ModuleCall {
     /// Whether the call has an argument that a module with its own provider configurations cannot take.
     pub(super) fn excludes_provider_blocks(&self) -> bool {
-        !matches!(self.repetition, Repetition::Single) || self.depends_on.span.is_some()
+        !matches!(self.repetition, Repetition::Single) || !self.depends_on.entries.is_empty()
     }
 }

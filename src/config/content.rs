@@ -157,7 +157,16 @@ impl Reader<'_> {
     /// The arguments of a body whose names are the user's own, such as `locals`.
     pub fn free_arguments(&mut self, body: &Body, kind: Kind) -> Vec<Attribute> {
         let mut arguments: Vec<_> = body.attributes.iter().map(|it| self.argument(it, kind, body.is_json)).collect();
-        if self.has(Rule::LegacySyntax) {
+        if body.is_json {
+            let mut seen = FxHashSet::default();
+            arguments.retain(|Attribute { name, .. }| {
+                let is_first = seen.insert(name.text.clone());
+                if !is_first {
+                    self.error("Duplicate attribute definition", "This object already sets this name.", name.span);
+                }
+                is_first
+            });
+        } else if self.has(Rule::LegacySyntax) {
             arguments.extend(body.blocks.iter().map(map_argument));
         } else if let Some(Block { kind, .. }) = body.blocks.first() {
             let detail = format!("Only arguments are allowed here. For a map, write {} = {{ ... }}.", kind.text);

@@ -59,7 +59,7 @@ impl EarlyScope<'_> {
         let variable = self.config.nodes[self.node].module.variables.iter().find(|it| &*it.name == name)?;
         if self.context.release.has(Rule::ConstantVariables) && !variable.is_constant {
             let detail = format!("To use var.{name} in a module's source, declare it with const = true.");
-            return Some(Err(Diagnostic::error(SUMMARY, detail)));
+            return Some(Err(Diagnostic::error("Unknown module source", detail)));
         }
         let given = match self.config.calls_above(self.node).next() {
             None => self.given.get(name).map(|(value, _)| Ok(value.clone())),
@@ -85,7 +85,15 @@ impl Scope for EarlyScope<'_> {
             ("path", "root") => Some(Ok(Value::string("."))),
             _ => None,
         };
-        let unavailable = || Diagnostic::error(SUMMARY, "A source may use only this module's variables and locals.");
+        let unavailable = || {
+            let summary = match &*reference.root.text {
+                "var" => "Reference to undeclared input variable",
+                "local" => "Reference to undeclared local value",
+                _ if self.context.release.has(Rule::ConstantVariables) => SUMMARY,
+                _ => "Dynamic value in static context",
+            };
+            Diagnostic::error(summary, "A source may use only this module's variables and locals.")
+        };
         value.unwrap_or_else(|| Err(unavailable())).map(|value| (value, 1)).map_err(|error| error.at(span))
     }
 }

@@ -41,9 +41,11 @@ impl Reader<'_> {
     }
 
     pub fn parsed(&mut self, file: &SourceFile) -> Option<Rc<Body>> {
+        if self.has(Rule::LegacySyntax) && !file.path.ends_with(".hcl") {
+            return self.ok(parse_legacy_file(file)).map(Rc::new);
+        }
         match file.body() {
             Ok(body) => Some(body.clone()),
-            Err(_) if self.has(Rule::LegacySyntax) => self.ok(parse_legacy_file(file)).map(Rc::new),
             Err(errors) => {
                 self.diagnostics.extend_from_slice(errors);
                 None

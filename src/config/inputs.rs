@@ -37,7 +37,7 @@ pub fn root_values(
 ) -> FxHashMap<Str, (Value, Option<Span>)> {
     let variables = config.nodes.first().map_or(&[][..], |root| &root.module.variables);
     let declared = variables.iter().map(|variable| (&*variable.name, variable)).collect();
-    let mut inputs = Inputs { reader: Reader { release, diagnostics }, declared, given: FxHashMap::default() };
+    let mut inputs = Inputs { reader: Reader::new(release, diagnostics), declared, given: FxHashMap::default() };
     for assignment in assignments {
         if let Assignment::Environment { name, text } = assignment
             && inputs.declared.contains_key(name.as_str())

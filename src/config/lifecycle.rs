@@ -75,7 +75,7 @@ impl Reader<'_> {
                 lifecycle.ignore_changes.extend(self.ignored_path(item).map(|path| (path, item.span)));
             }
         }
-        if lifecycle.ignore_all_changes && !lifecycle.ignore_changes.is_empty() {
+        if lifecycle.ignore_all_changes && !lifecycle.ignore_changes.is_empty() && !self.has(Rule::LegacySyntax) {
             self.error("Invalid ignore_changes ruleset", "The wildcard cannot be mixed with names.", expr.span);
         }
     }
@@ -104,7 +104,11 @@ impl Reader<'_> {
             reference.steps.first().and_then(Step::attribute).map(|name| &**name),
         ) {
             ("count", Some("index")) | ("each", Some("key")) => {}
-            ("count", _) => self.error(SUMMARY, "Of count, only count.index may be used here.", span),
+            ("count", _) => self.error(
+                "Invalid count reference in replace_triggered_by expression",
+                "Of count, only count.index may be used here.",
+                span,
+            ),
             ("each", _) => self.error(
                 "Invalid each reference in replace_triggered_by expression",
                 "Of each, only each.key may be used here.",
@@ -115,7 +119,10 @@ impl Reader<'_> {
                         To follow another value, keep it in a terraform_data resource.";
                 self.error("Invalid reference in replace_triggered_by expression", detail, span);
             }
-            (_, None) => self.error("Invalid reference", "Write a resource as TYPE.NAME.", span),
+            (_, None) => {
+                resources += 1;
+                self.error("Invalid reference", "Write a resource as TYPE.NAME.", span);
+            }
             _ => resources += 1,
         });
         let is_plain = |step: &Step| !matches!(step.kind, StepKind::Splat(_));

@@ -12,6 +12,7 @@ mod model;
 mod module;
 mod named_values;
 mod providers;
+mod provisioner;
 mod reader;
 mod refactoring;
 mod resource;
@@ -28,7 +29,7 @@ use rustc_hash::FxHashSet;
 use reader::Reader;
 use tree::Tree;
 
-use crate::diag::{Diagnostic, Span, has_errors};
+use crate::diag::{Diagnostic, Span};
 use crate::release::{Product, Release};
 use crate::source::Sources;
 
@@ -45,9 +46,9 @@ pub fn load_with(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Config {
     let mut found = Vec::new();
-    let mut reader = Reader { release, diagnostics: &mut found };
+    let mut reader = Reader::new(release, &mut found);
     let mut config = Tree::load(&mut reader, sources, assignments);
-    if !has_errors(reader.diagnostics) {
+    if !reader.has_errors() {
         reader.check_tree(&config);
     }
     let excluding: Vec<_> = required_versions(&config).filter(|(_, it, _)| !it.allow(release.version)).collect();
@@ -64,7 +65,7 @@ pub fn load_with(
 
 /// The newest Terraform release that every `required_version` allows, or the newest of all if there is none.
 pub fn newest_allowed_release(sources: &Sources) -> Release {
-    let config = Tree::load(&mut Reader { release: Release::NEWEST, diagnostics: &mut Vec::new() }, sources, &[]);
+    let config = Tree::load(&mut Reader::new(Release::NEWEST, &mut Vec::new()), sources, &[]);
     let constraints: Vec<_> = required_versions(&config).map(|(_, constraints, _)| constraints).collect();
     // An exact constraint may name a patch release that is not the last of its line.
     let named = constraints.iter().flat_map(Constraints::versions);

@@ -45,6 +45,7 @@ pub struct Module {
     pub required_providers: Vec<RequiredProvider>,
     /// Each `required_version` constraint.
     pub required_versions: Vec<(Str, Span)>,
+    pub experiments: Vec<Str>,
     pub checks: Vec<Check>,
     pub moved: Vec<Moved>,
     pub removed: Vec<Removed>,
@@ -85,6 +86,7 @@ pub struct Output {
     pub description: Option<Str>,
     pub sensitive: bool,
     pub ephemeral: bool,
+    pub is_deprecated: bool,
     pub depends_on: DependsOn,
     pub preconditions: Vec<Condition>,
     pub header: Span,
@@ -153,6 +155,8 @@ pub struct ModuleCall {
     /// Empty when `source_expr` refers to variables.
     pub source: Str,
     pub source_expr: Rc<Expr>,
+    /// Written in the JSON syntax.
+    pub is_json: bool,
     pub version: Option<Str>,
     /// The input variables, already checked against the child's declarations.
     pub arguments: Vec<Attribute>,
@@ -210,6 +214,7 @@ pub struct Import {
     /// The `id` argument, or `identity` when `by_identity`.
     pub id: Rc<Expr>,
     pub by_identity: bool,
+    pub provider: Option<ProviderRef>,
     pub for_each: Option<Rc<Expr>>,
     pub header: Span,
 }

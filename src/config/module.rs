@@ -14,11 +14,12 @@ use super::resource::{READ_ONLY_RESOURCE, RESOURCE};
 use super::{Check, Module, Resource};
 use crate::Str;
 use crate::addr::{Mode, ProviderSource};
-use crate::release::Rule;
+use crate::release::{Product, Rule};
 use crate::syntax::{Attribute, Block, Expr, ExprKind};
 
 const FILE: Schema = closed(&[
     block("terraform", 0),
+    block("atlas", 0).with(Rule::LegacySyntax),
     block("required_providers", 0),
     block("provider", 1),
     block("variable", 1),
@@ -75,12 +76,20 @@ impl Reader<'_> {
             self.read(&block, content, &mut module);
         }
         self.check_data_in_checks(&module);
+        self.check_import_providers(&module);
+        if self.has(Rule::ExperimentalValidation) && !module.experiments.iter().any(|it| &**it == "variable_validation")
+        {
+            for validation in module.variables.iter().flat_map(|variable| &variable.validations) {
+                let detail = "This release needs experiments = [variable_validation] in the terraform block.";
+                self.error("Custom variable validation is experimental", detail, validation.header);
+            }
+        }
         module
     }
 
     fn sort(&mut self, block: Block, is_override: bool, declarations: &mut Declarations, module: &mut Module) {
         let schema = match &*block.kind.text {
-            "terraform" => return,
+            "terraform" | "atlas" => return,
             "required_providers" => {
                 let detail = "A required_providers block goes inside a terraform block.";
                 return self.error("Invalid required_providers block", detail, block.header);
@@ -90,6 +99,13 @@ impl Reader<'_> {
                     self.local(local, is_override, declarations, module);
                 }
                 return;
+            }
+            "removed" | "ephemeral" if is_override && self.release.product == Product::Terraform => {
+                return self.warn(
+                    "Block ignored",
+                    "Terraform ignores this kind of block in an override file.",
+                    block.header,
+                );
             }
             kind @ ("moved" | "removed" | "import" | "check") if is_override => {
                 let summary = match kind {
@@ -200,10 +216,10 @@ impl Reader<'_> {
             let resource = self.resource(Mode::Data, data, nested, &module.required_providers);
             module.resources.extend(resource.map(|it| Rc::new(Resource { check: Some(module.checks.len()), ..it })));
         }
-        if content.blocks("assert").next().is_none() {
-            self.error("Zero assert blocks", "A check block needs at least one assert block.", block.header);
-        }
         let asserts = self.conditions(content, "assert");
+        if asserts.is_empty() {
+            self.error("Zero assert blocks", "A check block needs at least one valid assert block.", block.header);
+        }
         module.checks.push(Check { name: name.text.clone(), asserts, header: block.header });
     }
 

@@ -17,7 +17,7 @@ pub(super) const VARIABLE: Schema = closed(&[
     constant("ephemeral").with(Rule::EphemeralBlocks),
     constant("deprecated").with(Rule::DeprecatedValues),
     constant("const").with(Rule::ConstantVariables),
-    block("validation", 0).with(Rule::VariableValidation),
+    block("validation", 0).with(Rule::ValidationBlocks),
 ]);
 
 pub(super) const OUTPUT: Schema = closed(&[
@@ -75,7 +75,10 @@ impl Reader<'_> {
     fn declared_type(&mut self, content: &Content) -> Type {
         let Some(expr) = content.value("type") else { return Type::Dynamic };
         match (expr.as_string().map(|text| &**text), expr.as_keyword().map(|word| &**word)) {
-            (Some(_), _) if !self.has(Rule::QuotedTypes) => {
+            (Some(_), _) if content.rest.is_json => {
+                self.ok(type_constraint(expr, self.release)).unwrap_or(Type::Dynamic)
+            }
+            (Some("string" | "list" | "map"), _) if !self.has(Rule::QuotedTypes) => {
                 let detail = "Write the type without quotes, as in string or list(string).";
                 self.error("Invalid quoted type constraints", detail, expr.span);
                 Type::Dynamic
@@ -108,21 +111,35 @@ impl Reader<'_> {
     }
 
     fn check_validation(&mut self, name: &str, validation: &Condition) {
-        let mut tests_variable = false;
-        validation.condition.visit_references(&mut |reference, span| {
-            let attribute =
-                reference.steps.first().and_then(|step| step.attribute().or_else(|| step.literal_key()?.as_str()));
+        let tests_variable = self.check_validation_references(name, &validation.condition);
+        let message = &validation.error_message;
+        if self.has(Rule::ConditionBlocks) {
+            self.check_validation_references(name, message);
+        } else if let Some(text) = self.setting(message, &Type::String, "a string").as_ref().and_then(Value::as_str)
+            && (text.trim().starts_with(char::is_lowercase) || !text.trim().ends_with(['.', '?', '!']))
+        {
+            let detail = "In this release the message must be a sentence, with a capital letter and a full stop.";
+            self.error("Invalid validation error message", detail, message.span);
+        }
+        if !tests_variable {
+            let detail = format!("The condition must refer to var.{name}, or it does not test the value given.");
+            self.error("Invalid variable validation condition", detail, validation.condition.span);
+        }
+    }
+
+    /// Returns whether `expr` refers to the variable itself.
+    fn check_validation_references(&mut self, name: &str, expr: &Expr) -> bool {
+        let mut found = false;
+        expr.visit_references(&mut |reference, span| {
+            let attribute = reference.steps.first().and_then(|step| step.attribute());
             if &*reference.root.text == "var" && attribute.is_some_and(|attribute| &**attribute == name) {
-                tests_variable = true;
+                found = true;
             } else if !self.has(Rule::ValidationSeesOthers) {
                 let detail = self.lacks(&format!("anything but var.{name}"), Rule::ValidationSeesOthers);
                 self.error("Invalid reference in variable validation", detail, span);
             }
         });
-        if !tests_variable {
-            let detail = format!("The condition must refer to var.{name}, or it does not test the value given.");
-            self.error("Invalid variable validation condition", detail, validation.condition.span);
-        }
+        found
     }
 
     pub fn output(&mut self, name: &Name, content: &Content) -> Option<Output> {
@@ -130,10 +147,13 @@ impl Reader<'_> {
         for block in content.blocks("postcondition") {
             self.error("Postconditions are not allowed", "An output takes only precondition blocks.", block.header);
         }
-        self.text(content, "deprecated");
         Some(Output {
+            is_deprecated: self.text(content, "deprecated").is_some(),
             name: name.text.clone(),
-            ty: self.declared_type(content),
+            ty: content
+                .value("type")
+                .and_then(|it| self.ok(type_constraint(it, self.release)))
+                .unwrap_or(Type::Dynamic),
             description: self.text(content, "description"),
             sensitive: self.flag(content, "sensitive").unwrap_or(false),
             ephemeral: self.flag(content, "ephemeral").unwrap_or(false),

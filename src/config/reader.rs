@@ -7,18 +7,34 @@ use super::{Condition, DependsOn, ProviderRef, Repetition};
 use crate::Str;
 use crate::diag::{Diagnostic, Span};
 use crate::eval;
-use crate::release::{Release, Rule};
+use crate::release::{Product, Release, Rule};
 use crate::syntax::{Block, Expr, ExprKind, Name, Reference, is_identifier};
 use crate::value::{Type, Value, convert};
 
 pub(super) struct Reader<'a> {
     pub release: Release,
     pub diagnostics: &'a mut Vec<Diagnostic>,
+    /// How many diagnostics at the start are known to be only warnings.
+    warnings_first: usize,
 }
 
 const CONDITION: Schema = closed(&[expression("condition"), expression("error_message")]);
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    pub fn new(release: Release, diagnostics: &'a mut Vec<Diagnostic>) -> Self {
+        Reader { release, diagnostics, warnings_first: 0 }
+    }
+
+    pub fn has_errors(&mut self) -> bool {
+        self.warnings_first += self.diagnostics[self.warnings_first..].iter().take_while(|it| !it.is_error()).count();
+        self.warnings_first < self.diagnostics.len()
+    }
+
+    /// The summary that the selected product uses.
+    pub fn worded(&self, terraform: &'static str, opentofu: &'static str) -> &'static str {
+        if self.release.product == Product::OpenTofu { opentofu } else { terraform }
+    }
+
     pub fn has(&self, rule: Rule) -> bool {
         self.release.has(rule)
     }
@@ -60,7 +76,7 @@ impl Reader<'_> {
     }
 
     /// A constant of a primitive type. As in Terraform, one that cannot be evaluated is also called unsuitable.
-    fn setting(&mut self, expr: &Expr, ty: &Type, wanted: &str) -> Option<Value> {
+    pub fn setting(&mut self, expr: &Expr, ty: &Type, wanted: &str) -> Option<Value> {
         let value = self.constant(expr).and_then(|value| convert(&value, ty).ok()).filter(|value| !value.is_null());
         if value.is_none() {
             self.error("Unsuitable value type", format!("This must be {wanted}, written out."), expr.span);
@@ -69,7 +85,14 @@ impl Reader<'_> {
     }
 
     pub fn flag(&mut self, content: &Content, name: &str) -> Option<bool> {
-        self.setting(content.value(name)?, &Type::Bool, "true or false")?.as_bool()
+        let expr = content.value(name)?;
+        if let ExprKind::Literal(value) = &expr.kind
+            && let Some(number) = value.as_number()
+            && self.has(Rule::LegacySyntax)
+        {
+            return Some(!number.is_zero());
+        }
+        self.setting(expr, &Type::Bool, "true or false")?.as_bool()
     }
 
     pub fn text(&mut self, content: &Content, name: &str) -> Option<Str> {
@@ -87,7 +110,7 @@ impl Reader<'_> {
 
     /// Takes the quotes off a reference or keyword written as 0.11 required.
     pub fn unquote<'e>(&mut self, expr: &'e Expr, summary: &'static str) -> Cow<'e, Expr> {
-        let Some(Ok(inside @ Expr { kind: ExprKind::Reference(_), .. })) = expr.unquoted() else {
+        let Some(inside) = expr.unquoted().and_then(Result::ok).filter(|it| it.to_reference().is_some()) else {
             return Cow::Borrowed(expr);
         };
         if !self.has(Rule::LegacySyntax) {
@@ -97,7 +120,7 @@ impl Reader<'_> {
     }
 
     pub fn reference(&mut self, expr: &Expr) -> Option<Reference> {
-        let reference = expr.as_static_reference().cloned();
+        let reference = expr.to_reference().filter(Reference::is_static);
         if reference.is_none() {
             let detail = "This must be a plain reference: names and written-out keys, with nothing computed.";
             self.error("Invalid expression", detail, expr.span);
@@ -119,12 +142,13 @@ impl Reader<'_> {
 
     pub fn repetition(&mut self, content: &Content) -> Repetition {
         match (content.value("count"), content.attribute("for_each")) {
-            (Some(count), Some(for_each)) => {
+            // Across an override file the two may meet, and count wins.
+            (Some(count), Some(for_each)) if count.span.file == for_each.span.file => {
                 let summary = "Invalid combination of \"count\" and \"for_each\"";
                 self.error(summary, "Use only one of the two to say how many instances there are.", for_each.name.span);
                 Repetition::Count(count.clone())
             }
-            (Some(count), None) => Repetition::Count(count.clone()),
+            (Some(count), _) => Repetition::Count(count.clone()),
             (None, Some(for_each)) => Repetition::ForEach(for_each.value.clone()),
             (None, None) => Repetition::Single,
         }
@@ -134,7 +158,8 @@ impl Reader<'_> {
     pub fn provider_ref(&mut self, expr: &Expr) -> Option<ProviderRef> {
         let expr = self.unquote(expr, "Quoted references are deprecated");
         let mut parts = None;
-        if let ExprKind::Reference(Reference { root, steps }) = &expr.kind {
+        let reference = expr.to_reference();
+        if let Some(Reference { root, steps }) = &reference {
             parts = match &steps[..] {
                 [] => Some((root, None)),
                 [alias] => alias.attribute().map(|alias| (root, Some(alias))),
@@ -160,11 +185,14 @@ impl Reader<'_> {
         let content = self.content(block, &CONDITION);
         let (condition, message) = (self.required(&content, "condition"), self.required(&content, "error_message"));
         let (condition, kind) = (condition?.value.clone(), &*block.kind.text);
-        let mut refers = kind == "validation";
+        let mut refers = !self.has(Rule::ConditionBlocks);
         condition.visit_references(&mut |_, _| refers = true);
         if !refers {
             let detail = "A condition must refer to something in the configuration, or it checks nothing.";
             self.error(format!("Invalid {kind} expression"), detail, condition.span);
+            if kind == "assert" {
+                return None;
+            }
         }
         Some(Condition { condition, error_message: message?.value.clone(), header: block.header })
     }

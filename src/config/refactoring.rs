@@ -1,11 +1,14 @@
 //! `moved`, `removed` and `import` blocks.
 
+use rustc_hash::FxHashMap;
+
 use super::content::{Content, Schema, block, closed, constant, expression, fixed};
 use super::reader::Reader;
-use super::{Import, Moved, Removed};
+use super::{Import, Module, Moved, Removed};
 use crate::addr::{Key, Mode, Pattern};
+use crate::diag::Diagnostic;
 use crate::release::Rule;
-use crate::syntax::{Block, ExprKind, OpenAddress};
+use crate::syntax::{Block, Expr, ExprKind, OpenAddress, Step, StepKind};
 
 const MOVED: Schema = closed(&[fixed("from"), fixed("to")]);
 const REMOVED: Schema = closed(&[
@@ -52,17 +55,7 @@ impl Reader<'_> {
             let lifecycle = self.content(lifecycle, &REMOVED_LIFECYCLE);
             destroy = self.flag(&lifecycle, "destroy").unwrap_or(destroy);
         }
-        let from = self.address(&content, "from")?;
-        let span = content.value("from")?.span;
-        const WHOLE: &str = "A removed block applies to all instances, so its address takes no keys.";
-        if from.modules.iter().any(|(_, key)| *key != Key::None) {
-            self.error("Module instance keys not allowed", WHOLE, span);
-        } else if from.resource.as_ref().is_some_and(|(_, key)| *key != Key::None) {
-            self.error("Resource instance keys not allowed", WHOLE, span);
-        } else if mode(&from) == Some(Mode::Data) {
-            let detail = "A data source is never destroyed: just delete its block.";
-            self.error("Data source address not allowed", detail, span);
-        }
+        let from = self.removed_address(&content)?;
         if from.resource.is_some() {
             self.provisioners(&content, true);
         } else {
@@ -70,6 +63,61 @@ impl Reader<'_> {
             self.reject_reserved(&content, "connection", "Invalid connection block");
         }
         Some(Removed { from, destroy, header: block.header })
+    }
+
+    fn removed_address(&mut self, content: &Content) -> Option<Pattern> {
+        const WHOLE: &str = "A removed block names a whole resource or module, with no key or attribute after it.";
+        let expr = &self.required(content, "from")?.value;
+        let reference = self.reference(expr)?;
+        let keyed =
+            self.worded("Resource instance keys not allowed", "Resource instance address with keys is not allowed");
+        let (summary, detail) = match reference.address() {
+            Ok(from) if from.modules.iter().any(|(_, key)| *key != Key::None) => (
+                self.worded("Module instance keys not allowed", "Module instance address with keys is not allowed"),
+                WHOLE,
+            ),
+            Ok(from) if mode(&from) == Some(Mode::Data) => (
+                self.worded("Data source address not allowed", "Data source address is not allowed"),
+                "A data source is never destroyed: just delete its block.",
+            ),
+            Ok(Pattern { resource: Some((name, key)), .. }) if key != Key::None || name.mode != Mode::Managed => {
+                (keyed, WHOLE)
+            }
+            Err(_) if reference.steps.len() > 1 && &*reference.root.text != "module" => (keyed, WHOLE),
+            address => return self.ok(address),
+        };
+        self.error(summary, detail, expr.span);
+        None
+    }
+
+    fn import_target<'e>(&mut self, target: &'e Expr) -> Option<OpenAddress<'e>> {
+        let is_plain = |step: &Step| !matches!(step.kind, StepKind::Splat(_));
+        let address = match &target.kind {
+            ExprKind::Reference(it) if it.steps.iter().all(is_plain) && self.has(Rule::ImportForEach) => {
+                it.open_address()
+            }
+            ExprKind::Reference(it) if it.is_static() => it.open_address(),
+            _ => Err(Diagnostic::error("Invalid expression", "This must be a resource's address, without quotes.")),
+        };
+        let address = self.ok(address.map_err(|error| error.at(target.span)))?;
+        if address.pattern.resource.is_none() {
+            self.error("Invalid address", "Name a resource, not a module.", target.span);
+        }
+        Some(address)
+    }
+
+    /// An import's `provider` may only repeat that of its resource.
+    pub fn check_import_providers(&mut self, module: &Module) {
+        if module.imports.iter().all(|import| import.provider.is_none()) {
+            return;
+        }
+        let providers: FxHashMap<_, _> = module.resources.iter().map(|it| (&it.name, &it.provider)).collect();
+        for import in module.imports.iter().filter(|import| import.to.modules.is_empty()) {
+            let expected = import.to.resource.as_ref().and_then(|(name, _)| providers.get(name));
+            if import.provider.as_ref().zip(expected).is_some_and(|(given, expected)| given != *expected) {
+                self.error("Invalid import provider argument", "This is not the resource's provider.", import.header);
+            }
+        }
     }
 
     pub fn import(&mut self, block: &Block) -> Option<Import> {
@@ -81,28 +129,30 @@ impl Reader<'_> {
             self.error("Invalid import block", "Give exactly one of id and identity.", block.header);
         }
         let target = &self.required(&content, "to")?.value;
-        let ExprKind::Reference(reference) = &target.kind else {
-            self.error("Invalid expression", "This must be the address of a resource, without quotes.", target.span);
+        let provider = content.value("provider").and_then(|expr| self.provider_ref(expr));
+        let Some(OpenAddress { pattern: to, keys }) =
+            self.import_target(target).filter(|it| mode(&it.pattern) == Some(Mode::Managed))
+        else {
+            self.error(
+                "Invalid import address",
+                "Only an instance of a managed resource can be imported.",
+                target.span,
+            );
             return None;
         };
-        let OpenAddress { pattern: to, keys } = self.ok(reference.open_address())?;
-        match mode(&to) {
-            None => self.error("Invalid address", "Name a resource, not a module.", target.span),
-            Some(Mode::Managed) => {}
-            Some(_) => self.error("Invalid import address", "Only a managed resource can be imported.", target.span),
+        if let Some(provider) = content.value("provider").filter(|_| !to.modules.is_empty()) {
+            let detail = "For a resource in a module, choose the provider in the module block.";
+            self.error("Invalid import provider argument", detail, provider.span);
         }
-        if let Some(provider) = content.value("provider") {
-            self.provider_ref(provider);
-            if !to.modules.is_empty() {
-                let detail = "For a resource in a module, choose the provider in the module block.";
-                self.error("Invalid import provider argument", detail, provider.span);
-            }
+        if !self.has(Rule::ImportExpressions) {
+            self.text(&content, "id");
         }
         Some(Import {
             to,
             keys: keys.into_iter().map(Option::<&_>::cloned).collect(),
             id: id.or(identity)?.clone(),
             by_identity: id.is_none(),
+            provider,
             for_each: content.value("for_each").cloned(),
             header: block.header,
         })

@@ -1,14 +1,16 @@
-//! `resource`, `data` and `ephemeral` blocks, with their provisioners.
+//! `resource`, `data` and `ephemeral` blocks.
 
 use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
 
 use super::content::{Content, Schema, block, expression, fixed, open};
 use super::providers::source_of;
 use super::reader::Reader;
-use super::{ProviderRef, Repetition, RequiredProvider, Resource};
+use super::{Condition, ProviderRef, Repetition, RequiredProvider, Resource};
 use crate::addr::{Mode, ResourceName};
 use crate::release::Rule;
-use crate::syntax::{Block, Body, Expr, Name};
+use crate::syntax::{Block, Expr, Name, Step};
 
 pub(super) const RESOURCE: Schema = open(&[
     expression("count"),
@@ -33,8 +35,6 @@ pub(super) const READ_ONLY_RESOURCE: Schema = open(&[
     block("_", 0),
 ]);
 
-const PROVISIONER: Schema = open(&[fixed("when"), fixed("on_failure"), block("connection", 0), block("lifecycle", 0)]);
-
 impl Reader<'_> {
     pub fn resource(
         &mut self,
@@ -53,8 +53,11 @@ impl Reader<'_> {
         });
         let (lifecycle, enabled) = self.lifecycle(mode, &content);
         let repetition = self.repetition_or_enabled(&content, enabled);
+        let name = ResourceName { mode, type_name: type_name.text.clone(), name: name.text.clone() };
+        self.check_self_references(&name, "precondition", &lifecycle.preconditions);
+        self.check_self_references(&name, "postcondition", &lifecycle.postconditions);
         Some(Resource {
-            name: ResourceName { mode, type_name: type_name.text.clone(), name: name.text.clone() },
+            name,
             source: source_of(&provider.local_name, providers),
             provider,
             repetition,
@@ -76,6 +79,21 @@ impl Reader<'_> {
         };
         self.check_name(type_name, of_type);
         self.check_name(name, of_name);
+    }
+
+    fn check_self_references(&mut self, resource: &ResourceName, kind: &str, conditions: &[Condition]) {
+        let mut parts = vec![resource.mode.as_str(), &resource.type_name, &resource.name];
+        parts.drain(..usize::from(resource.mode == Mode::Managed));
+        for expr in conditions.iter().flat_map(|it| [&it.condition, &it.error_message]) {
+            expr.visit_references(&mut |reference, span| {
+                let names =
+                    std::iter::once(&reference.root.text).chain(reference.steps.iter().map_while(Step::attribute));
+                if names.take(parts.len()).map(|name| &**name).eq(parts.iter().copied()) {
+                    let detail = format!("{resource} cannot refer to itself by name. In a postcondition, use self.");
+                    self.error(format!("Invalid reference in {kind}"), detail, span);
+                }
+            });
+        }
     }
 
     pub fn repetition_or_enabled(&mut self, content: &Content, enabled: Option<Rc<Expr>>) -> Repetition {
@@ -103,69 +121,11 @@ impl Reader<'_> {
     pub fn unescape(&mut self, content: &mut Content) {
         let Some(block) = self.single(content, "_", "Duplicate escaping block") else { return };
         let escaped = self.content(block, &open(&[])).rest;
+        let written: FxHashSet<_> = content.rest.attributes.iter().map(|it| &it.name.text).collect();
+        for argument in escaped.attributes.iter().filter(|it| written.contains(&it.name.text)) {
+            self.error("Duplicate argument", "This argument is also set outside the _ block.", argument.name.span);
+        }
         content.rest.attributes.extend(escaped.attributes);
         content.rest.blocks.extend(escaped.blocks);
-    }
-
-    /// Checks the `provisioner` and `connection` blocks, and returns the expressions that count as dependencies.
-    pub fn provisioners(&mut self, content: &Content, destroy_only: bool) -> Vec<Rc<Expr>> {
-        let mut dependencies = Vec::new();
-        let shared = self.connection(content);
-        for block in content.blocks("provisioner") {
-            let provisioner = self.content(block, &PROVISIONER);
-            self.reject_reserved(&provisioner, "lifecycle", "Reserved block type name in provisioner block");
-            self.keyword(&provisioner, "on_failure", ["continue", "fail"]);
-            let mut expressions = self.connection(&provisioner);
-            expressions.extend(shared.iter().cloned());
-            collect_expressions(&provisioner.rest, &mut expressions);
-            if self.keyword(&provisioner, "when", ["create", "destroy"]) == Some("destroy") {
-                expressions.iter().for_each(|expr| self.check_destroy_time(expr));
-            } else if destroy_only {
-                let detail = "A removed block takes only provisioners with when = destroy.";
-                self.error("Invalid provisioner block", detail, block.header);
-            } else {
-                dependencies.extend(expressions);
-            }
-        }
-        dependencies
-    }
-
-    fn connection(&mut self, content: &Content) -> Vec<Rc<Expr>> {
-        let mut expressions = Vec::new();
-        if let Some(block) = self.single(content, "connection", "Duplicate connection block") {
-            collect_expressions(&self.content(block, &open(&[])).rest, &mut expressions);
-        }
-        expressions
-    }
-
-    fn keyword(&mut self, content: &Content, name: &str, choices: [&'static str; 2]) -> Option<&'static str> {
-        let expr = self.unquote(content.value(name)?, "Quoted keywords are deprecated");
-        let found = choices.into_iter().find(|choice| expr.as_keyword().is_some_and(|word| &**word == *choice));
-        if found.is_none() {
-            self.error(format!("Invalid \"{name}\" keyword"), format!("Write {}.", choices.join(" or ")), expr.span);
-        }
-        found
-    }
-
-    fn check_destroy_time(&mut self, expr: &Expr) {
-        expr.visit_references(&mut |reference, span| {
-            let attribute = reference.steps.first().and_then(|step| step.attribute()).map(|name| &**name);
-            let allowed = matches!(
-                (&*reference.root.text, attribute),
-                ("self" | "path" | "terraform" | "tofu", _) | ("count", Some("index")) | ("each", Some("key"))
-            );
-            if !allowed && self.has(Rule::IsolatedDestroyProvisioners) {
-                let detail =
-                    "A destroy-time provisioner and its connection may use only self, count.index and each.key.";
-                self.error("Invalid reference from destroy provisioner", detail, span);
-            }
-        });
-    }
-}
-
-fn collect_expressions(body: &Body, into: &mut Vec<Rc<Expr>>) {
-    into.extend(body.attributes.iter().map(|attribute| attribute.value.clone()));
-    for block in body.blocks.iter().filter(|block| &*block.kind.text != "dynamic") {
-        collect_expressions(&block.body, into);
     }
 }

@@ -1,9 +1,10 @@
 //! `terraform` blocks. A backend is accepted and never contacted.
 
 use super::Module;
-use super::content::{Schema, block, closed, constant, fixed};
+use super::content::{Content, Schema, block, closed, constant, fixed};
 use super::reader::Reader;
-use crate::release::Rule;
+use crate::diag::did_you_mean;
+use crate::release::{Product, Rule};
 use crate::syntax::Block;
 
 const TERRAFORM: Schema = closed(&[
@@ -17,6 +18,10 @@ const TERRAFORM: Schema = closed(&[
     block("encryption", 0).with(Rule::EncryptionBlock),
 ]);
 
+/// Those of every release.
+const BACKENDS: &str = "artifactory atlas azure azurerm consul cos etcd etcdv3 gcs http inmem kubernetes local manta \
+    oci oss pg remote s3 swift";
+
 impl Reader<'_> {
     /// Reads the `terraform` blocks of the ordinary files, or those of the override files.
     pub fn settings(&mut self, blocks: &[&Block], is_override: bool, module: &mut Module) {
@@ -26,16 +31,16 @@ impl Reader<'_> {
             if let Some(expr) = content.value("required_version") {
                 constraints.extend(self.version_constraint(expr).map(|constraint| (constraint, expr.span)));
             }
-            for experiment in content.value("experiments").map_or(&[][..], |list| self.list(list)) {
-                let detail = "Experimental language features are not simulated.";
-                self.warn("Experiment ignored", detail, experiment.span);
-            }
+            self.language(&content, module);
             for nested in content.blocks {
                 if &*nested.kind.text == "required_providers" {
                     for provider in self.required_providers(&nested) {
                         module.required_providers.retain(|earlier| earlier.local_name != provider.local_name);
                         module.required_providers.push(provider);
                     }
+                }
+                if &*nested.kind.text == "backend" && &*module.folder == "." {
+                    self.check_backend(&nested);
                 }
                 if !is_override {
                     self.check_repeated(&nested, &seen);
@@ -48,13 +53,40 @@ impl Reader<'_> {
         }
     }
 
+    fn language(&mut self, content: &Content, module: &mut Module) {
+        if let Some(edition) = content.value("language").filter(|it| it.as_keyword().is_none_or(|it| &**it != "TF2021"))
+        {
+            self.error("Unsupported language edition", "The only edition is TF2021.", edition.span);
+        }
+        let Some(list) = content.value("experiments") else { return };
+        let experiments = self.list(list);
+        module.experiments.extend(experiments.iter().filter_map(|it| it.as_keyword().cloned()));
+        if !experiments.is_empty() && self.has(Rule::NoExperiments) {
+            self.error("Module uses experimental features", "Only alpha releases allow experiments.", list.span);
+        }
+    }
+
+    fn check_backend(&mut self, block: &Block) {
+        if let Some(kind) = block.labels.first().filter(|kind| !BACKENDS.split(' ').any(|it| it == &*kind.text)) {
+            let hint = did_you_mean(&kind.text, BACKENDS.split(' '));
+            self.error("Unsupported backend type", format!("There is no backend \"{}\".{hint}", kind.text), kind.span);
+        }
+        if self.release.product == Product::Terraform {
+            for argument in &block.body.attributes {
+                self.constant(&argument.value);
+            }
+        }
+    }
+
     fn check_repeated(&mut self, block: &Block, earlier: &[Block]) {
         let same_label = |other: &Block| other.labels.iter().zip(&block.labels).all(|(a, b)| a.text == b.text);
         let summary = earlier.iter().find_map(|other| match (&*other.kind.text, &*block.kind.text) {
             ("required_providers", "required_providers") if self.has(Rule::ProviderSources) => {
                 Some("Duplicate required providers configuration")
             }
-            ("backend", "backend") => Some("Duplicate 'backend' configuration block"),
+            ("backend", "backend") => {
+                Some(self.worded("Duplicate 'backend' configuration block", "Duplicate backend configuration"))
+            }
             ("cloud", "cloud") => Some("Duplicate HCP Terraform configurations"),
             ("backend", "cloud") | ("cloud", "backend") => {
                 Some("Conflicting 'cloud' and 'backend' configuration blocks are present")

@@ -27,7 +27,7 @@ const PIN: Schema = open(&[fixed("target"), expression("values"), expression("ou
 /// Problems in these files are warnings, since the configuration can be planned without them.
 pub(super) fn read(config: &mut Config, sources: &Sources, release: Release, diagnostics: &mut Vec<Diagnostic>) {
     let first = diagnostics.len();
-    let mut reader = Reader { release, diagnostics };
+    let mut reader = Reader::new(release, diagnostics);
     if let Some(body) = sources.get(".terraform.lock.hcl").and_then(|file| reader.parsed(file)) {
         for block in reader.body_content(&body, body.span, &LOCK_FILE).blocks {
             let source = block.labels.first().and_then(|label| ProviderSource::parse(&label.text));

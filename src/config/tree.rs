@@ -8,11 +8,13 @@ use super::early::EarlyScope;
 use super::reader::Reader;
 use super::{Assignment, Config, Module, ModuleCall, ModuleNode};
 use crate::Str;
-use crate::diag::{Diagnostic, has_errors};
+use crate::diag::Diagnostic;
 use crate::limits::{MODULE_CALLS, MODULE_DEPTH};
+use crate::release::Rule;
 use crate::source::{Sources, clean_path, folder_prefix};
 use crate::value::{Value, json};
 
+const ROOT_IMPORTS: &str = "Only the root module may import.";
 const MANIFEST: &str = ".terraform/modules/modules.json";
 
 pub(super) struct Tree<'a, 'r> {
@@ -52,11 +54,8 @@ impl<'a, 'r> Tree<'a, 'r> {
             Rc::new(Module { folder: ".".into(), ..Module::default() })
         });
         tree.config.nodes.push(ModuleNode { module: root, parent: None, children: Vec::new() });
-        // As in Terraform, mistakes in the root module come before any in the modules that it calls.
-        if !has_errors(tree.reader.diagnostics) {
-            let outcome = tree.add_descendants();
-            tree.reader.ok(outcome);
-        }
+        let outcome = tree.add_descendants();
+        tree.reader.ok(outcome);
         for node in &mut tree.config.nodes {
             node.children.resize(node.module.calls.len(), None);
         }
@@ -181,6 +180,18 @@ impl Config {
 impl Reader<'_> {
     /// What can be checked only once both sides of each call are read.
     pub fn check_tree(&mut self, config: &Config) {
+        for output in config.nodes.iter().take(1).flat_map(|root| &root.module.outputs) {
+            if output.ephemeral {
+                let summary = self.worded("Ephemeral output not allowed", "Invalid output configuration");
+                self.error(
+                    summary,
+                    "The root module's outputs are stored, so they cannot be ephemeral.",
+                    output.header,
+                );
+            } else if output.is_deprecated && self.has(Rule::OutputTypes) {
+                self.error("Root module output deprecated", "Only a called module's outputs can be.", output.header);
+            }
+        }
         let mut checked = FxHashSet::default();
         let mut edges = Vec::new();
         for (position, node) in config.nodes.iter().enumerate() {
@@ -191,11 +202,15 @@ impl Reader<'_> {
                 self.check_providers(call, &config.nodes[parent].module, &node.module, repeated_by);
                 edges.push((call, &node.module));
             }
-            if let Some(import) = node.module.imports.first() {
-                self.error("Invalid import configuration", "Only the root module may import.", import.header);
+            match node.module.imports.first() {
+                Some(import) if self.has(Rule::IgnoredImportsInModules) => {
+                    self.warn("Block ignored", ROOT_IMPORTS, import.header)
+                }
+                Some(import) => self.error("Invalid import configuration", ROOT_IMPORTS, import.header),
+                None => {}
             }
         }
-        if !has_errors(self.diagnostics) {
+        if !self.has_errors() {
             edges.into_iter().for_each(|(call, child)| self.check_arguments(call, child));
         }
     }

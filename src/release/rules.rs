@@ -77,7 +77,12 @@ rules! {
     ReservedModuleArguments: Releases::since((0, 12, 0)), "count, for_each and depends_on are not a module's variables.";
     ModuleRepetition: Releases::since((0, 13, 0)), "A module block takes count, for_each and depends_on.";
     ProviderSources: Releases::since((0, 13, 0)), "A provider has a source address.";
-    VariableValidation: Releases::since((0, 13, 0)), "A variable takes validation blocks.";
+    ValidationBlocks: Releases::since((0, 12, 20)), "A variable takes validation blocks.";
+    ExperimentalValidation: Releases::before((0, 13, 0)), "A module must opt in to validation blocks.";
+    VendorProvisioners: Releases::before((0, 15, 0)), "There are provisioners for Chef, Habitat, Puppet and Salt.";
+    NoExperiments: Releases::since((1, 3, 0)), "A module cannot opt in to language experiments.";
+    ImportExpressions: Releases::since((1, 6, 0)).opentofu_since(FIRST), "An import's id may be an expression.";
+    IgnoredImportsInModules: Releases::since((1, 15, 0)), "An import block in a called module is ignored, not refused.";
     IsolatedDestroyProvisioners: Releases::since((0, 13, 0)), "A destroy-time provisioner may refer only to its resource.";
     SensitiveVariables: Releases::since((0, 14, 0)), "A variable may be sensitive.";
     ConfigurationAliases: Releases::since((0, 15, 0)), "A module declares the provider configurations that it needs.";

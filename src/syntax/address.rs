@@ -42,6 +42,11 @@ impl Reference {
         self.steps.last().map_or(self.root.span, |last| self.root.span.to(last.span))
     }
 
+    /// Whether there is no splat, and every key is written out.
+    pub fn is_static(&self) -> bool {
+        self.steps.iter().all(|step| step.attribute().is_some() || step.literal_key().is_some())
+    }
+
     pub fn open_address(&self) -> Result<OpenAddress<'_>, Diagnostic> {
         let span = self.span();
         let mut steps = Steps { root: Some(&self.root.text), rest: &self.steps };
@@ -59,6 +64,7 @@ impl Reference {
                 "data" => (Mode::Data, steps.name()),
                 "ephemeral" => (Mode::Ephemeral, steps.name()),
                 "resource" => (Mode::Managed, steps.name()),
+                "var" | "local" | "count" | "each" | "path" | "self" | "terraform" => (Mode::Managed, None),
                 _ => (Mode::Managed, Some(first)),
             };
             let (Some(type_name), Some(name)) = (type_name, steps.name()) else {

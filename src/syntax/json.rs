@@ -31,7 +31,23 @@ fn malformed(cursor: &Cursor, error: &serde_json::Error) -> Diagnostic {
     let end = at + cursor.text[at..].chars().next().map_or(0, char::len_utf8);
     let message = error.to_string();
     let cause = message.split(" at line").next().unwrap_or_default();
-    Diagnostic::error("Invalid syntax", format!("This is not valid JSON: {cause}.")).at(cursor.place.span(at, end))
+    let in_array = cursor.text[at..].starts_with(']');
+    let summary = match cause {
+        "trailing comma" if in_array => "Trailing comma in array",
+        "trailing comma" => "Trailing comma in object",
+        "trailing characters" => "Extraneous data after value",
+        "key must be a string" => "Invalid object property name",
+        "expected `:`" => "Missing property value colon",
+        "expected value" | "expected ident" => "Invalid JSON keyword",
+        "invalid number" => "Invalid JSON number",
+        "EOF while parsing an object" => "Unclosed object",
+        "EOF while parsing a list" => "Unclosed array",
+        "EOF while parsing a value" => "Missing value",
+        // Terraform's own spelling.
+        _ if cause.starts_with("expected `,`") => "Missing attribute seperator comma",
+        _ => "Invalid JSON string",
+    };
+    Diagnostic::error(summary, format!("This is not valid JSON: {cause}.")).at(cursor.place.span(at, end))
 }
 
 /// Reads a value from text that is known to be well-formed, which leaves only its places to find.

@@ -220,7 +220,11 @@ impl<'a> Lowering<'a> {
             let mut span = self.span(operator.span());
             operators = rest;
             let kind = match operator.value() {
-                TraversalOperator::GetAttr(name) => StepKind::Attribute(name.as_str().into()),
+                TraversalOperator::GetAttr(name) => {
+                    // From the source, since a name that starts with a digit is disguised in the outline.
+                    let start = self.offset(operator.span().map_or(0, |range| range.end.saturating_sub(name.len())));
+                    StepKind::Attribute(self.source.text.get(start..start + name.len()).unwrap_or_default().into())
+                }
                 TraversalOperator::Index(key) => StepKind::Index(self.expr(key)),
                 TraversalOperator::LegacyIndex(_) => StepKind::Index(self.leaf()),
                 splat => {

@@ -11,6 +11,7 @@ mod outline;
 mod references;
 mod scan;
 mod scan_expression;
+mod scan_legacy;
 mod scan_template;
 mod template;
 
@@ -31,7 +32,7 @@ pub fn parse_file(file: &SourceFile) -> Result<Body, Vec<Diagnostic>> {
     parse_body(file, false).map_err(|error| vec![error])
 }
 
-/// As [`parse_file`], but allows the looser layout of Terraform 0.11.
+/// As [`parse_file`], but in the syntax of Terraform 0.11.
 pub fn parse_legacy_file(file: &SourceFile) -> Result<Body, Diagnostic> {
     parse_body(file, true)
 }

@@ -22,11 +22,21 @@ impl Expr {
         self.as_static_reference().filter(|reference| reference.steps.is_empty()).map(|reference| &reference.root.text)
     }
 
-    /// A reference with no splat, whose keys are all written out.
     pub fn as_static_reference(&self) -> Option<&Reference> {
         let ExprKind::Reference(reference) = &self.kind else { return None };
-        let is_static = |step: &Step| step.attribute().is_some() || step.literal_key().is_some();
-        reference.steps.iter().all(is_static).then_some(reference)
+        reference.is_static().then_some(reference)
+    }
+
+    /// The expression as a reference, in a place where even `null` is a name, as it is for that provider.
+    pub fn to_reference(&self) -> Option<Reference> {
+        match &self.kind {
+            ExprKind::Reference(reference) => Some(reference.clone()),
+            ExprKind::Access(base, steps) => Some(Reference { steps: steps.clone(), ..base.to_reference()? }),
+            ExprKind::Literal(value) if value.is_null() => {
+                Some(Reference { root: Name { text: "null".into(), span: self.span }, steps: Vec::new() })
+            }
+            _ => None,
+        }
     }
 
     /// The expression that a plain string spells, as in `"aws.west"` or `"list(string)"`.

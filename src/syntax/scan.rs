@@ -14,8 +14,8 @@ pub(super) struct Scanner<'a> {
     pub outline: Outline,
     /// How many expressions and template directives enclose the cursor.
     pub depth: usize,
-    /// Terraform 0.11 allows quoted argument names, and commas or nothing between the items of a block.
-    legacy: bool,
+    /// The syntax of Terraform 0.11, which `scan_legacy` describes.
+    pub legacy: bool,
     /// The first opening brace that was closed by a brace indented less than its own line.
     likely_unclosed: Option<usize>,
 }
@@ -98,7 +98,7 @@ impl<'a> Scanner<'a> {
         let is_argument = self.cursor.sees_assignment();
         if is_argument {
             self.copy(1);
-            self.expression()?;
+            if self.legacy { self.legacy_value() } else { self.expression() }?;
         } else {
             self.block(start, level)?;
         }

@@ -75,13 +75,16 @@ impl Scanner<'_> {
         self.steps()
     }
 
-    fn term(&mut self) -> Parsed<()> {
+    pub fn term(&mut self) -> Parsed<()> {
         let start = self.cursor.at;
         let leaf = match self.cursor.byte(0) {
             Some(b'"') => self.quoted()?,
             Some(b'<') if self.cursor.byte(1) == Some(b'<') => self.heredoc()?,
             Some(b'0'..=b'9') => self.number("Invalid number literal")?,
             Some(b'(') => return self.bracketed(Self::parenthesized),
+            Some(b'[' | b'{') if self.legacy => {
+                return Err(self.not_in_legacy("Between ${ and }, call list() or map()."));
+            }
             Some(b'[') => return self.bracketed(Self::tuple),
             Some(b'{') => return self.bracketed(Self::object),
             None => return Err(self.cursor.error("Missing expression", "The text ends where a value should be.")),
@@ -121,6 +124,7 @@ impl Scanner<'_> {
                             in_attribute_splat = true;
                             self.copy(1);
                         }
+                        Some(b'0'..=b'9') if self.legacy && self.name_after_digit() => {}
                         Some(b'0'..=b'9') => self.legacy_index()?,
                         _ if self.copy_word() => {}
                         _ => return Err(self.cursor.error("Invalid attribute name", "A name must follow the dot.")),

@@ -61,7 +61,7 @@ impl<'a> Scanner<'a> {
         let (mut pieces, mut height) = (Vec::new(), 0);
         let (mut starts_line, mut trims_next) = (true, false);
         while !self.ends(form, starts_line, open)? {
-            if matches!((self.cursor.byte(0), self.cursor.byte(1)), (Some(b'$' | b'%'), Some(b'{'))) {
+            if self.cursor.rest().starts_with("${") || (self.cursor.rest().starts_with("%{") && !self.legacy) {
                 if let (Some(b'~'), Some(Piece::Text(before))) = (self.cursor.byte(2), pieces.last_mut()) {
                     *before = before.trim_end().to_owned().into();
                 }
@@ -121,6 +121,8 @@ impl<'a> Scanner<'a> {
         let mut text = Cow::Borrowed(self.plain_text(form));
         loop {
             let (decoded, length) = match self.cursor.rest().as_bytes() {
+                [b'$', b'$', ..] if self.legacy => ("$", 2),
+                [b'%', ..] if self.legacy => ("%", 1),
                 [b'$', b'$', b'{', ..] => ("${", 3),
                 [b'%', b'%', b'{', ..] => ("%{", 3),
                 [b'$' | b'%', b'{', ..] => return Ok(text),
