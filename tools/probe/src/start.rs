@@ -23,6 +23,8 @@ pub struct Starts {
 pub struct Start {
     /// Optional attributes and blocks to set always, as dotted paths.
     pub set: Vec<String>,
+    /// A budget of its own, for a large type that is worth more calls.
+    pub calls: Option<usize>,
     /// Two values for an attribute, by its dotted path, then any other members of its enum.
     pub values: BTreeMap<String, Vec<Json>>,
 }

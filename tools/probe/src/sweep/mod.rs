@@ -56,9 +56,10 @@ struct Scope<'a> {
 }
 
 pub fn sweep(plugin: &mut Plugin, schema: &Schema, starts: &Starts) -> Result<Record> {
+    let budget = (BUDGET_IN_FIELDS / schema.ty.size().max(1)).max(FEWEST_CALLS);
     let mut sweep = Sweep {
         crash_limit: plugin.crashes + MOST_CRASHES,
-        call_limit: (BUDGET_IN_FIELDS / schema.ty.size().max(1)).max(FEWEST_CALLS),
+        call_limit: starts.types.get(&schema.name).and_then(|start| start.calls).unwrap_or(budget),
         plugin,
         schema,
         starts,

@@ -1,0 +1,182 @@
+//! The committed packs, and the reader on sound and damaged text.
+#![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
+
+use std::rc::Rc;
+
+use knownafter::addr::Mode;
+use knownafter::provider::pack::Pack;
+use knownafter::provider::schema::{Attribute, Block, Equality, Replacement, Source, Stored};
+use knownafter::value::Value;
+
+const MODES: [Mode; 3] = [Mode::Managed, Mode::Data, Mode::Ephemeral];
+const SMALL: [&str; 10] =
+    ["archive", "cloudinit", "external", "http", "local", "null", "random", "template", "time", "tls"];
+
+fn text(name: &str) -> String {
+    std::fs::read_to_string(format!("{}/providers/{name}.pack", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+fn open(name: &str) -> Pack {
+    Pack::open(text(name)).unwrap()
+}
+
+/// Runs `check` on an attribute named like `aws_instance.root_block_device.encrypted`.
+fn with_attribute<T>(address: &str, check: impl FnOnce(&Attribute) -> T) -> T {
+    let names: Vec<_> = address.split('.').collect();
+    let [type_name, blocks @ .., attribute] = &names[..] else { panic!("{address}") };
+    let pack = open(type_name.split('_').next().unwrap());
+    let top = pack.resource_type(Mode::Managed, type_name).expect(address).block.clone();
+    let block = blocks.iter().fold(top, |block, name| block.nested_block(name).expect(address).block.clone());
+    check(block.attribute(attribute).expect(address))
+}
+
+fn is_decided(block: &Block) -> bool {
+    block.attributes.iter().all(|attribute| attribute.replacement != Replacement::Undecided)
+}
+
+#[test]
+fn every_line_of_every_pack_parses() {
+    let embedded = SMALL.map(|name| Pack::embedded(name).expect(name));
+    for pack in embedded.into_iter().chain(Pack::ON_DEMAND.iter().map(|name| open(name))) {
+        assert!(pack.provider_block().is_some(), "{}", pack.name);
+        assert_eq!(pack.version.split('.').count(), 3, "{}", pack.name);
+        for mode in MODES {
+            for name in pack.type_names(mode) {
+                assert!(pack.resource_type(mode, name).is_some(), "{name}");
+            }
+        }
+    }
+}
+
+#[test]
+fn nearly_every_type_has_all_its_top_level_attributes_decided() {
+    let floors = [("aws", 97), ("azurerm", 97), ("google", 97), ("kubernetes", 97)];
+    for (name, percent) in floors.into_iter().chain(SMALL.map(|name| (name, 100))) {
+        let pack = open(name);
+        let types = pack.type_names(Mode::Managed);
+        let decided = types.iter().filter(|name| is_decided(&pack.resource_type(Mode::Managed, name).unwrap().block));
+        assert!(decided.count() * 100 >= types.len() * percent, "{name}");
+    }
+}
+
+#[test]
+fn replacement_is_as_the_providers_document_it() {
+    let always = "aws_instance.ami aws_instance.root_block_device.encrypted aws_instance.ebs_block_device.device_name
+        aws_vpc.cidr_block aws_security_group.description azurerm_resource_group.location google_storage_bucket.name
+        google_project_iam_member.condition.title kubernetes_namespace_v1.metadata.name helm_release.namespace
+        null_resource.triggers local_file.file_permission tls_cert_request.private_key_pem random_pet.keepers";
+    let never =
+        "aws_vpc.tags aws_instance.instance_type aws_instance.root_block_device.volume_size aws_iam_policy.policy
+        azurerm_subnet.address_prefixes google_storage_bucket.labels kubernetes_namespace_v1.metadata.labels
+        helm_release.values time_sleep.create_duration tls_self_signed_cert.early_renewal_hours";
+    let conditional = "aws_instance.user_data aws_vpc.instance_tenancy aws_vpc_security_group_ingress_rule.cidr_ipv6
+        azurerm_storage_account.account_replication_type google_compute_disk.size kubernetes_secret_v1.data";
+    let lists = [(always, Replacement::Always), (never, Replacement::Never), (conditional, Replacement::Conditional)];
+    for (addresses, wanted) in lists {
+        for address in addresses.split_whitespace() {
+            assert_eq!(with_attribute(address, |attribute| attribute.replacement), wanted, "{address}");
+        }
+    }
+}
+
+#[test]
+fn conditions_say_what_replaces() {
+    with_attribute("aws_instance.user_data", |attribute| {
+        let switch = attribute.facts.condition.as_ref().unwrap().switch.as_deref();
+        assert_eq!(switch, Some("user_data_replace_on_change"));
+    });
+    with_attribute("google_compute_disk.size", |attribute| {
+        let condition = attribute.facts.condition.as_ref().unwrap();
+        assert_eq!((condition.forward, condition.backward), (Replacement::Never, Replacement::Always));
+    });
+    with_attribute("azurerm_storage_account.account_replication_type", |attribute| {
+        let pairs = &attribute.facts.condition.as_ref().unwrap().pairs;
+        assert!(pairs.contains(&("LRS".into(), "ZRS".into())) && !pairs.contains(&("LRS".into(), "GRS".into())));
+    });
+}
+
+#[test]
+fn unset_attributes_have_their_planned_values() {
+    let cases = [
+        ("aws_security_group.description", Some(Value::string("Managed by Terraform"))),
+        ("aws_instance.root_block_device.delete_on_termination", Some(Value::bool(true))),
+        ("local_file.file_permission", Some(Value::string("0777"))),
+        ("aws_vpc.arn", None),
+    ];
+    for (address, wanted) in cases {
+        assert!(with_attribute(address, |attribute| attribute.when_unset == wanted), "{address}");
+    }
+    assert!(with_attribute("aws_vpc.tags", |attribute| attribute.when_unset.as_ref().is_some_and(Value::is_null)));
+    with_attribute("aws_vpc.region", |region| assert_eq!(region.facts.source, Some(Source::Provider("region".into()))));
+}
+
+#[test]
+fn rarer_facts_are_read() {
+    with_attribute("aws_instance.instance_type", |a| assert!(a.facts.resets.contains(&"public_ip".into())));
+    with_attribute("aws_iam_policy.policy", |a| assert_eq!(a.facts.equality, Some(Equality::JsonLayout)));
+    with_attribute("google_storage_bucket.location", |a| assert_eq!(a.facts.stored, Some(Stored::Upper)));
+    with_attribute("archive_file.output_md5", |a| assert!(a.facts.volatile));
+    with_attribute("local_file.sensitive_content", |a| assert!(a.sensitive && a.facts.deprecated));
+    with_attribute("aws_db_instance.password_wo", |a| assert!(a.write_only));
+    with_attribute("helm_release.set", |a| assert!(a.nested.is_some()));
+    let aws = open("aws");
+    let instance = aws.resource_type(Mode::Managed, "aws_instance").unwrap();
+    assert!(instance.legacy_sdk && instance.schema_version == 2);
+    let root = instance.block.nested_block("root_block_device").unwrap();
+    assert!(root.computed && root.max_items == 1);
+    assert!(Rc::ptr_eq(&instance, &aws.resource_type(Mode::Managed, "aws_instance").unwrap()));
+    assert!(aws.functions().contains(&"arn_parse"));
+    assert!(aws.resource_type(Mode::Ephemeral, "aws_instance").is_none());
+}
+
+#[test]
+fn a_checkout_with_crlf_reads_the_same() {
+    let pack = Pack::open(text("tls").replace('\n', "\r\n")).unwrap();
+    assert_eq!(pack.version, open("tls").version);
+    assert!(pack.type_names(Mode::Managed).iter().all(|name| pack.resource_type(Mode::Managed, name).is_some()));
+}
+
+#[test]
+fn other_text_is_refused_with_the_cause() {
+    let whole = text("tls");
+    for (text, cause) in [("", "not a provider pack"), ("<html>", "not a provider pack"), (&whole[..900], "cut short")]
+    {
+        assert!(Pack::open(text.into()).err().unwrap().contains(cause), "{text}");
+    }
+}
+
+#[test]
+fn a_damaged_line_costs_only_its_own_type() {
+    let (deep_type, deep_block) = (format!("a:{}s;o", "L".repeat(100_000)), "a:O;B { ".repeat(100_000));
+    let damaged = ["a:O;B @loop", "a:O;B @lost", "a:O;B {", "b:s;o a:s;o", "a:n;o;=\"x\"", "a:s;B", "a:é;o", "a:(b;o"];
+    for fields in damaged.into_iter().chain([deep_type.as_str(), &deep_block]) {
+        let text =
+            format!("pack 1 x 1.0.0\nblock loop a:O;B @loop\nresource bad 0 {fields}\nresource ok 0 a:s;o\nend\n");
+        let pack = Pack::open(text).unwrap();
+        assert!(pack.resource_type(Mode::Managed, "bad").is_none(), "{fields:.40}");
+        assert!(pack.resource_type(Mode::Managed, "ok").is_some());
+    }
+}
+
+#[test]
+fn random_damage_never_panics() {
+    let sound: Vec<char> = text("tls").chars().collect();
+    let junk: Vec<char> = " \n:;={}@()?!-,\"é0LO".chars().collect();
+    let mut seed = 1u64;
+    let mut below = |bound: usize| {
+        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (seed >> 33) as usize % bound
+    };
+    let mut refused = 0;
+    for _ in 0..500 {
+        let mut damaged = sound.clone();
+        for _ in 0..8 {
+            damaged[below(sound.len())] = junk[below(junk.len())];
+        }
+        let Ok(pack) = Pack::open(damaged.into_iter().collect()) else { continue };
+        for mode in MODES {
+            refused += pack.type_names(mode).iter().filter(|name| pack.resource_type(mode, name).is_none()).count();
+        }
+    }
+    assert!(refused > 0, "the damage never reached the parser");
+}
