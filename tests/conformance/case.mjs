@@ -58,6 +58,7 @@ export function readCase(path) {
     steps,
     versions: words(header("versions")[0] ?? "1.5 1.15 tofu").map((short) => VERSIONS[short]),
     usesAws: header("aws")[0] === "yes",
+    keepsJson: header("json")[0] === "yes",
     needsRealReads: header("simulate")[0] === "no",
     whys: header("why").map((line) => {
       const [step, address, root] = line.split("|").map((field) => field.trim());

@@ -107,7 +107,7 @@ function summary(step) {
 }
 
 async function recordCase(path, open = (version) => new Workspace(version)) {
-  const { steps, versions, usesAws, whys } = readCase(path);
+  const { steps, versions, usesAws, keepsJson, whys } = readCase(path);
   const recording = {};
   console.log(path);
   for (const version of versions) {
@@ -119,7 +119,7 @@ async function recordCase(path, open = (version) => new Workspace(version)) {
         const last = recording[version].at(-1);
         // A half-finished apply leaves a state that depends on timing, and a failed plan would only fail again.
         if (last?.applyErrors || (last?.errors && index === steps.length - 1)) break;
-        const keepPlan = version === CURRENT && whys.some((why) => why.step === index + 1);
+        const keepPlan = version === CURRENT && (keepsJson || whys.some((why) => why.step === index + 1));
         recording[version].push(recordStep(workspace, step, { usesAws, keepPlan }));
         console.log(`  ${version} step ${index + 1}: ${summary(recording[version].at(-1))}`);
       }

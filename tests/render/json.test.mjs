@@ -8,11 +8,20 @@ import { CURRENT, findFiles, readCase, recordingOf } from "../conformance/case.m
 import { inputFor } from "../conformance/compare.mjs";
 import { product } from "../conformance/product.mjs";
 
+/** Terraform flags an unset sensitive attribute in some planned values and not in others. */
+function withoutNullSecrets(object) {
+  const flags = Object.entries(object.sensitive_values).filter(([name]) => object.values[name] !== null);
+  return { ...object, sensitive_values: Object.fromEntries(flags) };
+}
+
 /** Leaves out what docs/output.md lists as different, and the order of lists that have none. */
 function comparable({ timestamp, relevant_attributes, resource_drift, ...plan }) {
   const byAddress = (a, b) => a.address.localeCompare(b.address);
   const simplify = (key, value) => {
     if (/^(provisioners|identity|identity_schema_version|(before|after)_identity)$/.test(key)) return undefined;
+    if (key === "replace_paths") return value.toSorted();
+    // Objects in a state list only their nearest dependencies.
+    if (value?.values && value.address) return withoutNullSecrets({ ...value, depends_on: undefined });
     const unordered = /^(resources|child_modules|resource_changes)$/.test(key) && value?.[0]?.address;
     return unordered ? value.toSorted(byAddress) : value;
   };

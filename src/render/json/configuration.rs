@@ -1,100 +1,26 @@
 //! `configuration`: the blocks as they are written, before anything is evaluated.
 
-use std::collections::BTreeMap;
-
 use super::expressions;
+use super::provider_keys::ProviderKeys;
 use super::writer::Writer;
-use crate::addr::ProviderSource;
 use crate::config::{ModuleCall, Repetition};
 use crate::plan::{Declaration, Plan};
-use crate::syntax::Body;
 
 pub fn write(plan: &Plan, out: &mut Writer) {
     if plan.graph.config.nodes.is_empty() {
         return out.key("root_module").object(&mut |_| {});
     }
-    let mut paths: Vec<String> = Vec::with_capacity(plan.graph.config.nodes.len());
-    for node in &plan.graph.config.nodes {
-        paths.push(node.parent.map_or_else(String::new, |(parent, call)| {
-            let (above, name) = (&paths[parent], &plan.graph.config.nodes[parent].module.calls[call].name);
-            format!("{above}{}module.{name}", if above.is_empty() { "" } else { "." })
-        }));
-    }
-    let tree = Tree { plan, paths };
-    out.object_unless_empty("provider_config", &mut |out| tree.providers(out));
+    let tree = Tree { plan, providers: ProviderKeys::new(&plan.graph.config) };
+    out.object_unless_empty("provider_config", &mut |out| tree.providers.write(plan.release, out));
     out.key("root_module").object(&mut |out| tree.module(0, out));
 }
 
 struct Tree<'a> {
     plan: &'a Plan,
-    /// The address of each of `Config::nodes`.
-    paths: Vec<String>,
+    providers: ProviderKeys<'a>,
 }
 
-/// A provider configuration, written or implied.
-struct Provider<'a> {
-    node: usize,
-    name: &'a str,
-    alias: Option<&'a str>,
-    source: &'a ProviderSource,
-    body: Option<&'a Body>,
-}
-
-impl<'a> Tree<'a> {
-    fn key(&self, provider: &Provider) -> String {
-        let (module, alias) = (&self.paths[provider.node], provider.alias.unwrap_or_default());
-        let [colon, dot] =
-            [(module.as_str(), ":"), (alias, ".")].map(|(part, sign)| if part.is_empty() { "" } else { sign });
-        [module, colon, provider.name, dot, alias].concat()
-    }
-
-    /// The configuration that a resource ends up with, under the name that it has in the module that holds it.
-    fn provider_of(&self, declaration: &'a Declaration) -> Provider<'a> {
-        let (address, nodes) = (&declaration.provider, &self.plan.graph.config.nodes);
-        let mut upward = std::iter::successors(Some(declaration.module), |&node| Some(nodes[node].parent?.0));
-        let node = upward.find(|&node| self.paths[node] == address.module.as_str()).unwrap_or(0);
-        let required = nodes[node].module.required_providers.iter().find(|each| each.source == address.source);
-        let name = required.map_or(&address.source.name, |required| &required.local_name);
-        Provider { node, name, alias: address.alias.as_deref(), source: &address.source, body: None }
-    }
-
-    fn providers(&self, out: &mut Writer) {
-        let nodes = &self.plan.graph.config.nodes;
-        let used = self.plan.graph.resources.iter().map(|each| self.provider_of(&each.declaration));
-        let required = nodes[0].module.required_providers.iter();
-        let required = required.map(|each| Provider {
-            node: 0,
-            name: &each.local_name,
-            alias: None,
-            source: &each.source,
-            body: None,
-        });
-        let written = nodes.iter().enumerate().flat_map(|(node, place)| {
-            place.module.providers.iter().map(move |block| {
-                let (name, alias) = (&*block.name.local_name, block.name.alias.as_deref());
-                Provider { node, name, alias, source: &block.source, body: Some(&block.body) }
-            })
-        });
-        let mut by_key = BTreeMap::new();
-        for provider in used.chain(required).chain(written) {
-            by_key.insert(self.key(&provider), provider);
-        }
-        for (key, provider) in by_key {
-            let required = &nodes[provider.node].module.required_providers;
-            let required = required.iter().find(|each| *each.local_name == *provider.name);
-            out.name(&key).object(&mut |out| {
-                out.string("name", provider.name);
-                out.string("full_name", &provider.source.qualified(self.plan.release));
-                out.optional("alias", provider.alias);
-                out.optional("version_constraint", required.and_then(|each| each.version_constraint.as_deref()));
-                out.optional("module_address", (provider.node > 0).then(|| self.paths[provider.node].as_str()));
-                out.object_unless_empty("expressions", &mut |out| {
-                    provider.body.iter().for_each(|body| expressions::body(body, None, self.plan.release, out));
-                });
-            });
-        }
-    }
-
+impl Tree<'_> {
     fn module(&self, index: usize, out: &mut Writer) {
         let (node, release) = (&self.plan.graph.config.nodes[index], self.plan.release);
         out.object_unless_empty("outputs", &mut |out| {
@@ -136,13 +62,13 @@ impl<'a> Tree<'a> {
         });
     }
 
-    fn resource(&self, declaration: &'a Declaration, out: &mut Writer) {
+    fn resource(&self, declaration: &Declaration, out: &mut Writer) {
         let (block, schema) = (&declaration.block, declaration.schema.as_deref());
         out.string("address", &block.name.to_string());
         out.string("mode", block.name.mode.as_str());
         out.string("type", &block.name.type_name);
         out.string("name", &block.name.name);
-        out.string("provider_config_key", &self.key(&self.provider_of(declaration)));
+        out.string("provider_config_key", &self.providers.key(declaration.module, &block.provider));
         out.object_unless_empty("expressions", &mut |out| {
             expressions::body(&block.body, schema.map(|schema| &*schema.block), self.plan.release, out);
         });

@@ -53,7 +53,8 @@ pub fn describe(expr: &Expr, release: Release, out: &mut Writer) {
     out.list_unless_empty("references", &mut |out| {
         expr.visit_references(&mut |reference, _| write_reference(reference, out));
     });
-    if out.text.len() == start
+    // A reference in a branch that is not taken does not stop an expression from being constant.
+    if (out.text.len() == start || matches!(expr.kind, ExprKind::Conditional(_)))
         && let Ok(value) = crate::eval::constant(expr, release)
     {
         out.value("constant_value", &value);

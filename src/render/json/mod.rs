@@ -3,6 +3,7 @@
 mod checks;
 mod configuration;
 mod expressions;
+mod provider_keys;
 mod relevant;
 mod values;
 mod writer;

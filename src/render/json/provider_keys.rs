@@ -1,0 +1,99 @@
+//! `provider_config`, and the key by which each resource points into it. A module's provider is listed under the
+//! module above only if that one passes it down or has some use for it too.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+
+use super::expressions;
+use super::writer::Writer;
+use crate::config::{Config, Module, ProviderBlock, ProviderRef};
+use crate::release::Release;
+
+pub struct ProviderKeys<'a> {
+    config: &'a Config,
+    /// The address of each of `Config::nodes`.
+    paths: Vec<String>,
+    /// The providers that each of them requires, configures or uses.
+    mentioned: Vec<FxHashSet<ProviderRef>>,
+}
+
+fn mentioned_in(module: &Module) -> FxHashSet<ProviderRef> {
+    let required =
+        module.required_providers.iter().map(|each| ProviderRef { local_name: each.local_name.clone(), alias: None });
+    let used = module.resources.iter().map(|resource| &resource.provider);
+    used.chain(module.providers.iter().map(|block| &block.name)).cloned().chain(required).collect()
+}
+
+/// Terraform writes each version out in full, except after `~>`, where its length matters.
+fn canonical(constraint: &str) -> String {
+    let parts = constraint.split(',').map(|part| {
+        let (operator, version) = part.split_at(part.find(|c: char| c.is_ascii_digit()).unwrap_or(0));
+        let (operator, version) = (operator.trim().trim_start_matches('='), version.trim());
+        let missing = (if operator == "~>" { 1usize } else { 2 }).saturating_sub(version.matches('.').count());
+        format!("{operator} {version}{}", ".0".repeat(missing)).trim_start().to_owned()
+    });
+    parts.collect::<Vec<_>>().join(", ")
+}
+
+impl<'a> ProviderKeys<'a> {
+    pub fn new(config: &'a Config) -> Self {
+        let mut paths: Vec<String> = Vec::with_capacity(config.nodes.len());
+        for node in &config.nodes {
+            paths.push(node.parent.map_or_else(String::new, |(parent, call)| {
+                let (above, name) = (&paths[parent], &config.nodes[parent].module.calls[call].name);
+                format!("{above}{}module.{name}", if above.is_empty() { "" } else { "." })
+            }));
+        }
+        ProviderKeys { config, paths, mentioned: config.nodes.iter().map(|node| mentioned_in(&node.module)).collect() }
+    }
+
+    fn block(&self, node: usize, name: &ProviderRef) -> Option<&'a ProviderBlock> {
+        self.config.nodes[node].module.providers.iter().find(|block| block.name == *name)
+    }
+
+    /// The module under which a provider is listed, and its name there.
+    fn home<'b>(&'b self, mut node: usize, mut name: &'b ProviderRef) -> (usize, &'b ProviderRef) {
+        while let Some((parent, call)) = self.config.nodes[node].parent {
+            let mut passed = self.config.nodes[parent].module.calls[call].providers.iter().flatten();
+            match passed.find(|(inside, _)| inside == name) {
+                Some((_, outside)) => name = outside,
+                None if self.block(node, name).is_none() && self.mentioned[parent].contains(name) => {}
+                None => break,
+            }
+            node = parent;
+        }
+        (node, name)
+    }
+
+    pub fn key(&self, node: usize, name: &ProviderRef) -> String {
+        let (node, name) = self.home(node, name);
+        let (module, alias) = (self.paths[node].as_str(), name.alias.as_deref().unwrap_or_default());
+        let [colon, dot] = [(module, ":"), (alias, ".")].map(|(part, sign)| if part.is_empty() { "" } else { sign });
+        [module, colon, &name.local_name, dot, alias].concat()
+    }
+
+    pub fn write(&self, release: Release, out: &mut Writer) {
+        let mut homes = BTreeMap::new();
+        for (node, names) in self.mentioned.iter().enumerate() {
+            for name in names {
+                homes.insert(self.key(node, name), self.home(node, name));
+            }
+        }
+        for (key, (node, name)) in homes {
+            let module = &self.config.nodes[node].module;
+            let required = module.required_providers.iter().find(|each| each.local_name == name.local_name);
+            let constraint = required.and_then(|each| each.version_constraint.as_deref()).map(canonical);
+            out.name(&key).object(&mut |out| {
+                out.string("name", &name.local_name);
+                out.string("full_name", &module.provider_source(&name.local_name).qualified(release));
+                out.optional("alias", name.alias.as_deref());
+                out.optional("version_constraint", constraint.as_deref());
+                out.optional("module_address", (node > 0).then(|| self.paths[node].as_str()));
+                out.object_unless_empty("expressions", &mut |out| {
+                    self.block(node, name).iter().for_each(|block| expressions::body(&block.body, None, release, out));
+                });
+            });
+        }
+    }
+}
