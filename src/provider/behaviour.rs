@@ -37,6 +37,10 @@ pub(super) trait Behaviour {
         Some(object.clone())
     }
 
+    fn conceal(&self, object: &Value) -> Value {
+        object.clone()
+    }
+
     fn destroy(&self, _subject: &Subject, _object: &Value, _world: &mut World) {}
 
     /// `None` when only the real provider could tell what the id names.

@@ -113,6 +113,11 @@ impl Subject<'_> {
         }
     }
 
+    /// A stored object with its unmarked copies of secrets concealed, which a real state does not record.
+    pub fn conceal(&self, object: &Value) -> Value {
+        self.behaviour().conceal(object)
+    }
+
     pub fn destroy(&self, object: &Value, world: &mut World) {
         self.behaviour().destroy(self, object, world);
     }

@@ -159,6 +159,8 @@ rules! {
         "A template may render another, and templatestring() may read files and give any type.";
 
     // Output.
+    SchemaSecretsInState: Releases::since((1, 8, 0)).opentofu_since(FIRST),
+        "A state may list the attributes that a provider declares sensitive among its sensitive paths.";
     OpenTofuWording: Releases::since(NEVER).opentofu_since(FIRST),
         "The plan text counts forgotten objects, shows them in full, and words a few lines in its own way.";
     BareProviderNamesInState: Releases::before((0, 13, 0)),

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::{MARKER_VERSION, Object, ProviderAddr, State, marks, typing};
 use crate::addr::Key;
 use crate::release::{Release, Rule};
-use crate::value::{Marks, Value, json};
+use crate::value::{Marks, Path, Value, json};
 
 /// Terraform refuses to push a state over one of another lineage, so this keeps a simulation out of a real backend.
 const LINEAGE_PREFIX: &str = "simulated-";
@@ -76,7 +76,7 @@ fn write_resource(instances: &[&Object], release: Release, out: &mut String) {
     out.push_str(",\"instances\":[");
     for (position, object) in instances.iter().enumerate() {
         out.push_str(if position > 0 { ",\n      " } else { "\n      " });
-        write_instance(object, out);
+        write_instance(object, release, out);
     }
     out.push_str("\n    ]}");
 }
@@ -103,7 +103,7 @@ pub fn write_key(opening: &str, key: &Key, out: &mut String) {
     }
 }
 
-fn write_instance(object: &Object, out: &mut String) {
+fn write_instance(object: &Object, release: Release, out: &mut String) {
     let _ = write!(out, "{{\"schema_version\":{}", object.schema.as_ref().map_or(0, |schema| schema.schema_version));
     write_key(",\"index_key\":", &object.address.key, out);
     if object.tainted {
@@ -119,7 +119,7 @@ fn write_instance(object: &Object, out: &mut String) {
         None => json::write(&object.value, out),
     }
     out.push_str(",\"sensitive_attributes\":");
-    json::write_all(['[', ']'], &object.value.marked_paths(Marks::SENSITIVE), out, marks::write_wrapped_path);
+    json::write_all(['[', ']'], &sensitive_paths(object, release), out, marks::write_wrapped_path);
     if !object.dependencies.is_empty() {
         out.push_str(",\"dependencies\":");
         json::write_all(['[', ']'], &object.dependencies, out, |name, out| json::write_string(name, out));
@@ -129,6 +129,19 @@ fn write_instance(object: &Object, out: &mut String) {
     }
     write_notes(&object.value, object.schema.is_none(), out);
     out.push('}');
+}
+
+/// An older release plans an update for any path that the configuration does not make sensitive.
+fn sensitive_paths(object: &Object, release: Release) -> Vec<Path> {
+    let mut paths = object.value.marked_paths(Marks::SENSITIVE);
+    if let Some(schema) = object.schema.as_ref().filter(|_| !release.has(Rule::SchemaSecretsInState)) {
+        paths.retain(|path| {
+            let attribute = path.0.first().and_then(|step| schema.block.attribute(step.name()?));
+            let unset = object.value.at(&path.0).is_some_and(Value::is_null);
+            !attribute.is_some_and(|attribute| attribute.sensitive && (attribute.computed || unset))
+        });
+    }
+    paths
 }
 
 /// Appends the member that holds what Terraform's format has no place for, if there is any such thing.

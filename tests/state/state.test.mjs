@@ -107,3 +107,13 @@ test("a state with version 1 of the marker opens whole", async () => {
   assert.deepEqual(kept(JSON.parse((await product.apply(input)).state)), kept(JSON.parse(input.state)));
   assert.doesNotMatch((await planned({ ...input, destroy: true })).text, /hunter2/);
 });
+
+test("the unmarked copy of a secret in a real state stays hidden when its block is gone", async () => {
+  const secret = { value: "hunter2", type: "string" };
+  const attributes = { id: "1", input: secret, output: secret };
+  const state = stateOf([{ attributes, sensitive_attributes: [[{ type: "get_attr", value: "input" }]] }], {
+    type: "terraform_data",
+    provider: 'provider["terraform.io/builtin/terraform"]',
+  });
+  assert.match((await planned({ files, state, refresh: false })).text, /- output = \(sensitive value\) -> null/);
+});

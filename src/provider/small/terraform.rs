@@ -70,13 +70,13 @@ impl Behaviour for BuiltIn {
         Ok(vec![("id", id), ("output", concealed_like(&input.without_marks(Marks::HIDDEN), input))])
     }
 
-    fn refresh(&self, _: &Subject, object: &Value, _: &World) -> Option<Value> {
-        Some(match object.get("input").zip(object.get("output")) {
+    fn conceal(&self, object: &Value) -> Value {
+        match object.get("input").zip(object.get("output")) {
             Some((input, output)) if input.deep_marks().intersects(Marks::HIDDEN) => {
                 object.clone().with("output", concealed_like(output, input))
             }
             _ => object.clone(),
-        })
+        }
     }
 
     fn import(&self, subject: &Subject, id: &Value) -> Option<Result<Value, Diagnostic>> {

@@ -54,9 +54,15 @@ pub fn describe(expr: &Expr, release: Release, out: &mut Writer) {
         expr.visit_references(&mut |reference, _| write_reference(reference, out));
     });
     // A reference in a branch that is not taken does not stop an expression from being constant.
-    if (out.text.len() == start || matches!(expr.kind, ExprKind::Conditional(_)))
-        && let Ok(value) = crate::eval::constant(expr, release)
-    {
+    let taken = match &expr.kind {
+        _ if out.text.len() == start => Some(expr),
+        ExprKind::Conditional(parts) => match &parts[0].kind {
+            ExprKind::Literal(condition) => condition.as_bool().map(|holds| &parts[if holds { 1 } else { 2 }]),
+            _ => None,
+        },
+        _ => None,
+    };
+    if let Some(Ok(value)) = taken.map(|expr| crate::eval::constant(expr, release)) {
         out.value("constant_value", &value);
     }
 }
