@@ -5,7 +5,7 @@ use knownafter::value::Trace;
 use crate::scope::with_samples;
 
 /// The sample names that the value of `text` rests on.
-fn sources(text: &str) -> String {
+pub fn sources(text: &str) -> String {
     with_samples("1.15", |context, names| {
         let value = names.evaluate(context, text).unwrap();
         let (mut found, mut open) = (BTreeSet::new(), vec![context.provenance.gather(&value)]);
