@@ -78,6 +78,10 @@ impl<'a> Walk<'a, '_> {
             }
             ExprKind::Template(parts) => self.parts(parts),
             ExprKind::Wrapped(inner) | ExprKind::Unary(_, inner) => self.expr(inner),
+            // The second argument of `convert` is a type, whose keywords are not names.
+            ExprKind::Call(call) if matches!(&*call.name.text, "convert" | "core::convert") => {
+                self.all(call.arguments.get(..1).unwrap_or_default());
+            }
             ExprKind::Call(call) => self.all(&call.arguments),
             ExprKind::Binary(left, _, right) => {
                 self.expr(left);
