@@ -1,10 +1,10 @@
 //! `moved`, `removed` and `import` blocks.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::content::{Content, Schema, block, closed, constant, expression, fixed};
 use super::reader::Reader;
-use super::{Import, Module, Moved, Removed};
+use super::{Config, Import, Module, ModuleNode, Moved, Removed};
 use crate::addr::{Key, Mode, Pattern};
 use crate::diag::Diagnostic;
 use crate::release::Rule;
@@ -104,6 +104,29 @@ impl Reader<'_> {
             self.error("Invalid address", "Name a resource, not a module.", target.span);
         }
         Some(address)
+    }
+
+    pub fn check_removed_are_gone(&mut self, config: &Config, node: &ModuleNode) {
+        let mut declared = FxHashMap::default();
+        for Removed { from, header, .. } in &node.module.removed {
+            // `Some(None)` is a module that is called but is not on disk.
+            let found = from.modules.iter().try_fold(Some(node), |node, (name, _)| {
+                let call = node?.module.calls.iter().position(|call| call.name == *name)?;
+                Some(node?.children[call].map(|child| &config.nodes[child]))
+            });
+            let summary = match (found, &from.resource) {
+                (Some(_), None) => self.worded("Removed module still exists", "Removed module block still exists"),
+                (Some(Some(ModuleNode { module, .. })), Some((name, _))) => {
+                    let names = || module.resources.iter().map(|it| &it.name).collect::<FxHashSet<_>>();
+                    if !declared.entry(&module.folder).or_insert_with(names).contains(name) {
+                        continue;
+                    }
+                    self.worded("Removed resource still exists", "Removed resource block still exists")
+                }
+                _ => continue,
+            };
+            self.error(summary, format!("Delete the block that declares {from}, or this one."), *header);
+        }
     }
 
     /// An import's `provider` may only repeat that of its resource.

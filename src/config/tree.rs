@@ -212,6 +212,7 @@ impl Reader<'_> {
         }
         if !self.has_errors() {
             edges.into_iter().for_each(|(call, child)| self.check_arguments(call, child));
+            config.nodes.iter().for_each(|node| self.check_removed_are_gone(config, node));
         }
     }
 }

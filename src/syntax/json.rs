@@ -31,10 +31,10 @@ fn malformed(cursor: &Cursor, error: &serde_json::Error) -> Diagnostic {
     let end = at + cursor.text[at..].chars().next().map_or(0, char::len_utf8);
     let message = error.to_string();
     let cause = message.split(" at line").next().unwrap_or_default();
-    let in_array = cursor.text[at..].starts_with(']');
+    let after_comma = cursor.text[..at].trim_end().ends_with(',');
     let summary = match cause {
-        "trailing comma" if in_array => "Trailing comma in array",
-        "trailing comma" => "Trailing comma in object",
+        _ if after_comma && cursor.text[at..].starts_with(']') => "Trailing comma in array",
+        _ if after_comma && cursor.text[at..].starts_with('}') => "Trailing comma in object",
         "trailing characters" => "Extraneous data after value",
         "key must be a string" => "Invalid object property name",
         "expected `:`" => "Missing property value colon",
@@ -47,6 +47,7 @@ fn malformed(cursor: &Cursor, error: &serde_json::Error) -> Diagnostic {
         _ if cause.starts_with("expected `,`") => "Missing attribute seperator comma",
         _ => "Invalid JSON string",
     };
+    let cause = if summary.starts_with("Trailing") { "no comma may follow the last item" } else { cause };
     Diagnostic::error(summary, format!("This is not valid JSON: {cause}.")).at(cursor.place.span(at, end))
 }
 

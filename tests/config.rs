@@ -1,0 +1,173 @@
+//! Loading that recorded cases cannot show: installed modules, values from the command line, side files and limits.
+
+use knownafter::config::{self, Assignment, Config, Constraints};
+use knownafter::diag::Diagnostic;
+use knownafter::release::Release;
+use knownafter::source::Sources;
+use knownafter::value::json;
+
+fn sources(files: &[(&str, &str)]) -> Sources {
+    Sources::default().replaced_by(files.iter().copied())
+}
+
+fn load(sources: &Sources, version: &str) -> (Config, Vec<String>) {
+    let mut diagnostics = Vec::new();
+    let config = config::load(sources, Release::parse(version).unwrap(), &mut diagnostics);
+    (config, summaries(&diagnostics))
+}
+
+fn summaries(diagnostics: &[Diagnostic]) -> Vec<String> {
+    diagnostics.iter().map(|it| format!("{:?}: {}", it.severity, it.summary)).collect()
+}
+
+fn folders(config: &Config) -> Vec<(&str, bool)> {
+    config.nodes.iter().map(|node| (&*node.module.folder, node.module.downloaded)).collect()
+}
+
+#[test]
+fn only_the_files_that_terraform_reads_count() {
+    let ignored =
+        [".hidden.tf", "main.tf~", "#main.tf#", "main.tf.bak", "sub/main.tf", "../main.tf"].map(|it| (it, "}"));
+    assert_eq!(load(&sources(&ignored), "1.15").1, ["Error: No configuration files"]);
+    let both = sources(&[("a.tf", "locals { tf = 1 }"), ("a.tofu", "locals { tofu = 1 }")]);
+    for (version, expected) in [("1.15", "tf"), ("opentofu-1.7.0", "tf"), ("opentofu", "tofu")] {
+        let (config, _) = load(&both, version);
+        assert_eq!(config.nodes[0].module.locals.iter().map(|it| &*it.name.text).collect::<Vec<_>>(), [expected]);
+    }
+}
+
+#[test]
+fn installed_modules_are_found_through_the_manifest() {
+    let root = r#"
+        module "vpc" { source = "acme/vpc/aws" }
+        module "git" { source = "git::https://example.com/m.git?ref=v1" }
+        module "changed" { source = "acme/new/aws" }
+        module "absent" { source = "acme/absent/aws" }
+        module "shared" { source = "../shared" }"#;
+    let manifest = r#"{"Modules": [
+        {"Key": "vpc", "Source": "registry.terraform.io/acme/vpc/aws", "Dir": ".terraform/modules/vpc"},
+        {"Key": "git", "Source": "git::https://example.com/m.git?ref=v1", "Dir": ".terraform\\modules\\git"},
+        {"Key": "changed", "Source": "registry.terraform.io/acme/vpc/aws", "Dir": ".terraform/modules/vpc"},
+        {"Key": "vpc.inner.leaf", "Source": "registry.terraform.io/acme/leaf/aws", "Dir": ".terraform/modules/leaf"}]}"#;
+    let sources = sources(&[
+        ("main.tf", root),
+        ("../shared/main.tf", ""),
+        (".terraform/modules/modules.json", manifest),
+        (".terraform/modules/git/main.tf", ""),
+        (".terraform/modules/vpc/main.tf", r#"module "inner" { source = "./inner" }"#),
+        (".terraform/modules/vpc/inner/main.tf", r#"module "leaf" { source = "acme/leaf/aws" }"#),
+    ]);
+    let (config, diagnostics) = load(&sources, "1.15");
+    let installed = |name| (name, true);
+    assert_eq!(
+        folders(&config),
+        [
+            (".", false),
+            installed(".terraform/modules/vpc"),
+            installed(".terraform/modules/git"),
+            ("../shared", false),
+            installed(".terraform/modules/vpc/inner")
+        ]
+    );
+    assert_eq!(config.nodes[0].children, [Some(1), Some(2), None, None, Some(3)]);
+    assert_eq!(diagnostics, ["Warning: Module not installed"; 3]);
+    assert!(sources.missing().contains(&".terraform/modules/leaf/".into()));
+}
+
+#[test]
+fn endless_trees_are_refused() {
+    let cycle =
+        sources(&[("main.tf", r#"module "a" { source = "./a" }"#), ("a/main.tf", r#"module "b" { source = "../" }"#)]);
+    assert_eq!(load(&cycle, "1.15").1, ["Error: Module calls itself"]);
+    for (calls, depth) in [(2, 40), (1, 100)] {
+        let text: String = (0..calls).map(|n| format!("module \"m{n}\" {{ source = \"./d\" }}\n")).collect();
+        let paths: Vec<_> = (0..depth).map(|level| "d/".repeat(level) + "main.tf").collect();
+        let files: Vec<_> = paths.iter().map(|path| (path.as_str(), text.as_str())).collect();
+        assert_eq!(load(&sources(&files), "1.15").1, ["Error: Limit exceeded"]);
+    }
+    let looping = sources(&[("main.tf", "module \"a\" { source = local.a }\nlocals { a = local.a }")]);
+    assert_eq!(load(&looping, "opentofu").1, ["Error: Limit exceeded"]);
+}
+
+#[test]
+fn later_sources_of_a_value_win() {
+    let declared = ["a", "b", "c", "d", "e"].map(|name| format!("variable \"{name}\" {{}}\n")).concat();
+    let sources = sources(&[
+        ("main.tf", &(declared + "variable \"list\" { type = list(number) }")),
+        ("terraform.tfvars", "b = 1\nc = 1\nunused = 1"),
+        ("z.auto.tfvars.json", r#"{"c": "${2}", "d": 2}"#),
+        ("prod.tfvars", "d = 3\ne = 3"),
+    ]);
+    let flag = |name: &str, text: &str| Assignment::Flag { name: name.into(), text: text.into() };
+    let environment = |name: &str| Assignment::Environment { name: name.into(), text: "[0]".into() };
+    let file = Assignment::File("prod.tfvars".into());
+    let assignments = [
+        flag("list", "[1,"),
+        file,
+        flag("e", "4"),
+        flag("list", "[5]"),
+        flag("nope", ""),
+        environment("a"),
+        environment("b"),
+        environment("other"),
+    ];
+    let mut diagnostics = Vec::new();
+    let values =
+        config::root_values(&load(&sources, "1.15").0, &sources, Release::NEWEST, &assignments, &mut diagnostics);
+    let printed = ["a", "b", "c", "d", "e", "list"].map(|name| json::to_string(&values[name].0));
+    assert_eq!(printed, ["\"[0]\"", "1", "\"${2}\"", "3", "\"4\"", "[5]"]);
+    assert_eq!(
+        summaries(&diagnostics),
+        ["Warning: Value for undeclared variable", "Error: Value for undeclared variable"]
+    );
+}
+
+#[test]
+fn the_lock_file_and_test_files_are_read() {
+    let test = r#"
+        override_data {
+          target = module.m.data.a_b.c
+          values = { json = jsonencode([1]) }
+        }
+        mock_provider "a" {
+          mock_data "a_b" { defaults = { id = "x" } }
+        }
+        run "ignored" {
+          override_data {
+            target = data.a_b.d
+            values = {}
+          }
+        }"#;
+    let lock = "provider \"registry.terraform.io/hashicorp/aws\" {\n version = \"5.1.0\"\n hashes = []\n}";
+    let files =
+        [("main.tf", ""), ("tests/a.tftest.hcl", test), ("broken.tftest.hcl", "}"), (".terraform.lock.hcl", lock)];
+    let (config, diagnostics) = load(&sources(&files), "1.15");
+    assert_eq!(diagnostics, ["Warning: Argument or block definition required"]);
+    let overrides: Vec<_> =
+        config.overrides.iter().map(|(at, value)| format!("{at} {}", json::to_string(value))).collect();
+    assert_eq!(overrides, [r#"module.m.data.a_b.c {"json":"[1]"}"#]);
+    assert_eq!(config.mock_defaults.iter().map(|(_, name, _)| &**name).collect::<Vec<_>>(), ["a_b"]);
+    assert_eq!(
+        config.locked_versions.iter().map(|(it, version)| (&*it.name, &**version)).collect::<Vec<_>>(),
+        [("aws", "5.1.0")]
+    );
+}
+
+#[test]
+fn constraints_choose_a_release() {
+    let cases = [
+        (">= 1.0", Release::NEWEST.number()),
+        ("~> 0.12.0", "0.12.31".into()),
+        ("~> 0.12", "0.15.5".into()),
+        (">= 1.2, < 1.6.0-alpha1, != 1.5.7", "1.4.7".into()),
+        ("1.3.2", "1.3.2".into()),
+        ("<= 1.5.3", "1.5.3".into()),
+        ("< 0.5", Release::NEWEST.number()),
+    ];
+    for (constraint, expected) in cases {
+        let child = format!("terraform {{ required_version = \"{constraint}\" }}");
+        let sources = sources(&[("main.tf", r#"module "m" { source = "./m" }"#), ("m/main.tf", &child)]);
+        assert_eq!(config::newest_allowed_release(&sources).number(), expected, "{constraint}");
+    }
+    assert!(["", "1.", "=> 1", "1 2", "^1"].iter().all(|text| Constraints::parse(text).is_none()));
+}

@@ -1,0 +1,147 @@
+//! Places, limits and robustness of the parser. What it accepts and the values it gives are recorded conformance cases.
+
+use knownafter::diag::{Diagnostic, FileId};
+use knownafter::source::Sources;
+use knownafter::syntax::{parse_address, parse_expression, parse_legacy_file, parse_template};
+use knownafter::{eval, release::Release};
+
+fn sources(path: &str, text: &str) -> Sources {
+    Sources::default().replaced_by([(path, text)])
+}
+
+/// Each text has `‸` where its error starts.
+const MISTAKES: &[(&str, &str)] = &[
+    ("a = 1\nb = ‸\"open\nc = \"x\"\n", "Unterminated template string"),
+    ("a = ‸<<EOT\ntext\n EOT.\n", "Unterminated template string"),
+    ("a = \"é ‸${b\"\n", "Unclosed template interpolation sequence"),
+    ("a = \"‸%{ if b }c\"\n", "Unexpected end of template"),
+    ("a = \"C:‸\\dir\"\n", "Invalid escape sequence"),
+    ("one ‸{\n  a = 1\n\ntwo {\n}\n", "Unclosed configuration block"),
+    ("outer {\n  inner ‸{\n    a = 1\n}\n", "Unclosed configuration block"),
+    ("b {\n  a = ‸[1, 2\n}\n", "Missing item separator"),
+    ("b {\n  a = f‸(1\n}\n", "Missing argument separator"),
+    ("b {\n  a = ‸{\n    c = 1\n", "Missing expression"),
+    ("a = 1\nb = 2\n‸a = 3\n", "Attribute redefined"),
+    ("a = 1 ‸& 2\n", "Unsupported operator"),
+    ("a =‸\u{a0}1\n", "Invalid character"),
+    ("\u{feff}a = ‸“b”\r\n", "Invalid character"),
+    ("a = f(x)\n  ‸.y\n", "Argument or block definition required"),
+    ("a = [for x ‸iny : x]\n", "Invalid 'for' expression"),
+    ("a = x.‸0.1\n", "Invalid legacy index syntax"),
+];
+
+const JSON_MISTAKES: &[(&str, &str)] = &[
+    ("{\n \"é\": 1,\n‸}", "Trailing comma in object"),
+    ("\u{feff}{\"a\": [1,‸]}", "Trailing comma in array"),
+    ("{\"a\": 1 ‸\"b\": 2}", "Missing attribute seperator comma"),
+    ("‸1", "Root value must be object"),
+];
+
+#[test]
+fn errors_point_at_their_cause() {
+    for (path, table) in [("main.tf", MISTAKES), ("main.tf.json", JSON_MISTAKES)] {
+        for (marked, summary) in table {
+            let sources = sources(path, &marked.replace('‸', ""));
+            let error = &sources.get(path).unwrap().body().expect_err(marked)[0];
+            assert_eq!(
+                (&*error.summary, Some(error.span.unwrap().start as usize)),
+                (*summary, marked.find('‸')),
+                "{marked}"
+            );
+        }
+    }
+}
+
+#[test]
+fn references_are_found_in_order_with_their_text() {
+    let cases: &[(&str, &[&str])] = &[
+        ("a.b[c.d].e + f(g[*].h, -i)", &["a.b[c.d].e", "c.d", "g[*].h", "i"]),
+        ("[for k, v in k.list : v.id if k != z]", &["k.list", "z"]),
+        ("{ a = b, (c) = d /* e */ }", &["b", "c", "d"]),
+        ("\"é\\n${ x . y }%{ for n in m }${n}${o.0}%{ endfor }${n}\"", &["x . y", "m", "o.0", "n"]),
+        ("<<-E\r\n  ${p}\r\n  E\r\n", &["p"]),
+        ("[[[[[[[[[[[[deep.down]]]]]]]]]]]]", &["deep.down"]),
+    ];
+    for (text, expected) in cases {
+        let mut found = Vec::new();
+        let expr = parse_expression(text, FileId(0)).unwrap();
+        expr.visit_references(&mut |_, span| found.push(&text[span.start as usize..span.end as usize]));
+        assert_eq!(&found, expected);
+    }
+}
+
+#[test]
+fn addresses_read_back_as_written() {
+    for text in ["module.a", "module.a[\"x\"].module.b[0].aws_vpc.main[2]", "data.a.b[\"c\\\"d\"]", "ephemeral.a.b"] {
+        assert_eq!(parse_address(text).unwrap().to_string(), text);
+    }
+    for text in ["", "a", "module", "a.b.c", "a.b[c]", "a.b[1.5]", "module.a[0][1]", "var.a", "f(a.b)"] {
+        assert_eq!(parse_address(text), None, "{text}");
+    }
+}
+
+/// Each shape with `n` levels, and what it evaluates to.
+fn nestings(n: usize) -> Vec<(String, String)> {
+    let around = |before: &str, inside: &str, after: &str| format!("{}{inside}{}", before.repeat(n), after.repeat(n));
+    vec![
+        (around("(", "1", ")"), "1".into()),
+        (around("[", "1", "][0]"), "1".into()),
+        (around("{ a = ", "1", " }.a"), "1".into()),
+        (around("\"${", "1", "}\""), "1".into()),
+        (around("false ? 0 : ", "1", ""), "1".into()),
+        (around("--", "1", ""), "1".into()),
+        (around("", "0", " + 2 * 3 - 5"), n.to_string()),
+        (format!("{n} == {}", around("", "0", " + 1")), "true".into()),
+        (format!("\"{}\"", around("%{ if true }", "1", "%{ endif }")), "\"1\"".into()),
+        (around("", "[1]", "[*]") + " == null", "false".into()),
+    ]
+}
+
+#[test]
+fn a_hundred_levels_are_read_and_ten_thousand_refused() {
+    for (text, expected) in nestings(100) {
+        let value = |text: &str| eval::constant(&parse_expression(text, FileId(0)).unwrap(), Release::NEWEST).unwrap();
+        assert_eq!(value(&text), value(&expected), "{text}");
+    }
+    for (text, _) in nestings(10_000) {
+        assert_eq!(parse_expression(&text, FileId(0)).unwrap_err().summary, Diagnostic::LIMIT_EXCEEDED);
+    }
+    for (path, text) in [("a.tf", "a {\n".repeat(10_000)), ("a.json", "[".repeat(10_000) + &"]".repeat(10_000))] {
+        assert_eq!(sources(path, &text).get(path).unwrap().body().unwrap_err()[0].summary, Diagnostic::LIMIT_EXCEEDED);
+    }
+}
+
+#[test]
+fn damaged_files_give_a_tree_or_a_placed_error() {
+    const SAMPLE: &str = "a \"b\" c {\n  d = { e = f(g.0.h[*].i, -1.5e3), \"é\" : [for k, v in m : v if !k] } # j\n  \
+        n { o = p ? \"q${r}\\n%{ if s ~}t%{ else }$${u}%{ endif }\" : w::x(y...) }\n  z = <<-E\n    ${1}\n  E\n}\n";
+    let alphabet: Vec<char> = SAMPLE.chars().chain("\r\t/*|&€\u{feff}".chars()).collect();
+    let mut seed = 1_u64;
+    let mut below = |bound: usize| {
+        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (seed >> 33) as usize % bound
+    };
+    let mut accepted = 0;
+    for _ in 0..5000 {
+        let mut chars: Vec<char> = SAMPLE.chars().collect();
+        for _ in 0..=below(3) {
+            let at = below(chars.len() + 1);
+            let end = if below(10) == 0 { chars.len() } else { (at + below(3)).min(chars.len()) };
+            chars.splice(at..end, (below(2) == 0).then(|| alphabet[below(alphabet.len())]));
+        }
+        let text: String = chars.into_iter().collect();
+        let (native, json) = (sources("a.tf", &text), sources("a.json", &text));
+        let (native, json) = (native.get("a.tf").unwrap(), json.get("a.json").unwrap());
+        accepted += usize::from(native.body().is_ok());
+        let first = |errors: &[Diagnostic]| errors[0].clone();
+        let others =
+            [parse_legacy_file(native).err(), parse_template(&text, native.id).err(), json.body().err().map(first)];
+        // "Invalid syntax" is hcl-rs refusing an outline, which means that the scanner let a mistake through.
+        assert!(native.body().err().is_none_or(|errors| errors[0].summary != "Invalid syntax"), "{text}");
+        for error in others.into_iter().flatten().chain(native.body().err().map(first)) {
+            let span = error.span.unwrap();
+            assert!(text.get(span.start as usize..span.end as usize).is_some(), "{error:?} in {text}");
+        }
+    }
+    assert!(accepted > 500, "{accepted}");
+}
