@@ -149,7 +149,7 @@ fn edge_words(cause: &Cause) -> (&'static str, String) {
             let label = match hold.route {
                 Route::Reference => "direct reference",
                 Route::DependsOn => "depends_on",
-                Route::ModuleDependsOn => "module depends_on",
+                Route::ModuleDependsOn | Route::WholeModule => "module depends_on",
                 Route::Condition => "condition",
             };
             ("holds-back", label.into())

@@ -192,7 +192,11 @@ impl Explainer<'_> {
         let (other, what) = (self.address(pending), verb(self.plan.instance(pending)));
         let resource = other.resource.to_string();
         let is_named = named.strip_prefix(&resource).is_some_and(|rest| rest.is_empty() || rest.starts_with('['));
-        let owner = if hold.route == Route::ModuleDependsOn { "its module is called with" } else { "it has" };
+        let owner = match hold.route {
+            Route::ModuleDependsOn => "its module is called with",
+            Route::WholeModule => "it refers to the whole of a module that is called with",
+            _ => "it has",
+        };
         match hold.route {
             Route::Reference => format!("it refers directly to {}, and {other} {what}", other.resource),
             Route::Condition => format!("its condition makes it wait for everything upstream, where {other} {what}"),

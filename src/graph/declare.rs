@@ -105,7 +105,6 @@ impl Graph {
             provider: provider.node,
             watches: Vec::new(),
             imports: Vec::new(),
-            create_before_destroy: block.lifecycle.create_before_destroy == Some(true),
         });
     }
 }

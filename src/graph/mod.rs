@@ -104,8 +104,6 @@ pub struct ResourceNode {
     pub watches: Vec<Watch>,
     /// Positions in the root module's `imports`.
     pub imports: Vec<usize>,
-    /// Its own setting, or that of something which depends on it.
-    pub create_before_destroy: bool,
 }
 
 /// The nodes of one place in the module tree, by name.

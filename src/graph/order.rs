@@ -3,7 +3,7 @@
 use petgraph::algo::{kosaraju_scc, toposort};
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use super::{Graph, NodeId, NodeKind};
+use super::{Graph, NodeId};
 use crate::diag::{Diagnostic, has_errors};
 
 impl Graph {
@@ -19,10 +19,7 @@ impl Graph {
         }
         match toposort(&edges, None) {
             Ok(_) if has_errors(&self.diagnostics) => {}
-            Ok(order) => {
-                self.order = order.into_iter().rev().map(NodeIndex::index).collect();
-                self.spread_create_before_destroy();
-            }
+            Ok(order) => self.order = order.into_iter().rev().map(NodeIndex::index).collect(),
             Err(_) => {
                 for members in kosaraju_scc(&edges).into_iter().filter(|members| members.len() > 1) {
                     self.diagnostics.push(self.cycle(members.into_iter().map(NodeIndex::index).collect()));
@@ -47,20 +44,6 @@ impl Graph {
         problem.span =
             mentions.find(|mention| members.binary_search(&mention.node).is_ok()).map(|mention| mention.span);
         problem
-    }
-
-    /// What a `create_before_destroy` resource depends on must be replaced in that order too.
-    fn spread_create_before_destroy(&mut self) {
-        let mut forced = vec![false; self.nodes.len()];
-        for &node in self.order.iter().rev() {
-            if let NodeKind::Resource(at) = self.nodes[node].kind {
-                forced[node] |= self.resources[at].create_before_destroy;
-                self.resources[at].create_before_destroy = forced[node];
-            }
-            if forced[node] {
-                self.nodes[node].dependencies.iter().for_each(|&dependency| forced[dependency] = true);
-            }
-        }
     }
 
     /// Adds to the marked nodes everything that they depend on.

@@ -8,13 +8,15 @@ pub struct Selection {
     pub kept: Vec<bool>,
     /// For each node, whether a target names it. Then only the instances inside a target are planned.
     pub named: Vec<bool>,
+    /// For each node, whether it sets `create_before_destroy` or something that is kept and depends on it does.
+    pub create_before_destroy: Vec<bool>,
 }
 
 impl Graph {
     pub fn select(&self, targets: &[Pattern]) -> Selection {
         let mut named = vec![false; self.nodes.len()];
         if targets.is_empty() {
-            return Selection { kept: vec![true; self.nodes.len()], named };
+            return self.selection(vec![true; self.nodes.len()], named);
         }
         for target in targets {
             let Whereabouts::Module(module) = self.find_module(0, target.modules.iter().map(|(name, _)| name)) else {
@@ -48,6 +50,16 @@ impl Graph {
             kept[output] |= after_kept[output] && !after_dropped[output];
         }
         self.mark_upstream(&mut kept);
-        Selection { kept, named }
+        self.selection(kept, named)
+    }
+
+    fn selection(&self, kept: Vec<bool>, named: Vec<bool>) -> Selection {
+        let mut create_before_destroy = vec![false; self.nodes.len()];
+        for resource in self.resources.iter().filter(|resource| kept[resource.node]) {
+            create_before_destroy[resource.node] =
+                resource.declaration.block.lifecycle.create_before_destroy == Some(true);
+        }
+        self.mark_upstream(&mut create_before_destroy);
+        Selection { kept, named, create_before_destroy }
     }
 }

@@ -1,6 +1,6 @@
 //! Which resources a data source watches: a pending change to any of them defers its read.
 
-use super::{Graph, NodeId, Target};
+use super::{Graph, NodeId, NodeKind, Target};
 use crate::addr::{Key, Mode};
 use crate::config::DependsOn;
 use crate::diag::Span;
@@ -26,6 +26,8 @@ pub enum Route {
     DependsOn,
     /// `depends_on` on an enclosing module call.
     ModuleDependsOn,
+    /// `depends_on` on a module call that the data block refers to as a whole.
+    WholeModule,
     /// A precondition or postcondition makes everything upstream count.
     Condition,
 }
@@ -70,6 +72,18 @@ impl Graph {
                     },
                 ),
             );
+        }
+        if self.release.has(Rule::WholeModuleBringsDependsOn) {
+            for mention in &self.nodes[resource.node].mentions {
+                let named = &self.nodes[mention.node];
+                let of_call =
+                    self.modules[named.module].call_watches.iter().filter(|_| matches!(named.kind, NodeKind::Close));
+                watches.extend(of_call.map(|watch| Watch {
+                    route: Route::WholeModule,
+                    rule: Some(Rule::WholeModuleBringsDependsOn),
+                    ..watch.clone()
+                }));
+            }
         }
         let condition = block.lifecycle.preconditions.iter().chain(&block.lifecycle.postconditions).next();
         if let Some(condition) = condition.filter(|_| self.release.has(Rule::ConditionsWatchUpstream)) {

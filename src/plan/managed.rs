@@ -36,6 +36,7 @@ impl Walk<'_> {
         match object {
             None => {
                 instance.action = Action::Create;
+                instance.reason = instance.triggered_by.map(|_| ActionReason::ReplaceByTriggers);
                 instance.after = self.plan_create(task, &instance.config)?;
             }
             Some(object) => {
@@ -83,8 +84,7 @@ impl Walk<'_> {
             instance.action = if same { Action::NoOp } else { Action::Update };
             return Ok(());
         };
-        instance.action =
-            if task.resource.create_before_destroy { Action::CreateThenDelete } else { Action::DeleteThenCreate };
+        instance.action = if task.create_before_destroy { Action::CreateThenDelete } else { Action::DeleteThenCreate };
         instance.reason = self.has(Rule::ActionReasons).then_some(reason);
         instance.doubts.clear();
         // A new object takes the configured values, ignored or not.

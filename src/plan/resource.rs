@@ -26,6 +26,7 @@ pub(super) struct Task<'a> {
     pub place: Place<'a>,
     pub address: &'a InstanceAddr,
     pub provider_config: &'a Value,
+    pub create_before_destroy: bool,
     /// The nearest resources upstream, as a state lists them.
     pub dependencies: &'a Rc<[Str]>,
 }
@@ -40,7 +41,7 @@ impl Task<'_> {
             value,
             deposed: None,
             tainted: false,
-            create_before_destroy: self.resource.create_before_destroy && self.address.resource.mode == Mode::Managed,
+            create_before_destroy: self.create_before_destroy && self.address.resource.mode == Mode::Managed,
             dependencies: self.dependencies.clone(),
         }
     }
@@ -114,6 +115,7 @@ impl<'a> Walk<'a> {
                 place,
                 address: &address,
                 provider_config: &provider_config,
+                create_before_destroy: self.selection.create_before_destroy[resource.node],
                 dependencies: &block.dependencies,
             };
             let mut instance = Instance::new(address.clone(), declaration.schema.clone(), declaration.provider.clone());
@@ -131,8 +133,8 @@ impl<'a> Walk<'a> {
                 }
             }
         }
-        // A block of which a refresh read nothing is unknown as a whole.
-        if !slot.group.members.is_empty() || expansion.instances.is_empty() {
+        let hides_empty = matches!(self.phase, Phase::Refresh) && self.has(Rule::SkippedReadIsDropped);
+        if !(hides_empty && slot.group.members.is_empty()) {
             *self.slot_mut(module, resource.node) = Slot::Resource(Box::new(slot));
         }
         outcome
@@ -205,6 +207,7 @@ impl<'a> Walk<'a> {
             place,
             address: &address,
             provider_config: &provider_config,
+            create_before_destroy: false,
             dependencies: &Rc::default(),
         };
         let mut outcome = expanded.and(self.arguments(&task).map(drop));

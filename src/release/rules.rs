@@ -29,6 +29,7 @@ rules! {
         "Data sources are read in a refresh phase, against the old objects, before anything is planned.";
     DependsOnAlwaysDefers: Releases::before((0, 13, 0)),
         "A data source with depends_on is deferred in every plan, whether or not anything is pending.";
+    ImpureFunctionsRunEarly: Releases::before((0, 12, 0)), "timestamp() and its like are called during refresh and plan.";
     UnknownCountFailsRefresh: Releases::before((0, 12, 0)), "A count that is unknown during refresh fails the plan.";
     OnlyNamedInstancesDefer: Releases::between((0, 12, 0), (0, 13, 0)),
         "A refreshed result is kept, whatever its arguments have become, unless the block names an instance that changes.";
@@ -37,7 +38,7 @@ rules! {
     ReadsInPlanPhase: Releases::between((0, 13, 0), (0, 14, 0)),
         "A data source whose arguments differ from its refreshed result is read again during plan, and listed as <=.";
     SkippedReadIsDropped: Releases::between((0, 13, 0), (0, 14, 0)),
-        "During refresh, a data instance that was not read is missing from its block's list or map.";
+        "During refresh, a data instance that was not read is missing from its list or map, and a block with no instances is unknown.";
     ListedReadIsPending: Releases::between((0, 13, 0), (0, 13, 4)),
         "A data source that is listed as <= counts as a pending change.";
     DirectReferenceDefers: Releases::since((0, 14, 0)),
@@ -50,6 +51,8 @@ rules! {
         "A data source with a precondition or postcondition waits for every resource upstream, by any route.";
     IndexedDependsOnCounts: Releases::since((1, 6, 0)),
         "An index in depends_on is dropped and the whole module or resource counts; without this rule the entry watches nothing.";
+    WholeModuleBringsDependsOn: Releases::since((1, 6, 0)),
+        "A data block that refers to a module call as a whole also waits for what that call's depends_on names.";
     DestroyPlansFirst: Releases::since((0, 15, 0)), "A destroy plan first reads what an ordinary plan would read.";
     DestroySkipsEmptyState: Releases::since((1, 3, 4)), "A destroy plan on an empty state reads nothing.";
 
