@@ -183,7 +183,7 @@ impl Evaluator<'_> {
         }
         let marks = given.deep_marks().without(Marks::OURS);
         match self.converted(given.clone(), &ty, value.into(), (INVALID_ARGUMENT, "The value")) {
-            Some(list) if list.is_unknown() && list.ty().element() != given.ty().element() => {
+            Some(list) if list.is_unknown() && !list.ty().conforms_to(&ty) => {
                 let detail = "Terraform cannot both make a list of a partly unknown set and convert its elements.";
                 self.fail(value.into(), &[&given], "Error in function call", detail)
             }

@@ -59,21 +59,6 @@ impl Evaluator<'_> {
         if self.has(Rule::LooseTypes) { self.spliced(items) } else { Value::tuple(items) }
     }
 
-    /// In 0.11, `["${var.list}"]` is the list itself.
-    fn spliced(&self, items: Vec<Value>) -> Value {
-        let (mut shape, mut flat) = (Shape::default(), Vec::new());
-        for item in items {
-            let ty = item.as_unknown().map(|unknown| &unknown.ty);
-            if item.items().is_some() || matches!(ty, Some(Type::List(_) | Type::Set(_) | Type::Tuple(_))) {
-                shape.rests_on(&item, &self.context.provenance);
-                flat.extend(item.children().cloned());
-            } else {
-                flat.push(item);
-            }
-        }
-        shape.apply(Value::tuple(flat))
-    }
-
     pub(super) fn object(&mut self, items: &[(Expr, Expr)], span: Span) -> Value {
         self.spend(items.len(), span);
         let (mut shape, mut entries) = (Shape::default(), Vec::with_capacity(items.len()));

@@ -8,6 +8,7 @@ mod context;
 mod failure;
 mod fallback;
 mod iteration;
+mod loose;
 mod operators;
 mod repetition;
 mod splat;

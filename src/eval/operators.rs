@@ -2,13 +2,13 @@
 
 use std::cmp::Ordering;
 
-use super::Evaluator;
 use super::construct::only_ours_if_unknown;
 use super::failure::Failure;
+use super::{Evaluator, loose};
 use crate::limits::NUMBER_DIGITS;
 use crate::release::Rule;
 use crate::syntax::{BinaryOp, Expr, UnaryOp};
-use crate::value::{Data, Marks, Number, NumberError, Origin, Type, Unknown, Value, convert};
+use crate::value::{Data, Marks, Number, NumberError, Origin, Type, Unknown, Value};
 
 const INVALID_OPERAND: &str = "Invalid operand";
 const OPERATION_FAILED: &str = "Operation failed";
@@ -127,25 +127,15 @@ impl Evaluator<'_> {
         if (is_open(a) || is_open(b)) && !self.has(Rule::RefinedUnknowns) {
             return None;
         }
-        if !self.has(Rule::LooseTypes) {
-            return a.equals(b);
-        }
-        if !a.is_wholly_known() || !b.is_wholly_known() {
-            return None;
-        }
-        // 0.11 reads the right operand as the type of the left, in which `true` is "1" as well as "true".
-        let as_bools = |a, b| Some(convert(a, &Type::Bool).ok()?.as_bool()? == Value::as_bool(b)?);
-        as_bools(a, b).or_else(|| a.equals(convert(b, &a.ty()).as_ref().unwrap_or(b)))
+        if self.has(Rule::LooseTypes) { loose::equal(a, b) } else { a.equals(b) }
     }
 
     fn arithmetic(&mut self, a: &Number, operator: BinaryOp, b: &Number, whole: &Expr) -> Result<Number, NumberError> {
         let result = match operator {
+            _ if self.has(Rule::LooseTypes) => self.loose_arithmetic(a, operator, b, whole),
             BinaryOp::Add => a.plus(b),
             BinaryOp::Subtract => a.minus(b),
             BinaryOp::Multiply => a.times(b),
-            BinaryOp::Divide if self.has(Rule::LooseTypes) && a.is_whole() && b.is_whole() => {
-                Number::from_integer(a.divided_by(b)?.to_integer().ok_or(NumberError::NotANumber)?)
-            }
             BinaryOp::Divide => a.divided_by(b),
             _ => a.modulo(b),
         }?;

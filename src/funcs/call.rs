@@ -9,7 +9,7 @@ use crate::diag::{Diagnostic, Span};
 use crate::eval::Context;
 use crate::limits;
 use crate::release::Rule;
-use crate::value::{Data, Marks, Number, Origin, Trace, Type, Unknown, Value, convert};
+use crate::value::{Data, Marks, Number, Origin, Trace, Type, Unknown, Value, convert, shared_type};
 
 pub(super) type Outcome<T = Value> = Result<T, Failure>;
 
@@ -208,12 +208,12 @@ pub(super) fn converted(value: &Value, to: &Type, blame: Blame) -> Outcome {
 }
 
 /// A list or set of type `ty`, or of the items' own type where `ty` leaves that open.
-pub(super) fn collected(ty: &Type, items: Vec<Value>) -> Outcome {
-    match ty {
-        Type::List(element) if !ty.has_dynamic() => Ok(Value::list(Type::clone(element), items)),
-        Type::Set(element) if !ty.has_dynamic() => Ok(Value::set(Type::clone(element), items)),
-        _ => converted(&Value::tuple(items), ty, Blame::Call),
-    }
+pub(super) fn collected(ty: &Type, mut items: Vec<Value>) -> Outcome {
+    let element = match ty.element() {
+        Some(element) if items.is_empty() || !element.has_dynamic() => element.clone(),
+        _ => shared_type(&mut items).ok_or_else(|| failed("the elements must all have one type"))?,
+    };
+    Ok(if matches!(ty, Type::Set(_)) { Value::set(element, items) } else { Value::list(element, items) })
 }
 
 /// The outermost level of a value's type, which unlike the whole type costs nothing to find.

@@ -51,6 +51,9 @@ impl Function {
             context.budget.spend(if is_typed || lifts || !param.is_sifted { argument.size() } else { 1 })?;
             let mut argument =
                 if is_typed { converted(argument, &param.kind.ty(), Blame::Argument(at))? } else { argument.clone() };
+            if argument.is_unknown() && !argument.ty().conforms_to(&param.kind.ty()) {
+                return Err(invalid(at, "Terraform cannot convert the elements of a set whose length is unknown"));
+            }
             if lifts {
                 lifted |= argument.deep_marks().only(theirs);
                 argument = argument.without_marks(theirs);

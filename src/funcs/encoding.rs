@@ -11,6 +11,7 @@ use super::call::{Call, Outcome, Shape, failed, invalid, pending, room_for, stri
 use super::hashes::hex;
 use super::signature::{ANY, Function, Kind, STRING};
 use crate::limits;
+use crate::release::Rule;
 use crate::value::{Data, Number, Type, Value, json};
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -86,7 +87,8 @@ fn jsondecode(call: &Call) -> Outcome {
             Some(_) => return Err(invalid(0, "no JSON document starts as this text does")),
         }));
     }
-    let value = json::read(call.text(0))
+    let read = if call.has(Rule::StrictJsonNames) { json::read_strictly } else { json::read };
+    let value = read(call.text(0))
         .map_err(|error| error.limit.map_or_else(|| failed(error.message), |limit| limit.exceeded().into()))?;
     call.spend(value.size())?;
     Ok(value)

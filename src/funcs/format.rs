@@ -6,7 +6,7 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::call::{
     Blame, Call, Failure, Outcome, Shape, converted, failed, has_known_length, mismatched, pending, room_for, string,
-    text_of, whole,
+    text_of, unfolded, whole,
 };
 use super::decimal;
 use super::encoding::to_json;
@@ -37,11 +37,12 @@ fn formatlist(call: &Call) -> Outcome {
         if !has_known_length(operand) && (is_list(operand) || Shape::of(operand) == Shape::Dynamic) {
             call.read(operand);
             is_open = true;
-        } else if let Some(items) = operand.items() {
+        } else if operand.items().is_some() {
             call.pour(operand);
-            if *rows.get_or_insert(items.len()) != items.len() {
-                return Err(mismatched(at + 1, "its length differs from that of the lists before it"));
-            }
+        }
+        let operand = unfolded(operand);
+        if is_list(&operand) && has_known_length(&operand) && *rows.get_or_insert(operand.len()) != operand.len() {
+            return Err(mismatched(at + 1, "its length differs from that of the lists before it"));
         }
     }
     if is_open {

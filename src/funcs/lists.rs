@@ -139,8 +139,11 @@ fn flatten_into(call: &Call, sequence: &Value, items: &mut Vec<Value>) -> Outcom
     let mut is_complete = true;
     for child in sequence.children() {
         call.spend(1)?;
+        let is_marked = child.marks.without(Marks::OURS) != Marks::NONE;
         let (child, shape) = (call.routed(sequence, child), Shape::of(child));
-        if !child.is_null() && (shape.is_sequence() || shape == Shape::Dynamic) {
+        // Terraform takes a sensitive unknown of no type for a single element.
+        let may_be_sequence = shape == Shape::Dynamic && !is_marked;
+        if !child.is_null() && (shape.is_sequence() || may_be_sequence) {
             is_complete &= flatten_into(call, &child, items)?;
         } else {
             items.push(child);

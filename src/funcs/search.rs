@@ -50,6 +50,9 @@ fn coalesce(call: &Call) -> Outcome {
             return Ok(pending(ty));
         }
         let candidate = converted(argument, &ty, Blame::Call)?;
+        if candidate.is_unknown() {
+            return Ok(pending(ty).marked(candidate.marks).with_origin(candidate.origin));
+        }
         if !candidate.is_null() && candidate.as_str().is_none_or(|text| !text.is_empty()) {
             return Ok(candidate);
         }

@@ -76,7 +76,13 @@ impl Scope for ModuleScope<'_> {
                     "count.index exists only inside a block that sets count.",
                 );
             }
-            (Target::EachKey | Target::EachValue, _) => {
+            (Target::EachValue, _) => {
+                return misplaced(
+                    "each.value cannot be used in this context",
+                    "each exists only inside a block that sets for_each.",
+                );
+            }
+            (Target::EachKey, _) => {
                 return misplaced(
                     "Reference to \"each\" in context without for_each",
                     "each exists only inside a block that sets for_each.",

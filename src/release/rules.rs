@@ -136,6 +136,8 @@ rules! {
         "An unknown result of an operator, an index, a call or a for is already sensitive if an input is.";
     FunctionNamespaceErrors: Releases::since(NEVER).opentofu_since((1, 7, 0)),
         "An unknown function, an unknown namespace and an unknown provider each have their own error.";
+    StrictJsonNames: Releases::since((1, 13, 0)).opentofu_since((1, 10, 0)),
+        "jsondecode refuses an object that gives one name values of two types.";
     OptionalAttributes: Releases::since((1, 3, 0)), "An object type may have optional() attributes with defaults.";
     UniqueTypeAttributes: Releases::since((1, 11, 0)).opentofu_since((1, 11, 0)),
         "An object type may not name one attribute twice.";

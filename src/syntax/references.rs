@@ -51,7 +51,7 @@ impl Expr {
 }
 
 struct Walk<'a, 'v> {
-    bound: Vec<&'a Str>,
+    bound: Vec<&'a str>,
     visit: &'v mut dyn FnMut(&'a Reference, Span),
 }
 
@@ -60,7 +60,7 @@ impl<'a> Walk<'a, '_> {
         match &expr.kind {
             ExprKind::Literal(_) => {}
             ExprKind::Reference(reference) => {
-                if !self.bound.contains(&&reference.root.text) {
+                if !self.bound.contains(&&*reference.root.text) {
                     (self.visit)(reference, expr.span);
                 }
                 self.steps(&reference.steps);
@@ -78,11 +78,17 @@ impl<'a> Walk<'a, '_> {
             }
             ExprKind::Template(parts) => self.parts(parts),
             ExprKind::Wrapped(inner) | ExprKind::Unary(_, inner) => self.expr(inner),
-            // The second argument of `convert` is a type, whose keywords are not names.
-            ExprKind::Call(call) if matches!(&*call.name.text, "convert" | "core::convert") => {
-                self.all(call.arguments.get(..1).unwrap_or_default());
-            }
-            ExprKind::Call(call) => self.all(&call.arguments),
+            // The keywords in the type given to `convert` are not names.
+            ExprKind::Call(call) => match (&*call.name.text, &call.arguments[..]) {
+                ("convert" | "core::convert", [value, constraint]) => {
+                    self.expr(value);
+                    let outer = self.bound.len();
+                    self.bound.extend(["any", "bool", "number", "string"]);
+                    self.expr(constraint);
+                    self.bound.truncate(outer);
+                }
+                (_, arguments) => self.all(arguments),
+            },
             ExprKind::Binary(left, _, right) => {
                 self.expr(left);
                 self.expr(right);
@@ -104,7 +110,7 @@ impl<'a> Walk<'a, '_> {
     fn bind(&mut self, each: &'a Iteration) -> usize {
         self.expr(&each.collection);
         let outer = self.bound.len();
-        self.bound.extend(each.key.iter().chain([&each.value]));
+        self.bound.extend(each.key.iter().chain([&each.value]).map(|name| &**name));
         outer
     }
 

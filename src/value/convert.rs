@@ -24,7 +24,14 @@ type Converted = Result<Value, ConversionError>;
 /// Keeps marks and origins, and fills in `optional()` attributes with their defaults.
 /// A failure that only a stand-in caused gives another stand-in.
 pub fn convert(value: &Value, to: &Type) -> Converted {
-    convert_part(value, to, Marks::NONE)
+    let converted = convert_part(value, to, Marks::NONE)?;
+    // When a set's length is unknown, Terraform does not get as far as converting the type of its elements.
+    Ok(match &value.data {
+        Data::Set(set) if converted.is_unknown() => {
+            Value::unknown(Type::list(set.element_type.clone()), converted.origin).marked(converted.marks)
+        }
+        _ => converted,
+    })
 }
 
 /// `around` holds the marks of the enclosing collections.
@@ -178,6 +185,11 @@ fn to_collection(value: &Value, from: &Type, to: &Type, around: Marks) -> Conver
         (Type::Set(_), _) => Value::set(element, items),
         _ => Value::list(element, items),
     })
+}
+
+/// The one type of `items`, once each null or unknown of no type has been given it.
+pub fn shared_type(items: &mut [Value]) -> Option<Type> {
+    settle_elements(items, false, Marks::NONE)
 }
 
 /// Brings elements that each filled in an `any` in their own way to one type.

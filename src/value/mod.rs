@@ -21,7 +21,7 @@ use std::rc::Rc;
 
 pub use collection::Collection;
 use collection::{mapping, sequence};
-pub use convert::{ConversionError, convert};
+pub use convert::{ConversionError, convert, shared_type};
 pub use marks::Marks;
 pub use number::{Number, NumberError};
 pub use open::Lacking;

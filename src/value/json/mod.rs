@@ -4,7 +4,7 @@ mod reader;
 
 use std::fmt::Write;
 
-pub use reader::{JsonError, read, read_with};
+pub use reader::{JsonError, read, read_strictly, read_with};
 
 use super::{AttributeType, Data, Type, Value};
 

@@ -21,8 +21,17 @@ pub fn read(text: &str) -> Result<Value, JsonError> {
 
 /// `spelled`, if given, makes the value of each number from its text, for showing JSON as it was written.
 pub fn read_with(text: &str, spelled: Option<fn(&str) -> Value>) -> Result<Value, JsonError> {
-    let mut reader =
-        Reader { text, spelled, at: 0, shared: FxHashMap::default(), items: Vec::new(), entries: Vec::new() };
+    read_all(text, spelled, false)
+}
+
+/// Also refuses an object that gives one name values of two types.
+pub fn read_strictly(text: &str) -> Result<Value, JsonError> {
+    read_all(text, None, true)
+}
+
+fn read_all(text: &str, spelled: Option<fn(&str) -> Value>, is_strict: bool) -> Result<Value, JsonError> {
+    let (shared, items, entries) = Default::default();
+    let mut reader = Reader { text, spelled, at: 0, is_strict, shared, items, entries };
     let value = reader.value(0).and_then(|value| match reader.peek() {
         None => Ok(value),
         Some(_) => Err(Fault::Expected("the end of the text")),
@@ -39,6 +48,7 @@ struct Reader<'a> {
     text: &'a str,
     spelled: Option<fn(&str) -> Value>,
     at: usize,
+    is_strict: bool,
     /// Short strings seen so far: large documents repeat the same few names and values.
     shared: FxHashMap<&'a str, Str>,
     /// The elements of all open collections, so that each gets storage of exactly its size.
@@ -135,7 +145,14 @@ impl<'a> Reader<'a> {
             let value = self.value(depth)?;
             self.entries.push((name, value));
         }
-        Ok(Value::object(self.entries.drain(first..).collect()))
+        let given = if self.is_strict { self.entries[first..].to_vec() } else { Vec::new() };
+        let object = Value::object(self.entries.drain(first..).collect());
+        let conflicts = |(name, value): &Entry| object.get(name).is_some_and(|kept| kept.ty() != value.ty());
+        if given.len() > object.len() && given.iter().any(conflicts) {
+            self.at -= 1;
+            return Err(Fault::Expected("each repeated name to have values of one type, in the object that ends"));
+        }
+        Ok(object)
     }
 
     fn digits(&mut self) -> Result<(), Fault> {
