@@ -45,7 +45,8 @@ impl Outcome {
         };
         let mut diagnostics: Vec<_> = diagnostics.into_iter().map(report).collect();
         diagnostics.sort_by_cached_key(|report| {
-            let place = report.location.as_ref().map(|at| (at.file.clone(), at.start.line, at.start.column));
+            // Within a line they stay in the order of evaluation, as in Terraform.
+            let place = report.location.as_ref().map(|at| (at.file.clone(), at.start.line));
             (report.severity == Severity::Warning, place)
         });
         let secrets =

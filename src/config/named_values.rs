@@ -97,6 +97,7 @@ impl Reader<'_> {
 
     fn default(&mut self, expr: &Expr, ty: &Type, nullable: bool) -> Value {
         let Some(value) = self.constant(expr) else { return Value::failed() };
+        let value = crate::eval::as_written_for_variable(value, self.release);
         let detail = match convert(&value, ty) {
             Ok(value) if nullable || !value.is_null() => return value,
             Ok(_) => "With nullable = false, the default cannot be null.".into(),

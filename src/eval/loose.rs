@@ -2,12 +2,22 @@
 
 use super::Evaluator;
 use super::construct::Shape;
+use crate::release::{Release, Rule};
 use crate::syntax::{BinaryOp, Expr, ExprKind};
-use crate::value::{Number, NumberError, Type, Value, convert};
+use crate::value::{Data, Number, NumberError, Type, Value, convert};
 
 /// The right operand is read as the type of the left.
 pub(super) fn equal(a: &Value, b: &Value) -> Option<bool> {
     (a.is_wholly_known() && b.is_wholly_known()).then(|| a == convert(b, &a.ty()).as_ref().unwrap_or(b))
+}
+
+/// A value written for a variable, as this release reads it: in 0.11, `true` is "1" and `false` is "0".
+pub fn as_written_for_variable(value: Value, release: Release) -> Value {
+    match value.as_bool() {
+        _ if !release.has(Rule::LooseTypes) => value,
+        Some(truth) => Value { data: Data::String(if truth { "1" } else { "0" }.into()), ..value },
+        None => value.map_children(&mut |_, child| as_written_for_variable(child.clone(), release)),
+    }
 }
 
 impl Evaluator<'_> {

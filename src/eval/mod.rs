@@ -17,6 +17,7 @@ mod traversal;
 
 pub use constraint::type_constraint;
 pub use context::Context;
+pub use loose::as_written_for_variable;
 pub use template::render_template;
 
 use crate::Str;

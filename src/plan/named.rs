@@ -9,9 +9,10 @@ use super::{Action, ConditionSubject, OutputChange};
 use crate::Str;
 use crate::config::{Output, Variable};
 use crate::diag::{Diagnostic, Span};
+use crate::eval::as_written_for_variable;
 use crate::graph::NodeId;
 use crate::release::Rule;
-use crate::syntax::Attribute;
+use crate::syntax::{Attribute, ExprKind};
 use crate::value::{Marks, NamedKind, NamedValue, Origin, Trace, Type, Value, convert};
 
 impl Run<'_> {
@@ -52,6 +53,9 @@ impl Walk<'_> {
     ) -> Outcome<Value> {
         let (given, span) = self.given_value(module, variable, argument)?;
         let span = span.or(variable.default_span).unwrap_or(variable.header);
+        let is_written = argument.is_none_or(|argument| matches!(argument.value.kind, ExprKind::Literal(_)));
+        let given =
+            given.map(|value| if is_written { as_written_for_variable(value, self.graph.release) } else { value });
         let mut value = self.conform(variable, given, span)?;
         if self.validating() {
             value = Value::unknown(variable.ty.without_optional(), Origin::NONE);

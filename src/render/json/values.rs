@@ -70,7 +70,9 @@ pub fn output(name: &str, value: &Value, out: &mut Writer) {
         out.bool("sensitive", value.deep_marks().intersects(Marks::SENSITIVE));
         if value.is_wholly_known() {
             out.text.push(',');
-            state::write_with_type(value, &mut out.text);
+            // A plan file does not keep the type of an output that is null.
+            let untyped = Value::null(Type::Dynamic);
+            state::write_with_type(if value.is_null() { &untyped } else { value }, &mut out.text);
         }
     });
 }

@@ -13,15 +13,22 @@ pub fn parse(text: &str) -> Result<Value, String> {
     read(text).map_err(|error| error.message)
 }
 
+/// Exactly as `jsonencode` writes it.
 pub fn to_string(value: &Value) -> String {
     let mut out = String::new();
-    write(value, &mut out);
+    write_value::<true>(value, &mut out);
     out
 }
 
-/// Appends compact JSON as `jsonencode` does. An unknown is written as `null`, and so is an infinity.
+/// Appends compact JSON as a plan or a state holds it, where `-0` is `0`. An unknown or an infinity is `null`.
 pub fn write(value: &Value, out: &mut String) {
+    write_value::<false>(value, out);
+}
+
+fn write_value<const SIGNED_ZERO: bool>(value: &Value, out: &mut String) {
+    let write = write_value::<SIGNED_ZERO>;
     match &value.data {
+        Data::Number(number) if !SIGNED_ZERO && number.is_zero() => out.push('0'),
         Data::Number(number) if !number.is_infinite() => drop(write!(out, "{number}")),
         Data::Null(_) | Data::Unknown(_) | Data::Number(_) => out.push_str("null"),
         Data::Bool(value) => out.push_str(if *value { "true" } else { "false" }),
@@ -31,7 +38,7 @@ pub fn write(value: &Value, out: &mut String) {
             write_all(['{', '}'], &entries.items, out, |(key, value), out| {
                 write_string(key, out);
                 out.push(':');
-                write(value, out);
+                write_value::<SIGNED_ZERO>(value, out);
             })
         }
     }
