@@ -1,3 +1,3 @@
 apiVersion: v2
 name: b
-version: 1.0.0
+version: 2.0.0
