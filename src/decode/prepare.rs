@@ -87,6 +87,7 @@ impl Checker<'_> {
         let mut unset = shape.unset();
         let mut written: Vec<(Str, Argument)> = Vec::new();
         let mut blocks = Cow::Borrowed(&body.blocks[..]);
+        let mut seen = rustc_hash::FxHashSet::default();
         for attribute in &body.attributes {
             let name = &attribute.name.text;
             let nested = if let Shape::Schema(block) = shape { block.nested_block(name) } else { None };
@@ -100,6 +101,10 @@ impl Checker<'_> {
                 shape.attribute_type(name)
             };
             match wanted {
+                Some(_) if body.is_json && !seen.insert(name) => {
+                    let problem = Diagnostic::error("Duplicate argument", "This object already sets this argument.");
+                    self.diagnostics.push(problem.at(attribute.name.span));
+                }
                 Some(wanted) => {
                     written.push((name.clone(), Argument::Expression { attribute: attribute.clone(), wanted }))
                 }

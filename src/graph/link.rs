@@ -8,6 +8,8 @@ use crate::diag::{Diagnostic, Span};
 use crate::release::Rule;
 use crate::syntax::{Expr, Reference};
 
+const SELF_REFERENTIAL: &str = "Self-referential block";
+
 /// The references of one node, as they are gathered.
 struct Links<'a> {
     graph: &'a Graph,
@@ -64,10 +66,24 @@ impl Graph {
                 Whereabouts::Gone => None,
             };
             match resource {
+                Some(resource) if self.misses_repetition(import, resource) => {
+                    let detail =
+                        "The target takes an instance key if, and only if, its resource has count or for_each.";
+                    self.diagnostics
+                        .push(Diagnostic::error("Invalid import 'to' expression", detail).at(import.header));
+                }
                 Some(resource) => self.resources[resource].imports.push(at),
                 None => self.diagnostics.push(self.no_import_target(&import.to, import)),
             }
         }
+    }
+
+    fn misses_repetition(&self, import: &Import, resource: usize) -> bool {
+        let repeated = matches!(
+            self.resources[resource].declaration.block.repetition,
+            Repetition::Count(_) | Repetition::ForEach(_)
+        );
+        self.release.has(Rule::ImportKeysAreChecked) && repeated != import.keys.last().is_some_and(Option::is_some)
     }
 
     pub fn no_import_target(&self, target: &dyn std::fmt::Display, import: &Import) -> Diagnostic {
@@ -141,9 +157,13 @@ impl Links<'_> {
         for (reference, span) in &block.lifecycle.replace_triggered_by {
             self.mention(module, reference, *span, false);
         }
+        let first = self.problems.len();
         for import in resource.imports.iter().map(|&at| &self.graph.module(0).imports[at]) {
             let keys = import.keys.iter().flatten();
             keys.chain([&*import.id]).chain(import.for_each.as_deref()).for_each(|expr| self.expression(0, expr));
+        }
+        for problem in self.problems[first..].iter_mut().filter(|problem| problem.summary == SELF_REFERENTIAL) {
+            problem.summary = "Invalid import id argument".into();
         }
         self.may_name_itself = true;
         block.provisioner_expressions.iter().for_each(|expr| self.expression(module, expr));
@@ -169,7 +189,11 @@ impl Links<'_> {
 
     fn depends_on(&mut self, module: usize, depends_on: &DependsOn) {
         for (reference, span) in &depends_on.entries {
-            let Some(used) = self.mention(module, reference, *span, false) else { continue };
+            // Terraform drops a block's dependency on itself.
+            let outer = std::mem::replace(&mut self.may_name_itself, true);
+            let used = self.mention(module, reference, *span, false);
+            self.may_name_itself = outer;
+            let Some(used) = used else { continue };
             let beyond = &reference.steps[used..];
             let is_module = &*reference.root.text == "module";
             if !is_module && beyond.len() > usize::from(beyond.first().is_some_and(|step| step.literal_key().is_some()))
@@ -188,6 +212,16 @@ impl Links<'_> {
         self.mention(module, reference, span, true);
     }
 
+    /// A data source in a `check` block is for that block alone.
+    fn check_scope(&mut self, resource: &ResourceNode, span: Span) {
+        let block = &resource.declaration.block;
+        let is_inside = |check| matches!(self.graph.nodes[self.node].kind, NodeKind::Check(at) if at == check);
+        if block.check.is_some_and(|check| !is_inside(check)) && resource.node != self.node {
+            let detail = format!("{} may be used only in the check block that holds it.", block.name);
+            self.problems.push(Diagnostic::error("Reference to scoped resource", detail).at(span));
+        }
+    }
+
     /// Gives how many of the reference's steps name its target.
     fn mention(&mut self, module: usize, reference: &Reference, span: Span, is_evaluated: bool) -> Option<usize> {
         let graph = self.graph;
@@ -199,6 +233,9 @@ impl Links<'_> {
             && !graph.release.has(Rule::LegacySyntax)
         {
             graph.resources[resource].declaration.check_steps(steps, span, &mut self.problems);
+        }
+        if let Target::Resource(resource) = target {
+            self.check_scope(&graph.resources[resource], span);
         }
         let instance =
             steps.first().and_then(|step| step.attribute().map(|_| Key::None).or_else(|| key_of(step.literal_key()?)));
@@ -214,7 +251,6 @@ impl Links<'_> {
 }
 
 fn self_reference(graph: &Graph, node: NodeId) -> Diagnostic {
-    let summary =
-        if graph.resource_at(node).is_some() { "Self-referential block" } else { "Self-referencing local value" };
+    let summary = if graph.resource_at(node).is_some() { SELF_REFERENTIAL } else { "Self-referencing local value" };
     Diagnostic::error(summary, format!("{} cannot be defined in terms of itself.", graph.describe(node)))
 }

@@ -78,7 +78,10 @@ impl Walk<'_> {
             }
             Ok(Data::Bool(false)) if self.validating() && !matches!(purpose, Purpose::Validation(_)) => Ok(()),
             Ok(Data::Bool(false)) => {
-                let message = self.message(&message, condition.error_message.span)?;
+                let is_validation = matches!(purpose, Purpose::Validation(_));
+                let message = (!(message.is_null() && is_validation))
+                    .then(|| self.message(&message, condition.error_message.span));
+                let message = message.and_then(Result::ok).unwrap_or_else(|| "The condition failed.".into());
                 result.passed = Some(false);
                 result.messages.push(message.clone());
                 let place = if let Purpose::Validation(given) = purpose { given } else { span };

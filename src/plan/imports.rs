@@ -8,7 +8,7 @@ use crate::addr::{InstanceAddr, Key, ModuleAddr};
 use crate::config::Import;
 use crate::diag::Span;
 use crate::graph::{ResourceNode, key_of};
-use crate::value::{Marks, Type, Value, convert};
+use crate::value::{ConversionError, Marks, Type, Value, convert};
 
 /// For each target: its id, and its block's position in the root module's `imports`.
 #[derive(Default)]
@@ -109,14 +109,16 @@ impl Walk<'_> {
         } else {
             ("Invalid import id argument", Type::String)
         };
+        let id = convert(&value, &ty).map_err(|ConversionError(problem)| {
+            self.error("Incorrect value type", format!("An import's id is text: {problem}."), import.id.span)
+        })?;
         let is_usable = |id: &Value| {
             id.is_wholly_known()
                 && !id.is_null()
                 && id.as_str().is_none_or(|id| !id.is_empty())
                 && !id.deep_marks().intersects(Marks::SENSITIVE | Marks::EPHEMERAL)
         };
-        let id = convert(&value, &ty).ok().filter(is_usable);
-        id.ok_or_else(|| {
+        Some(id).filter(is_usable).ok_or_else(|| {
             self.error(
                 summary,
                 format!("What to import must be known during plan and not empty, and this is {}.", value.brief()),

@@ -106,7 +106,8 @@ impl<'a> Walk<'a> {
                 self.plan.prior_state.objects.extend(prior);
                 continue;
             }
-            self.evaluated[resource.node] = true;
+            // Only validation evaluates a provisioner.
+            self.evaluated[resource.node] = declaration.block.provisioner_expressions.is_empty();
             self.current = Some(address.clone());
             let place = Place::instance(module, each);
             let task = Task {

@@ -218,7 +218,9 @@ impl<'a> Walk<'a> {
         if sound.is_err() && graph.resource_at(node).is_none() {
             return sound;
         }
-        self.evaluated[node] = !self.instances_of[module].is_empty();
+        // A plan only warns of an error in a check block, where validation would have failed.
+        self.evaluated[node] =
+            !self.instances_of[module].is_empty() && !matches!(graph.nodes[node].kind, NodeKind::Check(_));
         let outcome = match &graph.nodes[node].kind {
             NodeKind::Expand => self.expand_module(module),
             NodeKind::Close | NodeKind::Provider(_, None) => Ok(()),

@@ -98,7 +98,7 @@ impl<'a> Scanner<'a> {
                 return unterminated("Unterminated template string", detail, 2);
             }
             Form::Heredoc(delimiter) if starts_line => match rest.split_once('\n') {
-                Some((line, _)) if line.trim() == delimiter => line.trim_end().len(),
+                Some((line, _)) if line.trim() == delimiter && !line.trim_end().contains('\r') => line.trim_end().len(),
                 _ => return Ok(false),
             },
             _ => return Ok(false),
