@@ -138,7 +138,16 @@ export interface Link {
 
 export interface Explanation {
   address: string;
-  effect: "deferred-read" | "plan-read" | "create" | "update" | "replace" | "delete" | "forget" | "no-change" | "unknown-expansion";
+  effect:
+    | "deferred-read"
+    | "plan-read"
+    | "create"
+    | "update"
+    | "replace"
+    | "delete"
+    | "forget"
+    | "no-change"
+    | "unknown-expansion";
   /** From the effect back to the root cause. The last link is the instance whose own change started it. */
   chain: Link[];
   /** The change exists only because a read was deferred: the value may well turn out the same. */

@@ -1,7 +1,7 @@
 // The whole build, and the options that every command which builds accepts.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { fail, ROOT, runDependency, say } from "../setup/shell.ts";
+import { fail, runDependency, say } from "../setup/shell.ts";
 import { buildPackage } from "./package.ts";
 import { buildWasm, MODULE_FILE, useWasm, WASM_FOLDER } from "./wasm.ts";
 
@@ -29,7 +29,7 @@ export async function buildAll(options: Options): Promise<void> {
   if (!existsSync(join(WASM_FOLDER, MODULE_FILE)))
     fail("there is no engine in pkg-js/wasm yet; build once without --js");
   await buildPackage();
-  if (options["no-site"] || !existsSync(join(ROOT, "www"))) return;
+  if (options["no-site"]) return;
   say("Building the playground");
   runDependency("vite", ["build", "www", "--logLevel", "warn"]);
 }

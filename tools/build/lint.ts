@@ -7,7 +7,7 @@ import { ROOT, run, runDependency, say } from "../setup/shell.ts";
 const { values } = parseArgs({ options: { js: { type: "boolean" } } });
 
 say("Biome");
-runDependency("biome", ["ci", "--error-on-warnings"]);
+runDependency("biome", ["check", "--error-on-warnings"]);
 say("tsc");
 runDependency("tsc", ["--project", "tsconfig.json"]);
 

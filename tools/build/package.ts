@@ -1,9 +1,10 @@
 // Bundles pkg-js/src into pkg-js/dist, around the module in pkg-js/wasm.
-import { chmodSync, cpSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 import { ROOT, runDependency, say } from "../setup/shell.ts";
-import { MODULE_FILE, WASM_FOLDER } from "./wasm.ts";
+import { packageNotices } from "./notices.ts";
+import { MODULE_FILE, NOTICES_FILE, WASM_FOLDER } from "./wasm.ts";
 
 const DIST = join(ROOT, "pkg-js/dist");
 
@@ -42,7 +43,9 @@ export async function buildPackage(): Promise<void> {
     target: "es2022",
     plugins,
   };
-  await Promise.all(BUNDLES.map((bundle) => build({ ...shared, ...bundle })));
+  const built = await Promise.all(BUNDLES.map((bundle) => build({ ...shared, ...bundle, metafile: true })));
+  const bundled = packageNotices(built.flatMap(({ metafile }) => Object.keys(metafile.inputs)));
+  writeFileSync(join(DIST, NOTICES_FILE), readFileSync(join(WASM_FOLDER, NOTICES_FILE), "utf8") + bundled);
   chmodSync(join(DIST, "cli.js"), 0o755);
   runDependency("tsc", ["--project", "pkg-js/tsconfig.json"]);
 }

@@ -1,13 +1,15 @@
 // Compiles the crate into pkg-js/wasm, unless the same sources were compiled before.
 import { createHash } from "node:crypto";
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { CACHE, cached, filesBelow, ROOT, run, say } from "../setup/shell.ts";
 import { wasmToolsPath } from "../setup/wasm-tools.ts";
+import { crateNotices } from "./notices.ts";
 
 export const WASM_FOLDER = join(ROOT, "pkg-js/wasm");
 export const MODULE_FILE = "knownafter_bg.wasm";
+export const NOTICES_FILE = "THIRD-PARTY-LICENSES.txt";
 const BUILDS_KEPT = 12;
 
 /** Optimised enough to be usable, and incremental. */
@@ -29,7 +31,7 @@ export function buildWasm(dev: boolean): void {
 
 /** Takes a module that wasm-pack has already written to `folder`. */
 export function useWasm(folder: string): void {
-  for (const file of [MODULE_FILE, "knownafter.js"]) cpSync(join(folder, file), join(WASM_FOLDER, file));
+  for (const file of [MODULE_FILE, "knownafter.js", NOTICES_FILE]) cpSync(join(folder, file), join(WASM_FOLDER, file));
 }
 
 function compile(folder: string, dev: boolean): void {
@@ -50,6 +52,7 @@ function compile(folder: string, dev: boolean): void {
   const CARGO_ENCODED_RUSTFLAGS = `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=cargo`;
   const env = { PATH, CARGO_ENCODED_RUSTFLAGS, ...(dev && QUICK_PROFILE) };
   run("wasm-pack", ["--quiet", "build", ...options, "--out-dir", folder, "--out-name", "knownafter"], env);
+  writeFileSync(join(folder, NOTICES_FILE), crateNotices());
   if (dev) return;
   say("Optimising the engine");
   const module = join(folder, MODULE_FILE);

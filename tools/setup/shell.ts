@@ -54,7 +54,7 @@ export function runDependency(name: string, args: string[]): void {
 
 /** What a program prints, or nothing if it is missing or fails. */
 export function output(name: string, args: string[]): string | undefined {
-  const { status, stdout } = spawnSync(name, args, { cwd: ROOT, encoding: "utf8" });
+  const { status, stdout } = spawnSync(name, args, { cwd: ROOT, encoding: "utf8", maxBuffer: 64 << 20 });
   return status === 0 ? stdout.trim() : undefined;
 }
 

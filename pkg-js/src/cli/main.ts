@@ -1,8 +1,9 @@
 #!/usr/bin/env node
-/** The `knownafter` command. It reads files, calls the library and prints. */
 import { InputError } from "../folder/tree.ts";
 import { didYouMean } from "../library/suggest.ts";
 import { about } from "../node.ts";
+/** The `knownafter` command. It reads files, calls the library and prints. */
+import { releaseName } from "../views/model/report.ts";
 import { type Command, EXIT } from "./command.ts";
 import { applyCommand } from "./commands/apply.ts";
 import { checkCommand } from "./commands/check.ts";
@@ -18,7 +19,6 @@ import { whyCommand } from "./commands/why.ts";
 import { Arguments, COMMON_FLAGS } from "./flags.ts";
 import { commandHelp, overallHelp } from "./help.ts";
 import { heading } from "./print/diagnostics.ts";
-import { releaseName } from "./session.ts";
 import { chooseColour, clearProgress, print, printJson, printProblem } from "./terminal.ts";
 
 const COMMANDS: Record<string, Command> = {

@@ -18,6 +18,7 @@ const CONTENT_TYPES: Record<string, string> = {
   ".json": "application/json",
   ".wasm": "application/wasm",
   ".svg": "image/svg+xml",
+  ".woff2": "font/woff2",
   ".png": "image/png",
 };
 

@@ -1,10 +1,12 @@
 /** One folder and the flags that apply to it, as input for the engine; and telling the user what was used. */
+
 import { basename, relative, resolve } from "node:path";
 import { Folder } from "../folder/open.ts";
 import { Project } from "../folder/project.ts";
 import { InputError, withSlashes } from "../folder/tree.ts";
 import { apply } from "../node.ts";
 import type { Diagnostic, Files, Input, Outcome, VariableArgument } from "../types.ts";
+import { releaseName } from "../views/model/report.ts";
 import { failed } from "./command.ts";
 import { nameOf, readText } from "./files.ts";
 import type { Arguments } from "./flags.ts";
@@ -162,9 +164,6 @@ export class Session {
     if (text) printProblem(failed(outcome) ? text : `\n${text}`);
   }
 }
-
-export const releaseName = (version: string): string =>
-  version.startsWith("opentofu-") ? version.replace("opentofu-", "OpenTofu ") : `Terraform ${version}`;
 
 export function refusals({ disk, boundary }: Folder): Diagnostic[] {
   return [...disk.refused].map((path) => ({

@@ -75,10 +75,14 @@ export function wrap(text: string, margin = 0): string[] {
   const width = Math.max(30, Math.min(process.stdout.columns || 100, 100) - margin);
   return text.split(/\r?\n/).flatMap((paragraph) => {
     const lines: string[] = [];
+    // A short piece of code in backticks stays on one line.
+    const breaks = paragraph.replace(/`[^`]*`/g, (code) =>
+      code.length < width * 0.7 ? code.replaceAll(" ", "_") : code,
+    );
     let start = 0;
     while (paragraph.length - start > width) {
-      const before = paragraph.lastIndexOf(" ", start + width);
-      const at = before > start ? before : paragraph.indexOf(" ", start + width);
+      const before = breaks.lastIndexOf(" ", start + width);
+      const at = before > start ? before : breaks.indexOf(" ", start + width);
       if (at < 0) break;
       lines.push(paragraph.slice(start, at));
       start = at + 1;

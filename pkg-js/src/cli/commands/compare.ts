@@ -1,10 +1,11 @@
 import { compare } from "../../node.ts";
 import type { CompareResult } from "../../types.ts";
+import { releaseName } from "../../views/model/report.ts";
 import { type Command, EXIT, failed } from "../command.ts";
 import { CONFIGURATION_FLAGS } from "../flags.ts";
 import { diagnosticsText } from "../print/diagnostics.ts";
 import { section } from "../print/plan.ts";
-import { releaseName, Session } from "../session.ts";
+import { Session } from "../session.ts";
 import { bold, cyan, dim, groupBy, print, printJson, printProblem, prose, widest } from "../terminal.ts";
 
 export const compareCommand: Command = {

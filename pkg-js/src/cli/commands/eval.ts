@@ -1,9 +1,10 @@
 import { evaluate } from "../../node.ts";
+import { releaseName } from "../../views/model/report.ts";
 import { type Command, exitCode } from "../command.ts";
 import { PLANNING_FLAGS } from "../flags.ts";
 import { chainText } from "../print/causes.ts";
 import { section } from "../print/plan.ts";
-import { releaseName, Session } from "../session.ts";
+import { Session } from "../session.ts";
 import { dim, print, printJson, printProblem, yellow } from "../terminal.ts";
 
 export const evalCommand: Command = {

@@ -3,13 +3,14 @@ import { decode } from "../../folder/text.ts";
 import { InputError } from "../../folder/tree.ts";
 import { explain } from "../../node.ts";
 import type { ExplainResult } from "../../types.ts";
+import { releaseName } from "../../views/model/report.ts";
 import { type Command, exitCode, failed } from "../command.ts";
 import { nameOf, readBytes } from "../files.ts";
 import { explanationsText, rootCausesText } from "../print/causes.ts";
 import { diagnosticsText } from "../print/diagnostics.ts";
 import { dataSourcesText } from "../print/plan.ts";
 import { Source } from "../print/source.ts";
-import { refusals, releaseName } from "../session.ts";
+import { refusals } from "../session.ts";
 import { dim, print, printJson, printProblem, progress } from "../terminal.ts";
 
 export const explainCommand: Command = {
@@ -45,7 +46,7 @@ export const explainCommand: Command = {
 };
 
 function printExplained(result: ExplainResult, source: Source, withSources: boolean): void {
-  const surprises = result.explanations.filter(({ effect }) => effect !== "create" && effect !== "plan-read");
+  const surprises = result.explanations.filter(({ effect }) => !["create", "plan-read", "no-change"].includes(effect));
   const note = withSources ? "" : ", without its configuration (give its folder as DIR for whole chains)";
   print(
     dim(`Explaining a plan made by ${releaseName(result.version)}${note}`),

@@ -3,10 +3,11 @@ import { resolve, sep } from "node:path";
 import { InputError } from "../../folder/tree.ts";
 import { fix } from "../../node.ts";
 import type { FixResult } from "../../types.ts";
+import { releaseName } from "../../views/model/report.ts";
 import { type Command, exitCode, failed } from "../command.ts";
 import { writeAtomically } from "../files.ts";
 import { CONFIGURATION_FLAGS } from "../flags.ts";
-import { releaseName, Session } from "../session.ts";
+import { Session } from "../session.ts";
 import {
   bold,
   count,

@@ -1,9 +1,10 @@
 import { plan } from "../../node.ts";
 import type { CauseGraph } from "../../types.ts";
+import { releaseName } from "../../views/model/report.ts";
 import { type Command, exitCode, failed } from "../command.ts";
 import { PLANNING_FLAGS } from "../flags.ts";
 import { dot, mermaid } from "../print/graph.ts";
-import { releaseName, Session } from "../session.ts";
+import { Session } from "../session.ts";
 import { print, printJson } from "../terminal.ts";
 
 export const graphCommand: Command = {

@@ -25,8 +25,8 @@ export const planCommand: Command = {
       printJson(failed(result) ? { errored: true, diagnostics: session.diagnostics(result) } : result.json);
     } else {
       const source = session.source(result);
-      // Causes cost time to work out, and a plan that only creates has none to tell.
-      const surprising = result.changes.some(({ symbol }) => symbol !== "+");
+      // Causes cost time to work out, and a plan that disturbs nothing has none worth telling.
+      const surprising = result.changes.some(({ symbol }) => symbol !== "+" && symbol !== "<=");
       const causes = surprising ? rootCausesText(result.rootCauses, source) : "";
       session.printHeader(result);
       print(

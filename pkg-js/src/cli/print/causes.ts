@@ -11,6 +11,7 @@ const EFFECTS: Record<Explanation["effect"], string> = {
   update: "is updated",
   replace: "is replaced",
   delete: "is destroyed",
+  "no-change": "does not change",
   forget: "is forgotten",
   "unknown-expansion": "has instances that cannot be counted",
 };

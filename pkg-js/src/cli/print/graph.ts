@@ -6,7 +6,7 @@ type Node = CauseGraph["nodes"][number];
 const PHASES = ["plan", "apply"] as const;
 const label = ({ symbol, address }: Node) => `${symbol} ${address}`.trim();
 
-/** A data source that 0.13 and older read twice has one node for each phase; arrows use the last. */
+/** Addresses are no good as identifiers in either language. */
 function numbered({ nodes, edges }: CauseGraph) {
   const ids = new Map(nodes.map((node, at) => [node.address, `n${at}`]));
   const lanes = PHASES.map((phase) => ({

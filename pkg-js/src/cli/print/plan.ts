@@ -1,5 +1,7 @@
 /** A plan in Terraform's colours, and the notes of ours that follow it. */
 import type { Assumption, Change, DataSource, StandIn } from "../../types.ts";
+import { type Timing, timingOf } from "../../views/model/report.ts";
+import { piecesOf } from "../../views/plan-lines.ts";
 import {
   bold,
   cyan,
@@ -17,23 +19,23 @@ import {
 } from "../terminal.ts";
 import type { Source } from "./source.ts";
 
-const SYMBOL_STYLE: Record<string, Style> = { "+": green, "-": red, "~": yellow, "<=": cyan, ".": red };
-
-export const paintSymbol = (symbol: string): string =>
-  symbol.replace(/<=|[-+~.]/g, (part) => SYMBOL_STYLE[part]?.(part) ?? part);
+const TONES: Record<string, Style> = {
+  create: green,
+  update: yellow,
+  delete: red,
+  replace: red,
+  forces: red,
+  read: cyan,
+  unknown: magenta,
+  quiet: dim,
+  heading: bold,
+};
 
 export function planText(text: string): string {
   const trimmed = text.replace(/^\n+/, "").trimEnd();
-  if (!usesColour()) return trimmed;
-  return trimmed
-    .replace(/^( *)(-\/\+|\+\/-|<=|[-+~.])(?= )/gm, (_, margin, symbol) => margin + paintSymbol(symbol))
-    .replace(/^( {2}# [^(].*?)( (?:will|must|is|has) .*)$/gm, (_, address, action) => {
-      return bold(address) + action.replace(/replaced|destroyed/, (word: string) => bold(red(word)));
-    })
-    .replace(/# forces replacement$/gm, red)
-    .replace(/\(known after apply\)/g, magenta)
-    .replace(/# \(\d+ unchanged \w+ hidden\)$/gm, dim)
-    .replace(/^(Plan:|Changes to Outputs:|No changes\.)/gm, bold);
+  const paint = (line: string) =>
+    piecesOf(line).reduce((done, { text, tone = "" }) => done + (TONES[tone]?.(text) ?? text), "");
+  return usesColour() ? trimmed.replace(/.+/g, paint) : trimmed;
 }
 
 export const section = (title: string, entries: string[], between = "\n"): string =>
@@ -46,10 +48,14 @@ export const withoutKeys = (address: string): string => address.replace(/\[(\d+|
 export const instancesName = (group: [{ address: string }, ...{ address: string }[]]): string =>
   group.length === 1 ? group[0].address : `${withoutKeys(group[0].address)} (${group.length} instances)`;
 
-function timing({ readDuringPlan, readDuringApply }: DataSource): string {
-  if (readDuringPlan) return readDuringApply ? yellow("both ") : green("plan ");
-  return readDuringApply ? magenta("apply") : dim("never");
-}
+const TIMINGS: Record<Timing, () => string> = {
+  plan: () => green("plan "),
+  apply: () => magenta("apply"),
+  "plan and apply": () => yellow("both "),
+  "not read": () => dim("never"),
+};
+
+const timing = (dataSource: DataSource) => TIMINGS[timingOf([dataSource])]();
 
 /** The reads that wait come last, nearest to the prompt. */
 export function dataSourcesText(dataSources: DataSource[], source: Source): string {

@@ -1,29 +1,17 @@
 /** Findings as a pull request comment. Nothing from a configuration can become markup, a link or a mention. */
+
+import { code, fenced } from "../../markdown-code.ts";
 import type { Diagnostic, Finding, Location } from "../../types.ts";
+import { releaseName } from "../../views/model/report.ts";
 import { failed } from "../command.ts";
-import { releaseName } from "../session.ts";
 import { count, print, some, wrap } from "../terminal.ts";
 import { type Checked, folderName, fromRoot, type Report, RULES, totals } from "./report.ts";
 
 /** GitHub refuses a comment of more than 65,536 characters. */
 const MOST_CHARACTERS = 60_000;
 
-/** Longer than any run of backticks in the text, so that the text cannot close it. */
-function fence(text: string, least: number): string {
-  return "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
-}
-
-function code(text: string): string {
-  const line = text.replace(/[\r\n]+/g, " ");
-  const padding = /^`|`$/.test(line) ? " " : "";
-  return fence(line, 1) + padding + line + padding + fence(line, 1);
-}
-
 /** Escapes would not do: GitHub still makes mentions, issue links and emoji of escaped text, but never of code. */
-function block(lines: string[]): string {
-  const text = lines.join("\n");
-  return `${fence(text, 3)}text\n${text}\n${fence(text, 3)}`;
-}
+const block = (lines: string[]) => fenced(lines.join("\n"), "text");
 
 const row = (label: string, text: string) =>
   wrap(text, 10).map((line, at) => (at === 0 ? label : "").padEnd(10) + line);

@@ -1,8 +1,8 @@
 /** Findings for a person at a terminal. */
+import { releaseName } from "../../views/model/report.ts";
 import { failed } from "../command.ts";
 import { diagnosticsText } from "../print/diagnostics.ts";
 import { findingText } from "../print/findings.ts";
-import { releaseName } from "../session.ts";
 import { bold, count, dim, green, print, printProblem, red } from "../terminal.ts";
 import { type Report, totals } from "./report.ts";
 
