@@ -11,6 +11,11 @@ use crate::value::{Data, Marks, Origin, Type, Value, convert};
 impl Arguments {
     /// An object with every attribute and block of the schema, null or empty where unset.
     pub fn evaluate(&self, evaluator: &mut Evaluator) -> Value {
+        self.evaluate_with(Marks::NONE, evaluator)
+    }
+
+    /// The marks of a `dynamic` block's collection go to each argument in its content.
+    fn evaluate_with(&self, marks: Marks, evaluator: &mut Evaluator) -> Value {
         let mut entries = self.unset.clone();
         for (at, argument) in &self.written {
             let (name, value) = &mut entries[*at];
@@ -20,7 +25,8 @@ impl Arguments {
                     fit(given, wanted, name, attribute.value.span, evaluator)
                 }
                 Argument::Blocks(blocks) => blocks.evaluate(value, evaluator),
-            };
+            }
+            .marked(marks);
         }
         Value::object(entries)
     }
@@ -130,7 +136,7 @@ impl Item {
             all.is_unknown |= key.as_str().is_none();
             all.labels.extend(key.as_str().cloned());
         }
-        all.values.push(self.content.evaluate(evaluator).marked(marks));
+        all.values.push(self.content.evaluate_with(marks, evaluator));
     }
 
     fn repeat(&self, each: &Each, all: &mut Expansion, evaluator: &mut Evaluator) {

@@ -6,7 +6,7 @@ mod prepare;
 use std::rc::Rc;
 
 use crate::Str;
-use crate::diag::{Diagnostic, Span};
+use crate::diag::{Diagnostic, Severity, Span};
 use crate::provider::schema::{Block, Nesting};
 use crate::release::Release;
 use crate::syntax::{Attribute, Body, Expr, Reference};
@@ -24,6 +24,18 @@ pub struct Strictness {
     pub release: Release,
     /// The pack's provider version, when the configuration asks for another: what the pack lacks is then only a warning.
     pub other_pack_version: Option<String>,
+}
+
+/// Makes a mismatch with the pack a warning if another version of the provider, which may accept it, is in use.
+pub fn excused_by_version(mut mismatch: Diagnostic, other_pack_version: Option<&str>) -> Diagnostic {
+    if let Some(version) = other_pack_version {
+        mismatch.severity = Severity::Warning;
+        mismatch.detail += &format!(
+            " That is so in version {version} of the provider, but the configuration asks for another, so the plan \
+             goes on regardless."
+        );
+    }
+    mismatch
 }
 
 enum Argument {

@@ -259,14 +259,7 @@ impl Checker<'_> {
         self.report_mismatch(Diagnostic::error(summary, detail).at(name.span));
     }
 
-    /// Another version of the provider may well accept what the pack's version does not.
-    fn report_mismatch(&mut self, mut problem: Diagnostic) {
-        if let Some(version) = &self.strictness.other_pack_version {
-            problem.severity = crate::diag::Severity::Warning;
-            problem.detail += &format!(
-                " That is so in version {version} of the provider, but the configuration asks for another, so the plan goes on without it."
-            );
-        }
-        self.diagnostics.push(problem);
+    fn report_mismatch(&mut self, problem: Diagnostic) {
+        self.diagnostics.push(super::excused_by_version(problem, self.strictness.other_pack_version.as_deref()));
     }
 }

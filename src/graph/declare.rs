@@ -101,6 +101,7 @@ impl Graph {
                 schema,
                 arguments,
                 provider: provider.address.clone(),
+                other_pack_version: provider.strictness.other_pack_version.clone(),
             }),
             provider: provider.node,
             watches: Vec::new(),

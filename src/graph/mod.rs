@@ -93,6 +93,8 @@ pub struct Declaration {
     pub schema: Option<Rc<ResourceType>>,
     pub arguments: Arguments,
     pub provider: Rc<ProviderAddr>,
+    /// The pack's version, when the configuration asks for another, in which the schema may differ.
+    pub other_pack_version: Option<String>,
 }
 
 pub struct ResourceNode {

@@ -3,7 +3,7 @@
 use petgraph::algo::{kosaraju_scc, toposort};
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use super::{Graph, NodeId};
+use super::{Graph, NodeId, NodeKind};
 use crate::diag::{Diagnostic, has_errors};
 
 impl Graph {
@@ -21,11 +21,29 @@ impl Graph {
             Ok(_) if has_errors(&self.diagnostics) => {}
             Ok(order) => self.order = order.into_iter().rev().map(NodeIndex::index).collect(),
             Err(_) => {
-                for members in kosaraju_scc(&edges).into_iter().filter(|members| members.len() > 1) {
-                    self.diagnostics.push(self.cycle(members.into_iter().map(NodeIndex::index).collect()));
+                let cycles = kosaraju_scc(&edges).into_iter().filter(|members| members.len() > 1);
+                let cycles: Vec<Vec<_>> = cycles.map(|all| all.into_iter().map(NodeIndex::index).collect()).collect();
+                if cycles.iter().filter(|members| self.cut_at_missing_calls(members)).count() > 0 {
+                    return self.sort();
+                }
+                for members in cycles {
+                    self.diagnostics.push(self.cycle(members));
                 }
             }
         }
+    }
+
+    /// The outputs of a module that is not on disk need not depend on all of its inputs, so it proves no cycle.
+    fn cut_at_missing_calls(&mut self, members: &[NodeId]) -> bool {
+        let mut is_cut = false;
+        let members: rustc_hash::FxHashSet<_> = members.iter().copied().collect();
+        for &node in &members {
+            if matches!(self.nodes[node].kind, NodeKind::MissingCall(_)) {
+                self.nodes[node].dependencies.retain(|dependency| !members.contains(dependency));
+                is_cut = true;
+            }
+        }
+        is_cut
     }
 
     fn cycle(&self, mut members: Vec<NodeId>) -> Diagnostic {

@@ -39,8 +39,8 @@ impl Graph {
         if position.is_none() && address.alias.is_some() {
             self.diagnostics.push(provider_not_present(&block.name.to_string(), &address).at(block.header));
         }
-        let other_pack_version =
-            catalog.pack_version(&block.source).filter(|packed| self.asks_for_other_version(&block.source, packed));
+        let other_pack_version = (catalog.pack_version(&block.source))
+            .filter(|packed| catalog.is_partial(&block.source) || self.asks_for_other_version(&block.source, packed));
         let strictness = Strictness { release: self.release, other_pack_version };
         let node = position.map(|at| self.modules[home].providers[at]);
         if let Some(node) = node.map(|node| &mut self.nodes[node])

@@ -25,15 +25,21 @@ impl Declaration {
             let detail = format!("Since Terraform 0.12 this is written length({name}).");
             problems.push(Diagnostic::error("Invalid resource count attribute", detail).at(span));
         } else if let Some(schema) = &self.schema {
-            problems.extend(check_block(&schema.block, &schema.name, &steps[usize::from(keyed)..]).err());
+            let mismatch = check_block(&schema.block, &schema.name, &steps[usize::from(keyed)..]).err();
+            problems.extend(mismatch.map(|problem| self.excusing(problem)));
         }
+    }
+
+    fn excusing(&self, mismatch: Diagnostic) -> Diagnostic {
+        crate::decode::excused_by_version(mismatch, self.other_pack_version.as_deref())
     }
 
     pub(super) fn check_ignored_paths(&self, problems: &mut Vec<Diagnostic>) {
         let Some(schema) = &self.schema else { return };
         for (path, span) in &self.block.lifecycle.ignore_changes {
             let name = path.0.first().and_then(|step| step.name());
-            problems.extend(name.and_then(|name| require_member(&schema.block, &schema.name, name, *span).err()));
+            let mismatch = name.and_then(|name| require_member(&schema.block, &schema.name, name, *span).err());
+            problems.extend(mismatch.map(|problem| self.excusing(problem)));
         }
     }
 }

@@ -11,6 +11,8 @@ use crate::config::{Output, Variable};
 use crate::diag::{Diagnostic, Span};
 use crate::eval::as_written_for_variable;
 use crate::graph::NodeId;
+use crate::provider::pack::Pack;
+use crate::provider::plausible;
 use crate::release::Rule;
 use crate::syntax::{Attribute, ExprKind};
 use crate::value::{Marks, NamedKind, NamedValue, Origin, Trace, Type, Value, convert};
@@ -87,7 +89,11 @@ impl Walk<'_> {
                 None if variable.default.is_some() => (None, None),
                 None => {
                     let origin = self.assumed(format!("var.{}", variable.name).into(), variable.header);
-                    (Some(Value::stand_in(&variable.ty.without_optional()).with_origin(origin)), None)
+                    let mut sources =
+                        self.graph.resources.iter().map(|resource| &*resource.declaration.block.source.name);
+                    let cloud = sources.find(|name| Pack::ON_DEMAND.contains(name)).unwrap_or("aws");
+                    let value = plausible(self.context, cloud, &variable.name, &variable.ty.without_optional());
+                    (Some(value.with_origin(origin)), None)
                 }
             });
         }

@@ -224,7 +224,9 @@ impl<'a> Walk<'a> {
     pub fn arguments(&mut self, task: &Task) -> Outcome<Value> {
         let arguments = &task.resource.declaration.arguments;
         let config = self.evaluate_with(&task.place, &mut |evaluator| arguments.evaluate(evaluator))?;
-        let checked = self.context.budget.spend(config.len()).and_then(|()| self.subject(task).validate(&config));
+        let checked = self.context.budget.spend(config.len()).and_then(|()| {
+            self.subject(task).validate(&config, task.resource.declaration.other_pack_version.is_some())
+        });
         let is_sound = !crate::diag::has_errors(&self.graph.nodes[task.resource.node].problems);
         if is_sound {
             self.answer(task, checked)?;

@@ -6,6 +6,7 @@ use crate::config::Repetition;
 use crate::diag::{Diagnostic, Span};
 use crate::eval::{Context, Scope};
 use crate::graph::{NodeId, Target};
+use crate::provider;
 use crate::release::Rule;
 use crate::syntax::{Reference, Step};
 use crate::value::{Marks, Origin, Trace, Type, Value};
@@ -134,7 +135,10 @@ impl Walk<'_> {
         };
         let repetition = &resource.declaration.block.repetition;
         let repetition = if self.has(Rule::LegacySyntax) { None } else { Some(repetition) };
-        group.whole.get_or_init(|| whole(group, repetition, |member| self.traced(member))).clone()
+        let is_open = resource.declaration.other_pack_version.is_some();
+        let value =
+            |member: &Member| if is_open { provider::opened(&self.traced(member)) } else { self.traced(member) };
+        group.whole.get_or_init(|| whole(group, repetition, value)).clone()
     }
 
     /// In 0.11 every resource is a list: `a.b.id` means its first instance, and `a.b.count` its length.

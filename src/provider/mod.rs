@@ -23,6 +23,8 @@ pub use catalog::{Catalog, Lookup};
 use fields::Fields;
 use planning::Planner;
 use schema::ResourceType;
+pub use stand_in::plausible;
+pub use undescribed::opened;
 pub use world::World;
 
 use crate::addr::InstanceAddr;
@@ -76,9 +78,12 @@ impl From<Value> for PlannedChange {
 
 impl Subject<'_> {
     /// The provider's own checks of a configuration that may be partly unknown.
-    pub fn validate(&self, config: &Value) -> Result<(), Diagnostic> {
+    /// `is_other_version` says that the provider in use is not the pack's, so it may want other arguments.
+    pub fn validate(&self, config: &Value, is_other_version: bool) -> Result<(), Diagnostic> {
         let Some(schema) = self.schema else { return Ok(()) };
-        validation::check_schema(schema, config)?;
+        if !is_other_version || config.deep_marks().intersects(Marks::EPHEMERAL) {
+            validation::check_schema(schema, config)?;
+        }
         self.behaviour().validate(self, config)
     }
 

@@ -34,6 +34,10 @@ fn lines() -> impl Iterator<Item = (&'static str, &'static str, &'static str, &'
     })
 }
 
+fn entries_of(name: &str) -> &'static [Entry] {
+    ENTRIES.get(name).map(Vec::as_slice).unwrap_or_default()
+}
+
 /// The entries that apply to one type.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Overlay {
@@ -43,14 +47,19 @@ pub(super) struct Overlay {
 
 impl Overlay {
     pub fn of(schema: &ResourceType) -> Overlay {
-        let entries = |key: &str| ENTRIES.get(key).map(Vec::as_slice).unwrap_or_default();
-        Overlay { of_type: entries(&schema.name), of_provider: entries(&schema.provider) }
+        Overlay { of_type: entries_of(&schema.name), ..Overlay::of_provider(&schema.provider) }
     }
 
-    /// The argument of a rule, if the attribute has that rule.
+    pub fn of_provider(name: &str) -> Overlay {
+        Overlay { of_type: &[], of_provider: entries_of(name) }
+    }
+
+    /// The argument of a rule, if the attribute has that rule. A nested attribute is also found by its own name.
     pub fn rule(self, attribute: &str, rule: &str) -> Option<&'static str> {
         let mut entries = self.of_type.iter().chain(self.of_provider);
-        entries.find(|entry| entry.attribute == attribute && entry.rule == rule).map(|entry| entry.argument)
+        let is_named =
+            |path: &str| path.strip_suffix(attribute).is_some_and(|outer| outer.is_empty() || outer.ends_with('.'));
+        entries.find(|entry| entry.rule == rule && is_named(entry.attribute)).map(|entry| entry.argument)
     }
 }
 
@@ -59,7 +68,7 @@ mod tests {
     use super::super::pack::Pack;
     use crate::addr::Mode;
 
-    const RULES: [&str; 7] = ["like", "replaces", "resets", "reset-if", "kept", "stored", "same-as"];
+    const RULES: [&str; 7] = ["like", "replaces", "resets", "reset-if", "kept", "stored", "defaulted"];
 
     #[test]
     fn every_entry_names_a_rule_and_something_in_a_pack() {

@@ -5,6 +5,8 @@ use std::cell::OnceCell;
 use super::member::{Member, empty, map_objects};
 use super::overlay::Overlay;
 use super::{Fields, Subject};
+use crate::addr::{InstanceAddr, Key, Mode, ModuleAddr, ResourceName};
+use crate::eval::Context;
 use crate::funcs::hashes::{Hash, format_uuid, hex};
 use crate::funcs::time::Timestamp;
 use crate::value::{Marks, Type, Value, convert, json};
@@ -23,6 +25,7 @@ const SHAPES: &[(&str, &str)] = &[
     ("ip", "10.0.0.{byte}"),
     ("ip_address", "10.0.0.{byte}"),
     ("availability_zone", "{region}{letter}"),
+    ("az", "{region}{letter}"),
     ("region", "{region}"),
     ("url", "https://{hex8}.example.com"),
     ("uri", "https://{hex8}.example.com"),
@@ -56,18 +59,33 @@ const SHAPES: &[(&str, &str)] = &[
 const LABELS: [&str; 7] =
     ["name", "bucket", "identifier", "function_name", "alarm_name", "family", "cluster_identifier"];
 
+/// A stand-in for a value of which only the name and the type are known, such as an unset variable.
+pub fn plausible(context: &Context, provider: &str, name: &str, ty: &Type) -> Value {
+    let resource = ResourceName { mode: Mode::Data, type_name: "any_service_resource".into(), name: name.into() };
+    let address = InstanceAddr { module: ModuleAddr::default(), resource, key: Key::None };
+    let nothing = Value::null(Type::Dynamic);
+    let subject = Subject { context, address: &address, schema: None, provider_config: &nothing };
+    let inventor = Inventor { overlay: Overlay::of_provider(provider), ..Inventor::for_arguments(&subject, &nothing) };
+    match ty {
+        Type::String | Type::List(_) | Type::Set(_) | Type::Object(_) => inventor.value(name, ty),
+        _ => Value::stand_in(ty),
+    }
+}
+
 pub(super) struct Inventor<'a> {
     subject: &'a Subject<'a>,
     object: &'a Value,
     /// What sets this object apart from every other. Without it, only the arguments do.
     draw: Option<u64>,
     seed: OnceCell<Vec<u8>>,
+    overlay: Overlay,
 }
 
 impl<'a> Inventor<'a> {
     /// The same arguments give the same values.
     pub fn for_arguments(subject: &'a Subject<'a>, object: &'a Value) -> Self {
-        Inventor { subject, object, draw: None, seed: OnceCell::new() }
+        let overlay = subject.schema.map(Overlay::of).unwrap_or_default();
+        Inventor { subject, object, draw: None, seed: OnceCell::new(), overlay }
     }
 
     /// Gives values that no other object has had.
@@ -129,7 +147,7 @@ impl<'a> Inventor<'a> {
 
     /// A stand-in for a top-level attribute.
     pub fn value(&self, name: &str, ty: &Type) -> Value {
-        let shape = self.overlay().rule(name, "like");
+        let shape = self.overlay.rule(name, "like");
         let value = match (shape, ty) {
             (Some(shape), Type::List(element) | Type::Set(element)) if **element == Type::String => {
                 collection(ty, (0..3).map(|index| Value::string(&self.fill(shape, name, index))).collect())
@@ -165,11 +183,7 @@ impl<'a> Inventor<'a> {
         let fits = |ending: &str| name.strip_suffix(ending).is_some_and(|rest| rest.is_empty() || rest.ends_with('_'));
         let general =
             || SHAPES.iter().find(|(ending, _)| fits(ending)).map_or("{attribute}-{hex8}", |(_, shape)| shape);
-        self.overlay().rule(name, "like").unwrap_or_else(general)
-    }
-
-    fn overlay(&self) -> Overlay {
-        self.subject.schema.map(Overlay::of).unwrap_or_default()
+        self.overlay.rule(name, "like").unwrap_or_else(general)
     }
 
     /// Writes out the `{placeholders}` of a shape.
@@ -204,7 +218,7 @@ impl<'a> Inventor<'a> {
             "partition" => super::cloud::partition_of(&self.placeholder("region", attribute, index)).0.into(),
             "service" => words().nth(1).unwrap_or_default().into(),
             "uuid" => self.uuid(&salt()),
-            _ => match (self.setting(name), self.overlay().rule(name, "like")) {
+            _ => match (self.setting(name), self.overlay.rule(name, "like")) {
                 (Some(text), _) => text.into(),
                 (None, Some(shape)) if name != attribute || !shape.contains(name) => self.fill(shape, name, 0),
                 (None, _) if LABELS.contains(&name) => self.label(),

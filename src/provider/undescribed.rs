@@ -47,9 +47,11 @@ pub(super) fn has_arguments(stored: &Value, config: &Value) -> bool {
     satisfies_block(stored, config)
 }
 
-/// An object that exists, made open again after its time in a state.
-pub(super) fn opened(object: &Value) -> Value {
-    open(entries(object).into(), Lacking::StandIn).marked(object.marks.only(Marks::HIDDEN))
+/// An instance's object, made open: it may have attributes that no schema at hand lists.
+pub fn opened(object: &Value) -> Value {
+    let Some(entries) = object.entries() else { return object.clone() };
+    let lacking = if object.get("id").is_some_and(Value::is_unknown) { Lacking::Unknown } else { Lacking::StandIn };
+    open(entries.into(), lacking).marked(object.marks.only(Marks::HIDDEN))
 }
 
 /// What may be a nested block has results of its own, so it is open too.

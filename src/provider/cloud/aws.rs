@@ -7,7 +7,7 @@ use crate::provider::behaviour::{Request, Results};
 use crate::provider::fields::{Fields, is_zero};
 use crate::provider::stand_in::Inventor;
 use crate::provider::{Planner, Subject};
-use crate::value::{Marks, Origin, Value};
+use crate::value::{Marks, Origin, Type, Value};
 
 /// A region's partition, and the domain of that partition's services.
 pub fn partition_of(region: &str) -> (&'static str, &'static str) {
@@ -25,10 +25,56 @@ pub fn partition_of(region: &str) -> (&'static str, &'static str) {
 
 /// What the provider adds to a configuration before it plans.
 pub(super) fn derived(planner: &Planner, prior: Option<&Value>, config: &Value) -> Results {
-    let Some(all) = all_tags(planner.subject, config) else { return Results::new() };
-    let had_tags = prior.and_then(|prior| prior.get("tags_all")).is_some_and(|old| !is_zero(old));
-    // The legacy SDK cannot plan a computed map as empty.
-    if planner.schema.legacy_sdk && is_zero(&all) && !had_tags { Results::new() } else { vec![("tags_all", all)] }
+    let mut results = Results::new();
+    if matches!(&*planner.schema.name, "aws_security_group" | "aws_default_security_group") {
+        results.extend(
+            ["egress", "ingress"].into_iter().filter_map(|name| Some((name, with_rule_defaults(config.given(name)?)))),
+        );
+    }
+    let Some(all) = all_tags(planner.subject, config) else { return results };
+    let old = prior.and_then(|prior| prior.get("tags_all")).filter(|old| !is_zero(old));
+    // The legacy SDK cannot plan a computed map as empty, or as holding only empty strings.
+    match planner.schema.legacy_sdk && !all.is_unknown() && all.children().all(is_zero) {
+        true if all.is_empty() && old.is_none() => {}
+        true if !all.is_empty() && old != Some(&all) => {
+            results.push(("tags_all", Value::unknown(all.ty(), Origin::NONE)))
+        }
+        _ => results.push(("tags_all", all)),
+    }
+    results
+}
+
+/// Rules are an attribute of the group, so the pack has no facts about what is inside one.
+fn with_rule_defaults(rules: &Value) -> Value {
+    rules.map_children(&mut |_, rule| {
+        let named = rule.text("protocol").map(|name| ("protocol", Value::string(&protocol(name))));
+        let defaulted = rule.given("self").is_none().then(|| ("self", Value::bool(false)));
+        rule.clone().with_all(&Vec::from_iter(named.into_iter().chain(defaulted)))
+    })
+}
+
+/// The one spelling of an IP protocol in a security group rule.
+pub fn protocol(text: &str) -> String {
+    const SPELLINGS: [(&str, &str); 5] = [("all", "-1"), ("1", "icmp"), ("6", "tcp"), ("17", "udp"), ("58", "icmpv6")];
+    let text = text.to_lowercase();
+    SPELLINGS.into_iter().find(|(other, _)| *other == text).map_or(text, |(_, usual)| usual.into())
+}
+
+/// A default tag that the provider block no longer gives is read back as one of the object's own.
+pub(super) fn refreshed_tags(subject: &Subject, object: &Value) -> Option<Value> {
+    let (all, own) = (object.given("tags_all")?, object.get("tags")?);
+    let expected =
+        all_tags(subject, object).filter(|it| !it.is_unknown() && it != all && !subject.provider_config.is_null())?;
+    let is_stray = |key: &str| own.get(key).is_none() && expected.get(key) != all.get(key) && !is_ignored(subject, key);
+    let strays = merged(&[Some(all)], &is_stray);
+    let entries = [own, &strays].into_iter().flat_map(|map| map.entries().unwrap_or_default()).cloned();
+    (!strays.is_empty()).then(|| Value::map(Type::String, entries.collect()).marked(own.marks | strays.marks))
+}
+
+fn is_ignored(subject: &Subject, key: &str) -> bool {
+    let blocks = subject.provider_config.each("ignore_tags");
+    let listed = |name| blocks.iter().flat_map(move |block| block.each(name)).filter_map(Value::as_str);
+    listed("keys").any(|it| **it == *key) || listed("key_prefixes").any(|it| key.starts_with(&**it))
 }
 
 fn all_tags(subject: &Subject, object: &Value) -> Option<Value> {
@@ -38,11 +84,7 @@ fn all_tags(subject: &Subject, object: &Value) -> Option<Value> {
         return Some(Value::unknown(own.ty(), Origin::NONE));
     }
     let defaults = provider.each("default_tags").first().and_then(|block| block.get("tags"));
-    let ignored =
-        |name| provider.each("ignore_tags").iter().flat_map(move |block| block.each(name)).filter_map(Value::as_str);
-    let is_ignored =
-        |key: &str| ignored("keys").any(|it| **it == *key) || ignored("key_prefixes").any(|it| key.starts_with(&**it));
-    Some(merged(&[defaults, Some(own)], &|key| !is_ignored(key)))
+    Some(merged(&[defaults, Some(own)], &|key| !is_ignored(subject, key)))
 }
 
 pub(super) fn results(request: &Request) -> Result<Results, Diagnostic> {

@@ -5,7 +5,7 @@ mod google;
 pub(super) mod policy;
 mod policy_document;
 
-pub(super) use aws::partition_of;
+pub(super) use aws::{partition_of, protocol};
 
 use super::behaviour::{Behaviour, Request, Results};
 use super::results::shaped;
@@ -39,6 +39,12 @@ impl Behaviour for Cloud {
         if subject.address.resource.mode == Mode::Managed {
             world.remember(&subject.address.resource.type_name, object);
         }
+    }
+
+    fn refresh(&self, subject: &Subject, object: &Value, _: &World) -> Option<Value> {
+        let is_aws = subject.schema.is_some_and(|schema| &*schema.provider == "aws");
+        let tags = if is_aws { aws::refreshed_tags(subject, object) } else { None };
+        Some(tags.map_or_else(|| object.clone(), |tags| object.clone().with("tags", tags)))
     }
 
     fn destroy(&self, subject: &Subject, object: &Value, world: &mut World) {

@@ -12,6 +12,8 @@ impl Planner<'_> {
             return prior == config;
         }
         block.members().enumerate().all(|(at, member)| match (member.of(prior, at), member.of(config, at)) {
+            // The legacy SDK takes new timeouts only along with another change.
+            _ if self.is_legacy && &**member.name() == "timeouts" && std::ptr::eq(block, &*self.schema.block) => true,
             (Some(old), Some(new)) => self.is_unchanged(member, old, new),
             (None, Some(new)) => member.is_unset(new),
             (_, None) => true,
@@ -75,7 +77,11 @@ impl Planner<'_> {
         let is_switched_off = matches!(member, Member::Block(block) if block.max_items == 1)
             && &*self.schema.provider == "aws"
             && old.children().all(is_zero);
-        is_switched_off || self.overlay().rule(member.name(), "kept").is_some()
+        is_switched_off
+            || self
+                .overlay()
+                .rule(member.name(), "kept")
+                .is_some_and(|only| only.is_empty() || old.as_str().is_some_and(|old| **old == *only))
     }
 
     fn are_settled(&self, nesting: Nesting, block: &Block, old: &Value, configured: &Value) -> bool {

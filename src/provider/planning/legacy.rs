@@ -51,6 +51,28 @@ pub(super) fn planned(value: &Value, in_set: bool) -> Value {
     }
 }
 
+/// A set that changes, of which some elements may stay.
+pub(super) fn planned_set(old: &Value, new: &Value) -> Value {
+    let (olds, news) = (old.items().unwrap_or_default(), new.items().unwrap_or_default());
+    if !news.first().is_some_and(|first| first.entries().is_some()) {
+        return planned(new, false);
+    }
+    let mut matches = pair_up(olds, news, &is_equivalent).into_iter();
+    new.map_children(&mut |_, object| match matches.next().flatten() {
+        Some(at) => retained(&olds[at], object, &|_| false),
+        None => object.map_children(&mut |_, field| planned(field, true)),
+    })
+}
+
+/// An element that stays in a changing set loses its zeros, which is why a plan shows it going and coming.
+pub(super) fn retained(element: &Value, configured: &Value, has_default: &dyn Fn(&str) -> bool) -> Value {
+    let is_lost = |name: &str, value: &Value| value.depth() == 0 && is_zero(value) && !has_default(name);
+    element.map_children(&mut |step, value| match configured.child(&step) {
+        Some(unset) if unset.is_null() && step.name().is_some_and(|name| is_lost(name, value)) => unset.clone(),
+        _ => value.clone(),
+    })
+}
+
 /// What an unset attribute inside a set's element is planned as.
 fn blank(ty: &Type) -> Value {
     match ty {

@@ -9,6 +9,8 @@ mod spelling;
 pub(super) use compare::pair_up;
 pub(super) use legacy::is_equivalent;
 
+use propose::Place;
+
 use super::overlay::Overlay;
 use super::schema::ResourceType;
 use super::{Fields, PlannedChange, Subject, marks};
@@ -29,11 +31,15 @@ impl<'a> Planner<'a> {
     pub fn plan(&self, prior: Option<&Value>, config: &Value) -> PlannedChange {
         let block = &self.schema.block;
         let mut change = match prior {
-            None => self.propose(block, None, config, false).into(),
+            None => self.propose(block, None, config, Place::default()).into(),
             Some(prior) if self.is_settled(block, prior, config) => prior.clone().into(),
             Some(prior) => {
                 let verdict = replace::judge(self, prior, config);
-                let after = self.reset(self.propose(block, Some(prior), config, false), &verdict.resets, config);
+                let after = self.reset(
+                    self.propose(block, Some(prior), config, Place { in_update: true, in_set: false }),
+                    &verdict.resets,
+                    config,
+                );
                 PlannedChange { after, replace_paths: verdict.replace_paths, doubts: verdict.doubts }
             }
         };
@@ -43,7 +49,9 @@ impl<'a> Planner<'a> {
 
     /// Makes unknown the results that an update is known to change.
     fn reset(&self, after: Value, names: &[Str], config: &Value) -> Value {
-        let members = names.iter().filter_map(|name| self.schema.block.member(name));
+        let in_turn =
+            names.iter().filter_map(|name| self.overlay().rule(name, "resets")).flat_map(|more| more.split(','));
+        let members = names.iter().map(|name| &**name).chain(in_turn).filter_map(|name| self.schema.block.member(name));
         let is_reset = |name: &str| {
             let switch = self.overlay().rule(name, "reset-if");
             switch.is_none_or(|switch| config.given(switch).is_some_and(|on| on.as_bool() != Some(false)))

@@ -5,11 +5,18 @@ use crate::provider::fields::is_zero;
 use crate::provider::member::{Member, is_empty_collection};
 use crate::provider::schema::{Attribute, Block, Nesting, Source};
 use crate::provider::stand_in::Inventor;
-use crate::value::{Data, Origin, Value};
+use crate::value::{Data, Origin, Type, Value};
+
+/// What surrounds a block, which the legacy SDK lets show in what it plans for unset attributes.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Place {
+    pub in_update: bool,
+    pub in_set: bool,
+}
 
 impl Planner<'_> {
     /// `prior` is `None` for a new object and for a new block of an old one.
-    pub(super) fn propose(&self, block: &Block, prior: Option<&Value>, config: &Value, in_set: bool) -> Value {
+    pub(super) fn propose(&self, block: &Block, prior: Option<&Value>, config: &Value, place: Place) -> Value {
         if config.entries().is_none() {
             return config.clone();
         }
@@ -23,32 +30,34 @@ impl Planner<'_> {
                 }
             };
             let value = match prior.and_then(|prior| member.of(prior, at)) {
-                Some(old) => self.updated(member, old, configured, config, in_set),
-                None => self.created(member, configured, config, in_set),
+                Some(old) => self.updated(member, old, configured, config, place),
+                None => self.created(member, configured, config, place),
             };
             (member.name().clone(), value)
         });
         Value::object(entries.collect())
     }
 
-    fn created(&self, member: Member, configured: &Value, siblings: &Value, in_set: bool) -> Value {
-        let unknown = || Value::unknown(member.ty(), Origin::NONE);
+    fn created(&self, member: Member, configured: &Value, siblings: &Value, place: Place) -> Value {
+        let is_left_unset = self.is_legacy && place.in_update && !place.in_set;
+        let unknown = || if is_left_unset { member.unset() } else { Value::unknown(member.ty(), Origin::NONE) };
         match (member.attribute(), member.nested()) {
             (Some(attribute), _) if attribute.write_only => member.unset(),
             (Some(attribute), _) if !self.is_given(attribute, configured) => {
                 self.initial(attribute, siblings).unwrap_or_else(unknown)
             }
             (None, _) if member.is_computed() && member.is_unset(configured) => unknown(),
-            (_, Some((nesting, block))) => self.propose_all(nesting, block, None, configured, in_set),
+            (_, Some((nesting, block))) => self.propose_all(nesting, block, None, configured, place),
             (Some(attribute), _) if self.is_legacy && is_zero(configured) && configured.depth() > 0 => {
                 match configured.data {
+                    _ if matches!(attribute.ty.element(), Some(Type::Object(_))) => configured.clone(),
                     _ if attribute.computed => unknown(),
                     Data::List(_) => configured.clone(),
-                    _ if in_set && configured.items().is_some() => configured.clone(),
+                    _ if place.in_set && configured.items().is_some() => configured.clone(),
                     _ => member.unset(),
                 }
             }
-            (Some(attribute), _) => self.rewritten(attribute, configured, in_set),
+            (Some(attribute), _) => self.rewritten(attribute, configured, place),
             (None, None) => configured.clone(),
         }
     }
@@ -65,7 +74,7 @@ impl Planner<'_> {
         Some(source.cloned().unwrap_or_else(made_up))
     }
 
-    fn updated(&self, member: Member, old: &Value, configured: &Value, siblings: &Value, in_set: bool) -> Value {
+    fn updated(&self, member: Member, old: &Value, configured: &Value, siblings: &Value, place: Place) -> Value {
         let is_unset = member.is_unset(configured);
         if is_unset && member.facts().volatile {
             return Value::unknown(member.ty(), Origin::NONE);
@@ -74,14 +83,15 @@ impl Planner<'_> {
         match (member.attribute(), member.nested()) {
             // Inside an unchanged block the framework may still make results unknown.
             (_, Some((nesting, block))) if !(is_unchanged && (is_unset || self.is_legacy)) => {
-                self.propose_all(nesting, block, Some(old), configured, in_set)
+                self.propose_all(nesting, block, Some(old), configured, place)
             }
             (Some(attribute), _) if !is_unchanged => match self.wanted(attribute, configured) {
                 Some(new) if new.is_null() && self.is_legacy && old.depth() > 0 => {
                     crate::provider::member::empty(&attribute.ty)
                 }
-                Some(new) => self.rewritten(attribute, new, in_set),
-                None => self.created(member, configured, siblings, in_set),
+                Some(new) if self.is_legacy && matches!(new.data, Data::Set(_)) => legacy::planned_set(old, new),
+                Some(new) => self.rewritten(attribute, new, place),
+                None => self.created(member, configured, siblings, place),
             },
             // A zero where there was null is no change by itself, but it comes along with one.
             (Some(attribute), _) if old.is_null() && !is_empty_collection(configured) && !attribute.computed => {
@@ -91,10 +101,10 @@ impl Planner<'_> {
         }
     }
 
-    fn rewritten(&self, attribute: &Attribute, value: &Value, in_set: bool) -> Value {
+    fn rewritten(&self, attribute: &Attribute, value: &Value, place: Place) -> Value {
         match value.as_str().and_then(|text| self.stored(attribute, text)) {
             Some(text) => Value { data: Value::string(&text).data, ..value.clone() },
-            None if self.is_legacy => legacy::planned(value, in_set && !value.is_null()),
+            None if self.is_legacy => legacy::planned(value, place.in_set && !value.is_null()),
             None => value.clone(),
         }
     }
@@ -105,22 +115,30 @@ impl Planner<'_> {
         block: &Block,
         old: Option<&Value>,
         configured: &Value,
-        in_set: bool,
+        place: Place,
     ) -> Value {
+        let inside = Place { in_set: place.in_set || nesting == Nesting::Set, ..place };
         let known = |old: &&Value| old.entries().is_some();
         match (nesting, old) {
-            (Nesting::Single | Nesting::Group, _) => self.propose(block, old.filter(known), configured, in_set),
+            (Nesting::Single | Nesting::Group, _) => self.propose(block, old.filter(known), configured, place),
             _ if configured.is_empty() => configured.clone(),
             (Nesting::Set, Some(old)) => {
+                let has_default = |name: &str| {
+                    let default = block.attribute(name).and_then(|attribute| attribute.when_unset.as_ref());
+                    default.is_none_or(|default| !default.is_null() && default.as_str().is_none())
+                };
                 let mut matches = self.matches(block, old, configured).into_iter();
-                configured.map_children(&mut |_, new| match matches.next().flatten() {
-                    Some(at) => self.propose(block, old.items().and_then(|olds| olds.get(at)), new, true),
-                    None => self.propose(block, None, new, true),
-                })
+                configured.map_children(
+                    &mut |_, new| match matches.next().flatten().and_then(|at| old.items()?.get(at)) {
+                        Some(old) if self.is_legacy => {
+                            legacy::retained(&self.propose(block, Some(old), new, inside), new, &has_default)
+                        }
+                        old => self.propose(block, old, new, inside),
+                    },
+                )
             }
             _ => configured.map_children(&mut |step, new| {
-                let old = old.and_then(|old| old.child(&step)).filter(known);
-                self.propose(block, old, new, in_set || nesting == Nesting::Set)
+                self.propose(block, old.and_then(|old| old.child(&step)).filter(known), new, inside)
             }),
         }
     }

@@ -213,8 +213,6 @@ fn by_rule(rule: &str, old: &Value, new: &Value) -> Replacement {
         "always" => Some(true),
         "never" => Some(false),
         "if-smaller" => old.as_number().zip(new.as_number()).map(|(old, new)| new < old),
-        "if-added-or-removed" => (!new.is_unknown()).then(|| is_zero(old) || is_zero(new)),
-        "if-removed" => (!new.is_unknown()).then(|| is_zero(new)),
         "unless-widened" => ipv4_range(old).zip(ipv4_range(new)).map(|(old, new)| new.0 > old.0 || new.1 < old.1),
         _ => None,
     };

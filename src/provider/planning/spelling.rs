@@ -3,7 +3,8 @@
 use super::Planner;
 use crate::funcs::encoding::base64_decode;
 use crate::funcs::hashes::Hash;
-use crate::provider::cloud::policy;
+use crate::provider::cloud::{policy, protocol};
+use crate::provider::fields::is_zero;
 use crate::provider::schema::{Attribute, Equality, Stored};
 use crate::value::{Value, json};
 
@@ -19,8 +20,7 @@ impl Planner<'_> {
         is_same
             || (is_policy && policy::is_equivalent(before, after))
             || self.stored(attribute, after).is_some_and(|stored| *stored == **before)
-            || self.overlay().rule(&attribute.name, "same-as") == Some("location")
-                && location(before) == location(after)
+            || self.overlay().rule(&attribute.name, "defaulted").is_some() && is_defaulted_json(before, after)
     }
 
     /// What the provider keeps in place of a configured string, if not the string itself.
@@ -30,7 +30,7 @@ impl Planner<'_> {
             _ if text.is_empty() => None,
             (Some("version-first"), _) => policy::with_version_first(text),
             (Some("location"), _) => Some(location(text)),
-            (Some("verbatim"), _) => None,
+            (Some("protocol"), _) => Some(protocol(text)),
             (Some("json"), _) | (_, Some(Stored::CompactJson)) => Some(json::to_string(&json::parse(text).ok()?)),
             (Some("sha1"), _) | (_, Some(Stored::Hash)) => {
                 Some(Hash::Sha1.hex(base64_decode(text).as_deref().unwrap_or(text.as_bytes())))
@@ -44,6 +44,38 @@ impl Planner<'_> {
 
 fn is_same_json(a: &str, b: &str) -> bool {
     matches!((json::parse(a), json::parse(b)), (Ok(a), Ok(b)) if a == b)
+}
+
+/// Whether `stored` is the `configured` JSON as the cloud gives it back, with empty and default values added.
+fn is_defaulted_json(stored: &str, configured: &str) -> bool {
+    matches!((json::parse(stored), json::parse(configured)), (Ok(old), Ok(new)) if is_defaulted(&old, &new))
+}
+
+fn is_defaulted(old: &Value, new: &Value) -> bool {
+    match (old.entries().zip(new.entries()), old.items().zip(new.items())) {
+        (Some((olds, news)), _) => {
+            let is_default = |key: &str, value: &Value| {
+                is_zero(value) && key != "essential"
+                    || match key {
+                        "essential" => value.as_bool() == Some(true),
+                        "protocol" => value.as_str().is_some_and(|name| &**name == "tcp"),
+                        "hostPort" => old.get("containerPort") == Some(value),
+                        _ => false,
+                    }
+            };
+            olds.iter()
+                .all(|(key, old)| new.get(key).map_or_else(|| is_default(key, old), |new| is_defaulted(old, new)))
+                && news.iter().all(|(key, new)| old.get(key).is_some() || is_default(key, new))
+        }
+        // The cloud sorts named things, such as environment variables.
+        (_, Some((olds, news))) if news.iter().all(|new| new.get("name").is_some()) => {
+            olds.len() == news.len() && super::pair_up(olds, news, &is_defaulted).iter().all(Option::is_some)
+        }
+        (_, Some((olds, news))) => {
+            olds.len() == news.len() && olds.iter().zip(news).all(|(old, new)| is_defaulted(old, new))
+        }
+        _ => old == new || (is_zero(old) && is_zero(new)),
+    }
 }
 
 /// Azure's `West Europe` is `westeurope`.
