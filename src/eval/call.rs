@@ -1,11 +1,12 @@
 //! Function calls: finding the function and gathering its arguments.
 
 use super::failure::{Site, our_marks};
+use super::splat::has_splat;
 use super::{Evaluator, type_constraint};
 use crate::diag::{Diagnostic, did_you_mean};
 use crate::funcs::{self, CallError, Function};
 use crate::release::Rule;
-use crate::syntax::{Call, Expr, ExprKind, Step, StepKind};
+use crate::syntax::{Call, Expr, ExprKind};
 use crate::value::{Data, Marks, Trace, Type, Value};
 
 const INVALID_ARGUMENT: &str = "Invalid function argument";
@@ -79,10 +80,9 @@ impl Evaluator<'_> {
     }
 
     fn is_template_written_in(&self, call: &Call) -> bool {
-        let plain = |steps: &[Step]| !steps.iter().any(|step| matches!(step.kind, StepKind::Splat(_)));
         self.has(Rule::TemplateStringNeedsReference)
             && call.arguments.len() == 2
-            && !matches!(&call.arguments[0].kind, ExprKind::Reference(reference) if plain(&reference.steps))
+            && !matches!(&call.arguments[0].kind, ExprKind::Reference(reference) if !has_splat(&reference.steps))
     }
 
     /// The values of the arguments, with the last spread out if it ends in `...`; or else the result of the call.

@@ -88,7 +88,7 @@ impl Evaluator<'_> {
             [one, other] if one.is_primitive() && one == other => return Some(one.clone()),
             _ => {}
         }
-        let size = a.size().saturating_add(b.size());
+        let size = self.context.extents.of(a).size.saturating_add(self.context.extents.of(b).size);
         let remembered = self.context.unified.borrow().get(&site.span).filter(|last| last.0 == types).cloned();
         let common = remembered.map(|last| last.1).unwrap_or_else(|| {
             self.spend(size / 4, site.span);

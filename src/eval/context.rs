@@ -10,7 +10,7 @@ use crate::diag::Span;
 use crate::limits::Budget;
 use crate::release::Release;
 use crate::source::Sources;
-use crate::value::{Provenance, Type, Value};
+use crate::value::{Extents, Provenance, Type, Value};
 
 type Unified = ([Type; 2], Option<Type>);
 
@@ -31,6 +31,7 @@ pub struct Context<'a> {
     pub(super) depth: Cell<usize>,
     /// The last result type of each conditional over large values, with the two types that gave it.
     pub(super) unified: RefCell<FxHashMap<Span, Unified>>,
+    pub(super) extents: Extents,
     pub(super) remembered: RefCell<FxHashMap<Place, Rc<Remembered>>>,
 }
 
@@ -39,7 +40,7 @@ impl<'a> Context<'a> {
     pub const WORKING_DIRECTORY: &'static str = "/project";
 
     pub fn new(release: Release, sources: &'a Sources) -> Self {
-        let (provenance, budget, dotted_keys, draws, depth, unified, remembered) = Default::default();
+        let (provenance, budget, dotted_keys, draws, depth, unified, extents, remembered) = Default::default();
         Self {
             release,
             sources,
@@ -51,6 +52,7 @@ impl<'a> Context<'a> {
             draws,
             depth,
             unified,
+            extents,
             remembered,
         }
     }

@@ -1,5 +1,7 @@
 //! Errors on their way to becoming diagnostics: which are dropped, which are excused, and what they show.
 
+use std::borrow::Cow;
+
 use super::Evaluator;
 use crate::addr::Quoted;
 use crate::diag::{Diagnostic, Span};
@@ -7,10 +9,13 @@ use crate::syntax::{Expr, Reference};
 use crate::value::{Marks, Origin, Type, Value, convert};
 
 const MOST_VALUES_SHOWN: usize = 6;
+/// What recording a failure counts against the budget.
+const FAILURE_STEPS: usize = 4;
 
 pub(super) struct Failure {
-    /// `None` where the evaluator was quiet.
+    /// `None` where the evaluator was quiet, or had already described the same mistake.
     pub diagnostic: Option<Diagnostic>,
+    mistake: Option<(Option<Span>, Cow<'static, str>)>,
     /// Of the values at fault. What is used in place of the failed expression rests on them.
     pub marks: Marks,
     pub origin: Origin,
@@ -39,16 +44,15 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn fail_with(&mut self, site: Site, inputs: &[&Value], diagnostic: Option<Diagnostic>) -> Value {
+        self.spend(FAILURE_STEPS, site.span);
         // A loop that fails alike for each element has made one mistake.
-        let is_new = |new: &Diagnostic| {
-            let mut earlier = self.failures.iter().filter_map(|failure| failure.diagnostic.as_ref());
-            !earlier.any(|old| old.span == new.span && old.summary == new.summary)
-        };
-        let mut diagnostic = diagnostic.map(|new| new.at(site.span)).filter(|new| !self.quiet && is_new(new));
+        let diagnostic = diagnostic.filter(|_| !self.quiet).map(|new| new.at(site.span));
+        let mistake = diagnostic.as_ref().map(|new| (new.span, new.summary.clone()));
+        let mut diagnostic = diagnostic.filter(|_| !self.failures.iter().rev().any(|old| old.mistake == mistake));
         if let Some(diagnostic) = diagnostic.as_mut().filter(|new| !self.discreet && new.values.is_empty()) {
             diagnostic.values = self.values_in(site.about);
         }
-        self.failures.push(Failure { diagnostic, marks: our_marks(inputs), origin: self.origin_of(inputs) });
+        self.failures.push(Failure { diagnostic, mistake, marks: our_marks(inputs), origin: self.origin_of(inputs) });
         Value::failed()
     }
 

@@ -29,6 +29,7 @@ use crate::syntax::{Expr, ExprKind, Reference};
 use crate::value::{Origin, Unknown, Value};
 use construct::only_ours_if_unknown;
 use failure::Failure;
+use splat::has_splat;
 
 pub trait Scope {
     /// The value of the longest start of `reference` that names something, and how many of its steps that took.
@@ -126,11 +127,12 @@ impl<'a> Evaluator<'a> {
         };
         self.context.depth.set(depth);
         // A name may stand for all the instances of a block, which the limit on instances already bounds.
-        let built = value.depth() > 0 && !matches!(expr.kind, ExprKind::Reference(_));
-        if built && !self.within(VALUE_SIZE.check(value.size()).and(VALUE_DEPTH.check(value.depth())), expr.span) {
-            return Value::failed();
+        if matches!(&expr.kind, ExprKind::Reference(reference) if !has_splat(&reference.steps)) {
+            return value;
         }
-        value
+        let extent = self.context.extents.of(&value);
+        let check = VALUE_SIZE.check(extent.size).and(VALUE_DEPTH.check(extent.depth));
+        if self.within(check, expr.span) { value } else { Value::failed() }
     }
 
     fn has(&self, rule: Rule) -> bool {

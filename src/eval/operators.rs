@@ -12,8 +12,6 @@ use crate::value::{Data, Marks, Number, NumberError, Origin, Type, Unknown, Valu
 
 const INVALID_OPERAND: &str = "Invalid operand";
 const OPERATION_FAILED: &str = "Operation failed";
-/// What an operation on numbers beyond a machine word counts against the budget.
-const LARGE_NUMBER_STEPS: usize = 8;
 
 impl Evaluator<'_> {
     pub(super) fn unary(&mut self, operator: UnaryOp, operand: &Expr) -> Value {
@@ -116,6 +114,9 @@ impl Evaluator<'_> {
                 number => number.and_then(Result::ok).map(Value::number),
             },
         };
+        if let Some(number) = result.as_ref().filter(|_| ty == Type::Number) {
+            self.spend(a.size().max(b.size()).max(number.size()) - 1, whole.span);
+        }
         let origin = self.origin_of(&[a, b]);
         let result = result.unwrap_or_else(|| self.refined(Unknown::not_null(ty), origin));
         let result = result.marked(a.deep_marks() | b.deep_marks()).with_origin(origin);
@@ -130,19 +131,15 @@ impl Evaluator<'_> {
         if self.has(Rule::LooseTypes) { loose::equal(a, b) } else { a.equals(b) }
     }
 
-    fn arithmetic(&mut self, a: &Number, operator: BinaryOp, b: &Number, whole: &Expr) -> Result<Number, NumberError> {
-        let result = match operator {
+    fn arithmetic(&self, a: &Number, operator: BinaryOp, b: &Number, whole: &Expr) -> Result<Number, NumberError> {
+        match operator {
             _ if self.has(Rule::LooseTypes) => self.loose_arithmetic(a, operator, b, whole),
             BinaryOp::Add => a.plus(b),
             BinaryOp::Subtract => a.minus(b),
             BinaryOp::Multiply => a.times(b),
             BinaryOp::Divide => a.divided_by(b),
             _ => a.modulo(b),
-        }?;
-        if result.to_i64().is_none() {
-            self.spend(LARGE_NUMBER_STEPS, whole.span);
         }
-        Ok(result)
     }
 
     fn no_result(&mut self, ty: Type, operands: &[&Value], at: &Expr, detail: &str) -> Value {

@@ -3,8 +3,12 @@
 use super::Evaluator;
 use super::failure::Site;
 use crate::release::Rule;
-use crate::syntax::Step;
+use crate::syntax::{Step, StepKind};
 use crate::value::{Data, Marks, Type, Unknown, Value, convert};
+
+pub(super) fn has_splat(steps: &[Step]) -> bool {
+    steps.iter().any(|step| matches!(step.kind, StepKind::Splat(_)))
+}
 
 impl Evaluator<'_> {
     pub(super) fn splat(&mut self, source: &Value, steps: &[Step], site: Site) -> Value {

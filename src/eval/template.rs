@@ -43,6 +43,7 @@ impl Evaluator<'_> {
         if self.failures.len() > before {
             text.start.clear();
         }
+        self.spend(parts.len(), span);
         let value = match text.unknown {
             Some(origin) => {
                 let cut = (0..=LONGEST_PREFIX).rfind(|&at| text.start.is_char_boundary(at)).unwrap_or(0);
@@ -80,6 +81,7 @@ impl Evaluator<'_> {
                 self.fail(expr.into(), &[&value], INVALID_VALUE, "Null cannot be part of a string.");
                 nothing
             }
+            _ if !self.spend(value.size(), expr.span) => nothing,
             _ => {
                 let marks = value.marks;
                 self.converted(value, &Type::String, expr.into(), (INVALID_VALUE, "The value"))

@@ -111,7 +111,9 @@ impl Evaluator<'_> {
     }
 
     fn nearest_key(&self, value: &Value, name: &str) -> String {
+        const MOST_CANDIDATES: usize = 1000;
         match value.ty() {
+            _ if value.len() > MOST_CANDIDATES || self.failures.len() > MOST_CANDIDATES => String::new(),
             _ if self.quiet || self.discreet || value.marks.intersects(Marks::HIDDEN) => String::new(),
             Type::Object(attributes) => did_you_mean(name, attributes.iter().map(|attribute| &*attribute.name)),
             _ => did_you_mean(name, value.entries().unwrap_or_default().iter().map(|(key, _)| &**key)),

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::extent::Extent;
 use super::{Data, Entry, Lacking, Marks, Origin, Type, Value, stand_in};
 use crate::Str;
 
@@ -27,12 +28,15 @@ pub(super) struct Summary {
     pub has_unknown: bool,
     pub has_origin: bool,
     pub has_placeholder: bool,
+    /// Whether a null, an unknown or an empty collection has a type that could be of any size.
+    pub has_hollow: bool,
 }
 
 /// Answers that took a walk over the collection.
 #[derive(Debug, Default)]
 pub(super) struct Memo {
     pub ty: OnceCell<Type>,
+    pub extent: OnceCell<Extent>,
     /// The joined origins of the elements.
     pub origin: Cell<Option<Origin>>,
     /// The last conversions, by target type. `None` where none was needed.
@@ -49,8 +53,9 @@ pub(super) struct Memo {
 const WORTH_REMEMBERING: u32 = 24;
 
 impl Summary {
-    fn of<'a>(values: impl Iterator<Item = &'a Value>) -> Self {
-        values.fold(Summary { size: 1, depth: 1, ..Summary::default() }, |all, value| {
+    fn of<'a>(element_type: &Type, values: impl ExactSizeIterator<Item = &'a Value>) -> Self {
+        let has_hollow = values.len() == 0 && !is_leaf(element_type);
+        values.fold(Summary { size: 1, depth: 1, has_hollow, ..Summary::default() }, |all, value| {
             let one = value.summary();
             Summary {
                 size: all.size.saturating_add(one.size),
@@ -59,14 +64,23 @@ impl Summary {
                 has_unknown: all.has_unknown || one.has_unknown,
                 has_origin: all.has_origin || one.has_origin || value.origin != Origin::NONE,
                 has_placeholder: all.has_placeholder || one.has_placeholder,
+                has_hollow: all.has_hollow || one.has_hollow,
             }
         })
     }
 }
 
+fn is_leaf(ty: &Type) -> bool {
+    ty.is_primitive() || matches!(ty, Type::Dynamic)
+}
+
+fn is_deep(ty: &Type) -> bool {
+    !is_leaf(ty.element().unwrap_or(ty))
+}
+
 pub(super) fn sequence(element_type: Type, items: Vec<Value>) -> Rc<Collection<Value>> {
     Rc::new(Collection {
-        summary: Summary::of(items.iter()),
+        summary: Summary::of(&element_type, items.iter()),
         element_type,
         items,
         lacking: Lacking::Error,
@@ -81,7 +95,7 @@ pub(super) fn mapping(element_type: Type, mut items: Vec<Entry>) -> Rc<Collectio
         items.sort_by(|a, b| a.0.cmp(&b.0));
         items.dedup_by(|a, b| a.0 == b.0);
     }
-    let summary = Summary::of(items.iter().map(|(_, value)| value));
+    let summary = Summary::of(&element_type, items.iter().map(|(_, value)| value));
     Rc::new(Collection { summary, element_type, items, lacking: Lacking::Error, memo: OnceCell::new() })
 }
 
@@ -96,7 +110,9 @@ impl Value {
                 has_placeholder: &**text == stand_in::PLACEHOLDER,
                 ..leaf
             },
-            Data::Unknown(_) => Summary { has_unknown: true, ..leaf },
+            Data::Unknown(unknown) => Summary { has_unknown: true, has_hollow: is_deep(&unknown.ty), ..leaf },
+            Data::Number(number) => Summary { size: number.weight(), ..leaf },
+            Data::Null(ty) => Summary { has_hollow: is_deep(ty), ..leaf },
             _ => leaf,
         }
     }

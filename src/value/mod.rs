@@ -5,6 +5,7 @@ mod collection;
 mod convert;
 mod display;
 mod equality;
+mod extent;
 pub mod json;
 mod marks;
 mod number;
@@ -22,6 +23,7 @@ use std::rc::Rc;
 pub use collection::Collection;
 use collection::{mapping, sequence};
 pub use convert::{ConversionError, convert, shared_type};
+pub use extent::Extents;
 pub use marks::Marks;
 pub use number::{Number, NumberError};
 pub use open::Lacking;
@@ -170,7 +172,7 @@ impl Value {
         self.marks | self.summary().marks
     }
 
-    /// How many values this one holds, itself included, counting shared ones each time and long text by its length.
+    /// How many values this one holds, itself included, counting shared ones each time and long text or numbers by length.
     pub fn size(&self) -> usize {
         self.summary().size as usize
     }

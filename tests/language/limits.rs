@@ -6,7 +6,18 @@ use crate::scope::{outcome, with_samples};
 
 #[test]
 fn a_value_that_keeps_growing_is_refused() {
-    for step in [r#""${x}${x}""#, "[x, x]", "{ l = x, r = x }", "[x]", "x * x", "1 / (x * x)", "try([x, x], 1)"] {
+    for step in [
+        r#""${x}${x}""#,
+        "[x, x]",
+        "{ l = x, r = x }",
+        "[x]",
+        "x * x",
+        "1 / (x * x)",
+        "try([x, x], 1)",
+        "true ? null : [x, x]",
+        "slice(tolist([x]), 0, 0)",
+        "u_bool ? [x, x] : [x, x]",
+    ] {
         with_samples("1.15", |context, mut names| {
             names.0.push(("x".into(), Value::number(7)));
             let refusal = (0..300).find_map(|_| match names.evaluate(context, step) {

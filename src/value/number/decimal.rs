@@ -76,7 +76,8 @@ pub fn round(number: Digits, count: usize) -> Digits {
 /// The fewest digits that stay within half a unit in the last place.
 pub fn shortest(float: &Float, precision: u32) -> Digits {
     let exact = expand(&float.mantissa, float.exponent);
-    if float.is_zero() {
+    // Every precision tells apart all numbers of this few digits.
+    if exact.0.len() <= f64::DIGITS as usize {
         return exact;
     }
     let padding = (precision as usize + 1).saturating_sub(float.bits());

@@ -151,6 +151,13 @@ impl Number {
         matches!(self.magnitude, Magnitude::Infinite { .. })
     }
 
+    /// What it takes to print or compute with this number, where a machine word takes one.
+    pub(super) fn weight(&self) -> u32 {
+        let Magnitude::Large(float) = &self.magnitude else { return 1 };
+        let words = (float.top().unsigned_abs() / 64) as u32;
+        2 + float.bits() as u32 / 16 + words * words / 4
+    }
+
     pub(super) fn is_copy_of(&self, other: &Number) -> bool {
         self.precision == other.precision && self.is_negative() == other.is_negative() && self == other
     }
