@@ -1,7 +1,9 @@
 import { defineConfig } from "vite";
+import { manualPages } from "./manual.ts";
 
 export default defineConfig({
   base: "./",
+  plugins: [manualPages()],
   worker: { format: "es" },
   build: {
     target: "es2022",
@@ -11,8 +13,7 @@ export default defineConfig({
     assetsInlineLimit: 0,
     modulePreload: { polyfill: false },
     license: { fileName: "licences.md" },
-    // What the first plan needs comes in one file, and is not found piece by piece.
-    rolldownOptions: { output: { codeSplitting: { groups: [{ name: "playground", tags: ["$initial"] }] } } },
+    rolldownOptions: { input: ["index.html", "read-timing.html"], checks: { bundlerTimings: false } },
     reportCompressedSize: false,
     chunkSizeWarningLimit: 700,
   },

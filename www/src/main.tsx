@@ -16,5 +16,6 @@ import { restoreTheme } from "./theme.ts";
 import { Workspace } from "./work/workspace.ts";
 
 restoreTheme();
-const workspace = await Workspace.start(connect(startWorker));
-render(<App workspace={workspace} />, document.body.appendChild(document.createElement("div")));
+Workspace.start(connect(startWorker)).then((workspace) =>
+  render(<App workspace={workspace} />, document.body.appendChild(document.createElement("div"))),
+);

@@ -44,12 +44,16 @@ export async function showLive(host: HTMLElement, site: Site, signal: AbortSigna
   const root = host.shadowRoot ?? host.attachShadow({ mode: "open" });
   root.adoptedStyleSheets = [styles];
   const frame = document.createElement("div");
-  root.replaceChildren(frame);
+  const showCode = () => root.replaceChildren(document.createElement("slot"));
   const playground = host.getAttribute("playground") ?? site.playground;
-  render(
-    <Live session={session} scenario={scenario} editable={host.hasAttribute("editable")} playground={playground} />,
-    frame,
-  );
+  const editable = host.hasAttribute("editable");
+  try {
+    root.replaceChildren(frame);
+    render(<Live session={session} scenario={scenario} editable={editable} playground={playground} />, frame);
+  } catch (error) {
+    showCode();
+    throw error;
+  }
   const stop = effect(() => {
     const detail = session.latest.value?.report;
     queueMicrotask(() => detail && host.dispatchEvent(new CustomEvent("knownafter-plan", { detail, bubbles: true })));
@@ -57,7 +61,7 @@ export async function showLive(host: HTMLElement, site: Site, signal: AbortSigna
   signal.addEventListener("abort", () => {
     stop();
     render(null, frame);
-    root.replaceChildren(document.createElement("slot"));
+    showCode();
   });
 }
 

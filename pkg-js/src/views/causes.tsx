@@ -13,6 +13,7 @@ const QUESTIONS: Record<Explanation["effect"], [string, string]> = {
   replace: ["Why is", "replaced?"],
   delete: ["Why is", "destroyed?"],
   forget: ["Why is", "forgotten?"],
+  "no-change": ["Why is", "unchanged?"],
   "unknown-expansion": ["Why can", "not be planned?"],
 };
 

@@ -5,7 +5,8 @@
 import { accumulate, type Flags, type Overlay, overlayBetween, type Scenario } from "./scenario.ts";
 
 export const MOST_STEPS = 200;
-export const MOST_FILES = 5000;
+const MOST_FILES = 5000;
+const DEEPEST_PIN = 64;
 
 /** Its message is fit to show as it is. */
 export class FormatError extends Error {}
@@ -34,7 +35,7 @@ export function fromStored(json: string): Scenario {
   return {
     title: optional(stored.title, text),
     release: optional(stored.release, text),
-    pins: optional(stored.pins, (pins) => record(pins, object)),
+    pins: optional(stored.pins, (pins) => record(shallow(pins), object)),
     missingVariables: stored.missingVariables === "stand-in" ? "stand-in" : undefined,
     steps: accumulate(steps),
     current,
@@ -57,6 +58,16 @@ function readFlags(flags: Record<string, unknown>): Flags {
     destroy: optional(flags.destroy, flag),
     refresh: optional(flags.refresh, flag),
   };
+}
+
+/** A pin is any JSON, and writing it out again recurses. */
+function shallow(value: unknown): unknown {
+  let level = [value];
+  for (let depth = 0; level.length > 0; depth++) {
+    if (depth > DEEPEST_PIN) throw new FormatError(`It holds a pin nested more than ${DEEPEST_PIN} deep.`);
+    level = level.flatMap((item) => (typeof item === "object" && item !== null ? Object.values(item) : []));
+  }
+  return value;
 }
 
 function parse(json: string): unknown {

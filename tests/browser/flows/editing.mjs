@@ -1,0 +1,140 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import {
+  button,
+  deleteLine,
+  editor,
+  lacks,
+  lane,
+  linkTo,
+  newPage,
+  openPlayground,
+  planned,
+  planText,
+  replaceSource,
+  shows,
+  site,
+  tab,
+  verdict,
+} from "../page.mjs";
+
+const EMPTY = linkTo([{ "main.tf": "" }]);
+
+/** Makes the worker loop for ever on a source that says RUNAWAY, since the engine's own limits leave no such source. */
+async function withRunawayWorker(page) {
+  const trap = `addEventListener("message", ({ data }) => { while (JSON.stringify(data).includes("RUNAWAY")); });`;
+  await page.context().route(/\/worker-[^/]*\.js$/, async (route) => {
+    const response = await route.fetch();
+    await route.fulfill({ response, body: trap + (await response.text()) });
+  });
+}
+
+async function hoverOver(page, text) {
+  await page.locator(".editor[data-assisted]").waitFor();
+  await page.mouse.move(0, 0);
+  const { x, y } = await editor(page).evaluate((content, text) => {
+    const texts = document.createTreeWalker(content, NodeFilter.SHOW_TEXT);
+    while (!texts.nextNode().data.includes(text));
+    const range = new Range();
+    range.setStart(texts.currentNode, texts.currentNode.data.indexOf(text) + text.length - 2);
+    const box = range.getBoundingClientRect();
+    return { x: box.x, y: box.y + box.height / 2 };
+  }, text);
+  await page.mouse.move(x, y);
+}
+
+export default function editing() {
+  test("typing a depends_on moves a data source from plan to apply", async (t) => {
+    const page = await openPlayground(t, EMPTY);
+    await replaceSource(page, 'resource "terraform_data" "first" {}\ndata "external" "lookup" {\n  program = ["x"]\n}');
+    await shows(lane(page, "plan"), /data\.external\.lookup/);
+    await page.keyboard.press("ArrowLeft");
+    await page.keyboard.type("depends_on = [terraform_data.first]");
+    await page.keyboard.press("Escape");
+    await page.keyboard.press("Enter");
+    await shows(lane(page, "apply"), /data\.external\.lookup/);
+    await shows(page.locator(".badge"), /^apply$/);
+    assert.equal(await lane(page, "plan").count(), 0);
+  });
+
+  test("while the source is broken the last good plan stays, marked as stale", async (t) => {
+    const page = await openPlayground(t);
+    await deleteLine(page, 'resource "terraform_data" "server"');
+    await shows(page.locator(".engine-status"), /Stale/);
+    await shows(page.locator(".problems"), /Error: .*main\.tf:\d+/);
+    await page.locator(".cm-lintRange-error, .cm-lintPoint-error").first().waitFor({ state: "attached" });
+    await shows(planText(page), /server must be replaced/);
+    assert.equal(await button(page, "Apply").getAttribute("aria-disabled"), "true");
+    await page.keyboard.press("ControlOrMeta+z");
+    await lacks(page.locator(".engine-status"), /Stale/);
+  });
+
+  test("files and modules are added, renamed and deleted", async (t) => {
+    const page = await openPlayground(t, linkTo([{ "main.tf": 'module "m" {\n  source = "./m"\n}\n' }]));
+    const name = async (action, path) => {
+      await button(page, action).click();
+      await page.getByLabel("File path").fill(path);
+      await page.keyboard.press("Enter");
+    };
+    await name("Add a file", "main.tf");
+    await shows(page.getByRole("alert"), /already a file/);
+    await name("Add a file", "m/main.tf");
+    await replaceSource(page, 'resource "terraform_data" "inner" {}');
+    await shows(planText(page), /module\.m\.terraform_data\.inner will be created/);
+    await name("Rename this file", "top.tf");
+    await shows(planText(page), /# terraform_data\.inner will be created/);
+    await button(page, "Delete this file").click();
+    await lacks(page.locator(".file-tabs"), /top\.tf/);
+    await button(page, "Undo").click();
+    await shows(editor(page), /"inner"/);
+  });
+
+  test("completion offers types and arguments from the packs, and references", async (t) => {
+    const page = await openPlayground(t, EMPTY);
+    await page.locator(".editor[data-assisted]").waitFor();
+    const options = page.getByRole("listbox");
+    await editor(page).pressSequentially('resource "aws_sqs_q');
+    await shows(options, /aws_sqs_queue_policy/);
+    await replaceSource(page, 'variable "region" { default = "x" }\nresource "aws_vpc" "main" {\n\n}');
+    await page.keyboard.press("ArrowUp");
+    await page.keyboard.type("cidr_b");
+    await shows(options, /cidr_block\s*string · forces replacement/);
+    await options.getByRole("option").first().click();
+    await page.keyboard.type("var.r");
+    await shows(options, /var\.region/);
+  });
+
+  test("hover and the console show a value, or why it is unknown", async (t) => {
+    const page = await openPlayground(t);
+    await hoverOver(page, "image.content");
+    await shows(page.locator(".cm-tooltip"), /"debian-13"/);
+    await hoverOver(page, "key.content");
+    await shows(page.locator(".cm-tooltip"), /unknown until apply[\s\S]*depends_on/);
+    await tab(page, "Console");
+    await page.getByLabel("Expression").fill("upper(data.local_file.image.content)");
+    await shows(page.locator(".console"), /"DEBIAN-13"/);
+  });
+
+  test("a runaway evaluation is stopped, by hand or in time, and the page recovers", async (t) => {
+    const page = await newPage(t);
+    await withRunawayWorker(page);
+    await page.clock.install();
+    await page.goto(site.url);
+    await planned(page);
+    await replaceSource(page, "# RUNAWAY");
+    await button(page, "Stop").click();
+    await shows(page.locator(".engine-status"), /The engine was stopped\./);
+    await shows(planText(page), /server must be replaced/);
+
+    await button(page, "Try again").click();
+    await shows(
+      {
+        allInnerTexts: () => page.clock.fastForward(21_000).then(() => page.locator(".engine-status").allInnerTexts()),
+      },
+      /stopped after 20 seconds/,
+    );
+    await replaceSource(page, 'resource "terraform_data" "calm" {}');
+    await shows(planText(page), /terraform_data\.calm will be created/);
+    await shows(verdict(page), /No read waits/);
+  });
+}

@@ -1,0 +1,114 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { button, editor, lacks, lane, linkTo, openPlayground, planText, shows, tab, verdict } from "../page.mjs";
+
+export default function explaining() {
+  test("the page opens on a deferred read and the replacement that it causes", async (t) => {
+    const page = await openPlayground(t);
+    await shows(verdict(page), /1 read waits for apply, which causes 1 replacement/);
+    await shows(lane(page, "plan"), /data\.local_file\.image/);
+    await shows(lane(page, "apply"), /firewall[\s\S]*data\.local_file\.key[\s\S]*server/);
+    await shows(page.locator(".arrow-label"), /holds back: depends_on/);
+    await shows(page.locator(".badge"), /^plan\napply$/);
+    await shows(page.locator(".signs .sign"), /^~\n<=\n-\/\+$/);
+    await shows(planText(page), /terraform_data\.server must be replaced/);
+    await shows(page.locator(".legend"), /<= read during apply/);
+    await shows(page.locator(".chain .subject"), /server[\s\S]*local_file\.key[\s\S]*firewall\s*root cause/);
+  });
+
+  test("a card, a badge, a gutter symbol and a plan line each ask why, and a link jumps to its source", async (t) => {
+    const page = await openPlayground(t);
+    const question = page.locator(".question");
+    await lane(page, "plan").click();
+    await shows(question, /data\.local_file\.image read during plan/);
+    await page.locator(".badge.apply").click();
+    await shows(question, /data\.local_file\.key wait for apply/);
+    await page.locator(".signs .sign").first().click();
+    await shows(question, /firewall updated/);
+    await planText(page).getByText("# forces replacement").first().click();
+    await shows(question, /server replaced/);
+    await page.locator(".link button", { hasText: "main.tf:11" }).click();
+    await shows(page.locator(".spotlight"), /terraform_data\.firewall/);
+  });
+
+  test("every example in the gallery opens and is drawn", async (t) => {
+    const page = await openPlayground(t);
+    await button(page, "Examples").click();
+    await page.locator(".tile").first().waitFor();
+    const titles = await page.locator(".shelf:not(:last-child) .tile strong").allInnerTexts();
+    assert.ok(titles.length >= 12);
+    for (const title of titles) {
+      await page.locator(".tile", { hasText: title }).click();
+      await page.getByRole("heading", { name: title }).waitFor();
+      await page.locator('.results[aria-busy="false"][data-stale="false"] .card').first().waitFor();
+      await button(page, "Examples").click();
+    }
+  });
+
+  test("a large plan is drawn as the paths that matter", async (t) => {
+    const many = Array.from({ length: 60 }, (_, n) => n).map(
+      (n) => `resource "terraform_data" "user_${n}" { input = data.external.lookup[${n}].id }`,
+    );
+    const source = `resource "terraform_data" "root" {}
+      data "external" "lookup" {
+        count      = 300
+        program    = ["x"]
+        depends_on = [terraform_data.root]
+      }
+      ${many.join("\n")}`;
+    const page = await openPlayground(t, linkTo([{ "main.tf": source }]));
+    await shows(lane(page, "apply"), /data\.external\.lookup\[\*\]\s+300 ×/);
+    await shows(page.locator(".lane.apply .lane-title"), /others not drawn/);
+    assert.ok((await page.locator(".card").count()) <= 24);
+  });
+
+  test("a finding's fix is one click, and can be undone", async (t) => {
+    const page = await openPlayground(t, "#example=azure-location");
+    const before = await editor(page).innerText();
+    await tab(page, "Findings");
+    await shows(page.locator(".finding"), /A needless change/);
+    await page.locator('.fix button[aria-disabled="false"]').first().click();
+    await lacks(verdict(page), /replacement/);
+    await shows(page.locator(".panel"), /No traps found/);
+    await button(page, "Undo").click();
+    await shows(verdict(page), /1 replacement/);
+    assert.equal(await editor(page).innerText(), before);
+  });
+
+  test("the release picker replays the history, and releases compare side by side", async (t) => {
+    const page = await openPlayground(t, "#example=depends-on-in-0-12");
+    await shows(planText(page), /null_resource\.machine must be replaced/);
+    await page.getByLabel("Release", { exact: true }).selectOption("1.15.5");
+    await shows(planText(page), /No changes/);
+    await tab(page, "Releases");
+    await shows(page.locator(".table"), /null_resource\.machine/);
+    await shows(page.locator(".rules"), /depends_on/);
+    await shows(page.locator(".side pre").first(), /must be replaced/);
+    await shows(page.locator(".side pre").last(), /No changes/);
+  });
+
+  test("HTML in names, values and notes stays text", async (t) => {
+    const html = "<img src=x onerror=alert(1)><b>bold</b>";
+    const source = `resource "terraform_data" "a" {
+        for_each = toset(["${html}"])
+        input    = each.key
+      }
+      data "external" "b" {
+        for_each   = toset(["${html}"])
+        program    = ["x"]
+        depends_on = [terraform_data.a]
+      }`;
+    const steps = [
+      { files: { "main.tf": source, [`${html}.txt`]: html }, title: html, note: `\`${html}\` ${html}` },
+      { files: {} },
+    ];
+    const page = await openPlayground(t, linkTo([], { title: html, steps, current: 0 }));
+    for (const place of ["h1", ".note", ".steps", ".file-tabs", ".card", ".chain", ".plan-text"])
+      await shows(page.locator(place), /<img src=x onerror=alert\(1\)>/);
+    assert.equal(await page.locator('img[src="x"], b').count(), 0);
+    await button(page, "Apply").click();
+    await tab(page, "State");
+    await shows(page.locator(".state"), /<b>bold<\/b>/);
+    assert.equal(await page.locator('img[src="x"], b').count(), 0);
+  });
+}

@@ -1,0 +1,99 @@
+// One browser and one server for every flow, and the gestures that the flows share.
+import assert from "node:assert/strict";
+import { setTimeout as pause } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { deflateSync } from "node:zlib";
+import { launchBrowser, serveFolder } from "../support/browser.mjs";
+
+const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 60_000);
+
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+const browser = await launchBrowser();
+export const site = await serveFolder(`${ROOT}www/dist`, "/some/sub-path/");
+
+export async function closeAll() {
+  await browser.close();
+  await site.close();
+}
+
+/** A page in a fresh profile. The test fails on an uncaught error, or on a request to any origin but `origins`. */
+export async function newPage(t, { origins = [site.url], ...options } = {}) {
+  const context = await browser.newContext({
+    viewport: { width: 1440, height: 900 },
+    permissions: ["clipboard-read", "clipboard-write"],
+    ...options,
+  });
+  context.setDefaultTimeout(PATIENCE_MS);
+  const faults = [];
+  context.on("weberror", (error) => faults.push(error.error().stack));
+  context.on("request", (request) => {
+    const own = origins.some((url) => new URL(url).origin === new URL(request.url()).origin);
+    if (!own) faults.push(`a request to ${request.url()}`);
+  });
+  t.after(async () => {
+    await context.close();
+    assert.deepEqual(faults, []);
+  });
+  return context.newPage();
+}
+
+export async function openPlayground(t, address = "", options = {}) {
+  const page = await newPage(t, options);
+  await page.goto(site.url + address);
+  await planned(page);
+  return page;
+}
+
+/** Written by hand, so that the tests do not rest on the page's own encoder. */
+export function linkTo(steps, more = {}) {
+  const stored = { v: 1, current: steps.length - 1, steps: steps.map((files) => ({ files })), ...more };
+  return `#v1=${deflateSync(JSON.stringify(stored)).toString("base64url")}`;
+}
+
+export const planned = (page) => page.locator('.results[aria-busy="false"] .picture').waitFor();
+
+/** Retries an assertion until it holds. */
+export async function eventually(check) {
+  for (const deadline = Date.now() + PATIENCE_MS; ; await pause(50)) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}
+
+const textOf = async (locator) => (await locator.allInnerTexts()).join("\n");
+export const shows = (locator, pattern) => eventually(async () => assert.match(await textOf(locator), pattern));
+export const lacks = (locator, pattern) => eventually(async () => assert.doesNotMatch(await textOf(locator), pattern));
+
+export const button = (within, name) => within.getByRole("button", { name, exact: typeof name === "string" });
+export const tab = (page, name) => page.getByRole("tab", { name }).click();
+export const lane = (within, phase) => within.locator(`.lane.${phase} .card`);
+export const verdict = (within) => within.locator(".verdict");
+export const editor = (within) => within.locator(".cm-content");
+export const planText = (within) => within.locator(".plan-text");
+
+export async function replaceSource(within, text) {
+  await editor(within).focus();
+  const { keyboard } = editor(within).page();
+  await keyboard.press("ControlOrMeta+a");
+  await keyboard.insertText(text);
+}
+
+export async function deleteLine(within, text) {
+  await within.locator(".cm-line", { hasText: text }).click({ position: { x: 20, y: 8 } });
+  await editor(within).press("ControlOrMeta+Shift+k");
+}
+
+export const storage = (page) => page.evaluate(() => JSON.stringify({ ...localStorage, ...sessionStorage }));
+
+/** What the Share dialog puts on the clipboard. */
+export async function copied(page, what) {
+  await button(page, "Share").click();
+  await button(page, `Copy ${what}`).click();
+  await page.getByText("Copied").waitFor();
+  const said = await page.getByRole("dialog").innerText();
+  await page.keyboard.press("Escape");
+  return { text: await page.evaluate(() => navigator.clipboard.readText()), said };
+}
