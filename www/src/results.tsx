@@ -10,7 +10,6 @@ import type { Workspace } from "./work/workspace.ts";
 export function Results({ workspace }: { workspace: Workspace }) {
   const { session } = workspace;
   const run = session.shown.value;
-  const [gravest] = run?.report.rootCauses ?? [];
   return (
     <section class="results" aria-label="Results" aria-busy={session.busy.value} data-stale={session.stale.value}>
       <div class="run">
@@ -18,19 +17,6 @@ export function Results({ workspace }: { workspace: Workspace }) {
           <h2 class={`verdict${run && errorsOf(run.report).length > 0 ? " tone-delete" : ""}`} aria-live="polite">
             {run ? verdictOf(run.report) : "Planning…"}
           </h2>
-          {gravest?.location && session.hasSource(gravest.location) && (
-            <button
-              type="button"
-              class="root-cause"
-              title={gravest.message}
-              onClick={() => gravest.location && session.reveal(gravest.location)}
-            >
-              {gravest.message}{" "}
-              <span class="source-link">
-                {gravest.location.file}:{gravest.location.start.line}
-              </span>
-            </button>
-          )}
           <EngineStatus session={session} />
         </div>
         {run ? (

@@ -40,20 +40,21 @@ export function Causes({ session, report }: { session: Session; report: Report }
   const assumed = report.assumptions?.filter((assumption) => assumption.address === address) ?? [];
   const [before, after] = explanation ? QUESTIONS[explanation.effect] : ["About", ""];
   const chain: Link[] = explanation?.chain ?? (source ? [{ ...source, kind: "data", message: source.reason }] : []);
+  const root = report.rootCauses.find((cause) => cause.address === chain.at(-1)?.address);
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: a pane that scrolls must be reachable by keyboard.
     <section class="causes" aria-label="Chain of causes" tabIndex={0}>
-      {address ? (
+      {address !== undefined ? (
         <p class="question" aria-live="polite">
-          {before} <code>{address}</code> {after}
+          {before} {address ? <code>{address}</code> : "this"} {after}
         </p>
       ) : (
         <p class="nothing">Nothing here needs explaining. When something is read or changes, its causes show here.</p>
       )}
       {address && chain.length === 0 && <p class="nothing">The plan records no cause for it.</p>}
-      <Chain session={session} chain={chain} complete={!explanation?.incomplete} />
+      <Chain session={session} chain={chain} complete={!explanation?.incomplete} effects={root?.effects.length} />
       {explanation?.incomplete && <Aside kind="doubt" lead="The trail ends here." text={explanation.incomplete} />}
-      {explanation?.onlyBecauseDeferred && explanation.effect !== "deferred-read" && (
+      {explanation?.onlyBecauseDeferred && ["update", "replace"].includes(explanation.effect) && (
         <Aside kind="needless" lead="Only because a read waits." text="The value may well turn out the same." />
       )}
       {doubts.map((doubt) => (
@@ -74,20 +75,29 @@ function Aside({ kind, lead, text }: { kind: string; lead: string; text: string 
   );
 }
 
-export function Chain({ session, chain, complete }: { session: Session; chain: Link[]; complete: boolean }) {
+interface ChainProps {
+  session: Session;
+  chain: Link[];
+  /** Whether its last link is where it all started. */
+  complete: boolean;
+  /** How many reads and changes that last link is behind. */
+  effects?: number;
+}
+
+export function Chain({ session, chain, complete, effects = 0 }: ChainProps) {
   if (chain.length === 0) return null;
   return (
     <ol class="chain">
       {chain.map(({ address, kind, message, location }, index) => {
         const root = complete && index > 0 && index === chain.length - 1;
+        const leads = message.startsWith(`${address} `);
         const body = (
           <>
-            <span class="subject">
-              <code>{address}</code>
-              {root && <span class="tag">root cause</span>}
-            </span>
-            <span class="message">
-              <Prose text={message} /> {location && <span class="source-link">{placeOf(location)}</span>}
+            {leads && <code class="subject">{address}</code>}
+            <Prose text={leads ? message.slice(address.length) : message} />{" "}
+            <span class="place">
+              {location && <span class="source-link">{placeOf(location)}</span>}
+              {root && <span class="tag">root cause{effects > 1 && ` of ${effects} effects`}</span>}
             </span>
           </>
         );

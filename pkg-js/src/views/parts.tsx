@@ -1,6 +1,6 @@
 /** Small pieces that several views use. */
 import type { Location, PlanSymbol } from "../types.ts";
-import { SYMBOLS } from "./model/report.ts";
+import { codeAndProse, SYMBOLS } from "./model/report.ts";
 import type { Session } from "./model/session.ts";
 import { piecesOf } from "./plan-lines.ts";
 
@@ -8,9 +8,9 @@ export function Sign({ symbol }: { symbol: PlanSymbol }) {
   return <span class={`sign tone-${SYMBOLS[symbol].tone}`}>{symbol}</span>;
 }
 
-/** A sentence in which backticks mark code. */
+/** A sentence, with its addresses and whatever backticks mark set as code. */
 export function Prose({ text }: { text: string }) {
-  return <>{text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code>{part}</code> : part))}</>;
+  return <>{codeAndProse(text).map((part, index) => (index % 2 ? <code>{part}</code> : part))}</>;
 }
 
 /** Plan text, or a value, in Terraform's colours. */

@@ -81,10 +81,10 @@ export default function editing() {
     await name("Add a file", "m/main.tf");
     await replaceSource(page, 'resource "terraform_data" "inner" {}');
     await shows(planText(page), /module\.m\.terraform_data\.inner will be created/);
-    await name("Rename this file", "top.tf");
-    await shows(planText(page), /# terraform_data\.inner will be created/);
+    await name("Rename this file", "m/inner.tf");
+    await shows(page.locator(".file-tabs"), /^main\.tf\s+m\/inner\.tf$/);
     await button(page, "Delete this file").click();
-    await lacks(page.locator(".file-tabs"), /top\.tf/);
+    await lacks(page.locator(".file-tabs"), /inner\.tf/);
     await button(page, "Undo").click();
     await shows(editor(page), /"inner"/);
   });

@@ -13,7 +13,7 @@ export default function explaining() {
     await shows(page.locator(".signs .sign"), /^~\n<=\n-\/\+$/);
     await shows(planText(page), /terraform_data\.server must be replaced/);
     await shows(page.locator(".legend"), /<= read during apply/);
-    await shows(page.locator(".chain .subject"), /server[\s\S]*local_file\.key[\s\S]*firewall\s*root cause/);
+    await shows(page.locator(".link"), /server.*\s*main[\s\S]*local_file\.key[\s\S]*80 to 443[\s\S]*root cause/);
   });
 
   test("a card, a badge, a gutter symbol and a plan line each ask why, and a link jumps to its source", async (t) => {
@@ -25,7 +25,7 @@ export default function explaining() {
     await shows(question, /data\.local_file\.key wait for apply/);
     await page.locator(".signs .sign").first().click();
     await shows(question, /firewall updated/);
-    await planText(page).getByText("# forces replacement").first().click();
+    await planText(page).getByText("triggers_replace").click();
     await shows(question, /server replaced/);
     await page.locator(".link button", { hasText: "main.tf:11" }).click();
     await shows(page.locator(".spotlight"), /terraform_data\.firewall/);

@@ -68,7 +68,7 @@ export default function history() {
     await enter(page, "-target", "terraform_data.b");
     await lacks(applied, /terraform_data\.a/);
     await enter(page, "-replace", "");
-    await page.getByLabel("-destroy").check();
+    await page.getByRole("checkbox", { name: "-destroy" }).check();
     await shows(applied, /terraform_data\.b\s+destroyed/);
     await button(page, "Apply").click();
     await shows(applied, /terraform_data\.b\s+created/);

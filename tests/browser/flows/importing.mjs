@@ -88,7 +88,7 @@ export default function importing() {
     await shows(page.locator("h1"), /A real plan/);
     await shows(lane(page, "apply"), /data\.local_file\.key[\s\S]*server/);
     await drop(page, onDisk(t, { "main.tf": fixture("real-plan.tf") }));
-    await shows(page.locator(".chain"), /main\.tf:\d+[\s\S]*firewall\s*root cause/);
+    await shows(page.locator(".chain"), /main\.tf:\d+[\s\S]*firewall[\s\S]*root cause/);
     await assertKeptPrivate(page, /AAAAexample/, /firewall/);
   });
 

@@ -1,7 +1,14 @@
 /** A step and its plan as Markdown, for an issue thread. */
 
 import type { Explanation } from "knownafter";
-import { errorsOf, type Report, releaseName, timingOf, verdictOf } from "../../../pkg-js/src/views/model/report.ts";
+import {
+  codeAndProse,
+  errorsOf,
+  type Report,
+  releaseName,
+  timingOf,
+  verdictOf,
+} from "../../../pkg-js/src/views/model/report.ts";
 import { commandLine, orderedPaths, overlayBetween, type Scenario } from "../../../pkg-js/src/views/model/scenario.ts";
 import { actionsStart } from "../../../pkg-js/src/views/plan-lines.ts";
 
@@ -21,10 +28,8 @@ function code(text: string): string {
 
 const escaped = (text: string) => text.replace(/\s+/g, " ").replace(/[\\`*_[\]<>&|~#@!$]/g, "\\$&");
 
-/** A sentence in which backticks mark code. */
 const prose = (text: string) =>
-  text
-    .split(/`([^`]+)`/)
+  codeAndProse(text)
     .map((part, index) => (index % 2 ? code(part) : escaped(part)))
     .join("");
 
@@ -48,9 +53,7 @@ export function toMarkdown(scenario: Scenario, report: Report, explanation: Expl
   const reads = report.dataSources.map(
     (source) => `- ${code(source.address)} (${timingOf([source])}): ${prose(source.reason)}`,
   );
-  const causes = explanation?.chain.map(
-    ({ address, message }, index) => `${index + 1}. ${code(address)}: ${prose(message)}`,
-  );
+  const causes = explanation?.chain.map(({ message }, index) => `${index + 1}. ${prose(message)}`);
   const parts = [
     `### ${escaped(verdictOf(report))}`,
     ...steps,

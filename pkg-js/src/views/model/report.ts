@@ -44,11 +44,17 @@ export function timingOf(sources: Pick<DataSource, "readDuringPlan" | "readDurin
 
 const TELLING: Explanation["effect"][] = ["unknown-expansion", "replace", "deferred-read", "update", "plan-read"];
 
-/** The explanation to show before anything is chosen. */
+/** The resource that a read during plan did not wait for, although it takes a value from it. */
+export function outrun({ effect, chain }: Explanation): string | undefined {
+  const root = chain.at(-1);
+  return effect === "plan-read" && root?.kind === "resource" ? root.address : undefined;
+}
+
+/** The explanation to show before anything is chosen. What read timing caused comes first. */
 export function mostTelling(explanations: Explanation[]): Explanation | undefined {
-  const rank = ({ effect, onlyBecauseDeferred }: Explanation) => {
-    const place = TELLING.includes(effect) ? TELLING.indexOf(effect) : TELLING.length;
-    return onlyBecauseDeferred || place === 0 ? place - TELLING.length : place;
+  const rank = (explanation: Explanation) => {
+    const place = TELLING.includes(explanation.effect) ? TELLING.indexOf(explanation.effect) : TELLING.length;
+    return explanation.onlyBecauseDeferred || place === 0 || outrun(explanation) ? place - TELLING.length : place;
   };
   return explanations.reduce<Explanation | undefined>(
     (best, next) => (best && rank(best) <= rank(next) ? best : next),
@@ -74,6 +80,14 @@ export function verdictOf(report: Report): string {
   };
   const harm = [...needless("replace", "replacement"), ...needless("update", "update")].join(" and ");
   return `${counted(waiting, "read")} ${waiting === 1 ? "waits" : "wait"} for apply${harm && `, which causes ${harm}`}.`;
+}
+
+const CODE =
+  /(`[^`]+`|(?<![\w./"-])(?:module|data|var|local|[a-z\d]+_\w+)(?:\.[\p{L}\d_-]+|\[(?:\d+|\*|"(?:[^"\\]|\\.)*")\])+)/u;
+
+/** Splits a sentence so that every second part is code: an address, or what backticks mark. */
+export function codeAndProse(text: string): string[] {
+  return text.split(CODE).map((part, index) => (index % 2 && part.startsWith("`") ? part.slice(1, -1) : part));
 }
 
 export function releaseName(version: string): string {

@@ -1,6 +1,7 @@
 /** Places a scene's cards and arrows in two lanes, with time running down: first the plan, then the apply. */
 import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel, type Point } from "@dagrejs/dagre";
-import type { Card, Edge, Scene } from "./scene.ts";
+import type { Edge } from "./graph.ts";
+import type { Card, Scene } from "./scene.ts";
 
 export interface Box extends Point {
   width: number;
@@ -30,13 +31,13 @@ const BOUNDARY = "\0boundary";
 export function arrowText({ kind, label }: Edge): string {
   const short = label.length > 28 ? `${label.slice(0, 27)}…` : label;
   if (kind === "holds-back") return `holds back: ${short}`;
-  if (kind === "trigger") return short;
+  if (kind === "trigger" || kind === "outrun") return short;
   return `${kind === "unknown" ? "unknown" : "new value"}: ${short}`;
 }
 
 /** Text is not measured; these are the widths of an average character in the card's two fonts. */
 const widthOf = ({ name, caption }: Card) =>
-  Math.min(308, 58 + Math.ceil(Math.max(name.length * 7.25, caption.length * 5.7)));
+  Math.min(320, 58 + Math.ceil(Math.max(name.length * 7.25, caption.length * 5.7)));
 
 /** `room` is the width that there is, which only the cards without arrows can adapt to. */
 export function layOut(scene: Scene, room: number): Layout {
@@ -83,7 +84,11 @@ export function layOut(scene: Scene, room: number): Layout {
   const arrows = scene.edges.map((edge) => {
     const [upper, lower] = downwards(edge, scene);
     const { points = [], x = 0, y = 0 } = graph.edge(upper, lower);
-    const bends = points.slice(1, -1).map(place);
+    // An arrow runs straight through its label, so that its curves are not hidden behind it.
+    const bends = points
+      .slice(1, -1)
+      .flatMap((point) => (point.y === y ? [-5, 5].map((by) => ({ x: point.x, y: y + by })) : point))
+      .map(place);
     if (upper !== edge.from) bends.reverse();
     const route = [port(boxes.get(edge.from), bends[0]), ...bends, port(boxes.get(edge.to), bends.at(-1))];
     return { path: curveThrough(route), label: place({ x, y }) };
@@ -99,7 +104,7 @@ function downwards({ from, to }: Edge, scene: Scene): [string, string] {
 
 function rank(scene: Scene): Graph<GraphLabel, NodeLabel, EdgeLabel> {
   const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>();
-  graph.setGraph({ rankdir: "TB", nodesep: 16, edgesep: 6, ranksep: 26 });
+  graph.setGraph({ rankdir: "TB", nodesep: 16, edgesep: 6, ranksep: 28 });
   if (scene.linked.length === 0) return graph;
   for (const card of scene.linked) graph.setNode(card.id, { width: widthOf(card), height: CARD_HEIGHT });
   for (const edge of scene.edges) {

@@ -7,13 +7,21 @@ import { type Card, type Scene, sceneOf } from "./scene.ts";
 
 /** A wide picture shrinks this far, and then scrolls. */
 const LEAST_ZOOM = 0.8;
-const KINDS = ["holds-back", "unknown", "value", "trigger"];
+const SCROLL_BAR = 12;
+const KINDS = ["holds-back", "unknown", "value", "trigger", "outrun"];
 
 export function Picture({ session, report }: { session: Session; report: Report }) {
   const frame = useRef<HTMLElement>(null);
   const [room, setRoom] = useState(0);
+  const [headroom, setHeadroom] = useState(Infinity);
   useLayoutEffect(() => {
-    const measure = () => setRoom(frame.current?.clientWidth ?? 0);
+    const measure = () => {
+      if (!frame.current) return;
+      // The offset size does not change as scroll bars come and go, so they cannot set off a new layout.
+      setRoom(frame.current.offsetWidth);
+      // A frame that is not given its height grows to fit.
+      setHeadroom(getComputedStyle(frame.current).contain === "size" ? frame.current.offsetHeight : Infinity);
+    };
     const observer = new ResizeObserver(measure);
     if (frame.current) observer.observe(frame.current);
     measure();
@@ -23,11 +31,11 @@ export function Picture({ session, report }: { session: Session; report: Report 
   const explanation = session.explanation.value;
   const chosen = session.selection.value?.address ?? explanation?.address;
   const path = explanation?.chain.map(({ address }) => address) ?? [];
-  const scene = useMemo(() => sceneOf(report, chosen ? [chosen, ...path] : []), [report, chosen]);
+  const scene = useMemo(() => sceneOf(report, chosen !== undefined ? [chosen, ...path] : []), [report, chosen]);
   // Most edits leave the shape as it was, and laying it out is the costly part.
   const shape = JSON.stringify(scene, (key, value) => (key === "location" || key === "addresses" ? undefined : value));
-  const { width, height, boundary, boxes, arrows } = useMemo(() => layOut(scene, room), [shape, room]);
-  const zoom = Math.max(LEAST_ZOOM, Math.min(1, room / width));
+  const { width, height, boundary, boxes, arrows } = useMemo(() => layOut(scene, room - SCROLL_BAR), [shape, room]);
+  const zoom = Math.max(LEAST_ZOOM, Math.min(1, room / width, (headroom - 1) / height));
 
   useEffect(() => {
     const [pane, card] = [frame.current, frame.current?.querySelector<HTMLElement>(".card.chosen")];
@@ -44,7 +52,7 @@ export function Picture({ session, report }: { session: Session; report: Report 
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: a pane that scrolls must be reachable by keyboard.
     <section class="picture" ref={frame} aria-label="Picture of the run" tabIndex={0}>
-      <div class="canvas" style={{ width: `${width}px`, minHeight: `${height}px`, zoom: String(zoom) }}>
+      <div class="canvas" style={`--width:${width}px;min-height:${height}px;zoom:${zoom}`}>
         {(["plan", "apply"] as const).map((phase) => (
           <section
             key={phase}
@@ -54,7 +62,7 @@ export function Picture({ session, report }: { session: Session; report: Report 
           >
             <p class="lane-title">
               <strong>During {phase}</strong>
-              <span>{aside(phase, phase === "plan" ? "Results are known" : "Results are unknown in the plan")}</span>
+              <span>{aside(phase, phase === "plan" ? "Results are known" : "Results are not known yet")}</span>
             </p>
             {lane(phase)
               .map((card) => ({ card, box: boxes.get(card.id) ?? { x: 0, y: 0, width: 0, height: 0 } }))
@@ -65,7 +73,7 @@ export function Picture({ session, report }: { session: Session; report: Report 
                   card={card}
                   scene={scene}
                   chosen={chosen !== undefined && card.addresses.includes(chosen)}
-                  style={`left:${box.x}px;top:${box.y}px;width:${box.width}px;height:${box.height}px`}
+                  style={`--x:${box.x}px;top:${box.y}px;width:${box.width}px;height:${box.height}px`}
                   choose={() => {
                     session.selection.value = { address: card.address };
                   }}
@@ -98,7 +106,7 @@ export function Picture({ session, report }: { session: Session; report: Report 
             key={index}
             class={`arrow-label ${edge.kind}`}
             aria-hidden="true"
-            style={`left:${arrows[index]?.label.x}px;top:${arrows[index]?.label.y}px`}
+            style={`--x:${arrows[index]?.label.x}px;top:${arrows[index]?.label.y}px`}
           >
             {arrowText(edge)}
           </span>
@@ -118,7 +126,9 @@ interface CardProps {
 
 function CardButton({ card, scene, chosen, style, choose }: CardProps) {
   const waits = card.kind === "data" && card.phase === "apply";
-  const tone = card.kind === "data" ? card.phase : SYMBOLS[card.symbol].tone;
+  const tone = card.fails ? "delete" : card.kind === "data" ? card.phase : SYMBOLS[card.symbol].tone;
+  const blank = card.kind === "data" ? (waits ? "<=" : "✓") : "·";
+  const harmed = card.fails || (card.onlyBecauseDeferred && card.kind === "resource");
   const arrowsIn = scene.edges
     .filter(({ to }) => to === card.id)
     .map((edge) => `From ${scene.linked.find(({ id }) => id === edge.from)?.name}, ${arrowText(edge)}`);
@@ -131,11 +141,9 @@ function CardButton({ card, scene, chosen, style, choose }: CardProps) {
       aria-pressed={chosen}
       onClick={choose}
     >
-      <span class={`sign tone-${tone}`}>{card.symbol || (card.kind === "data" ? (waits ? "<=" : "✓") : "·")}</span>
+      <span class={`sign tone-${tone}`}>{card.fails ? "!" : card.symbol || blank}</span>
       <span class="name">{card.name}</span>
-      <span class={`caption${card.onlyBecauseDeferred && card.kind === "resource" ? " needless" : ""}`}>
-        {card.caption}
-      </span>
+      <span class={`caption${harmed ? " harmed" : ""}`}>{card.caption}</span>
     </button>
   );
 }

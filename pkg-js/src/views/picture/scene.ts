@@ -1,9 +1,6 @@
 /** Chooses what the picture shows: every read and every path between changes, cut down when they are too many. */
-import type { CauseGraph } from "../../types.ts";
 import { type Report, SYMBOLS } from "../model/report.ts";
-
-type GraphNode = CauseGraph["nodes"][number];
-export type Edge = CauseGraph["edges"][number];
+import { type Edge, type GraphNode, wholeGraph } from "./graph.ts";
 
 export interface Card extends GraphNode {
   /** Unique in its scene. */
@@ -33,10 +30,10 @@ const MODULE_PATH = new RegExp(`^(?:module\\.[^.[]+(?:${KEY.source}|\\[\\*\\])?\
 
 /** `focus` names the instances to keep in view at all costs, the most wanted first. */
 export function sceneOf(report: Report, focus: string[]): Scene {
-  const nodes = nodesOf(report);
+  const { nodes, edges: links } = wholeGraph(report);
   const cardOf = cardsFor(nodes, report);
   const edges = new Map<string, Edge>();
-  for (const edge of report.graph.edges) {
+  for (const edge of links) {
     const [from, to] = [cardOf.get(edge.from)?.id, cardOf.get(edge.to)?.id];
     const key = `${from}\n${to}`;
     if (from && to && from !== to && edges.get(key)?.kind !== "holds-back") edges.set(key, { ...edge, from, to });
@@ -62,29 +59,12 @@ export function sceneOf(report: Report, focus: string[]): Scene {
   };
 }
 
-/** The graph's nodes, then the reads and changes that are on no path. */
-function nodesOf({ graph, dataSources, changes }: Report): GraphNode[] {
-  const nodes = new Map(graph.nodes.map((node) => [node.address, node]));
-  const add = (node: Omit<GraphNode, "onlyBecauseDeferred">) => {
-    if (!nodes.has(node.address)) nodes.set(node.address, { ...node, onlyBecauseDeferred: false });
-  };
-  for (const { address, readDuringApply, readDuringPlan } of dataSources) {
-    if (readDuringApply) add({ address, kind: "data", symbol: "<=", phase: "apply" });
-    else if (readDuringPlan) add({ address, kind: "data", symbol: "", phase: "plan" });
-  }
-  for (const { address, symbol } of changes) {
-    if (symbol) add({ address, symbol, kind: symbol === "<=" ? "data" : "resource", phase: "apply" });
-  }
-  return [...nodes.values()];
-}
-
 function cardsFor(nodes: GraphNode[], report: Report): Map<string, Card> {
   const readEarly = new Set(report.dataSources.filter((it) => it.readDuringPlan).map(({ address }) => address));
-  const failing = new Set(report.diagnostics.filter((it) => it.severity === "error").map(({ address }) => address));
   const groups = new Map<string, GraphNode[]>();
   for (const node of nodes) {
     const block = nodes.length > MOST_UNGROUPED ? node.address.replace(KEY, "[*]") : node.address;
-    const id = [block, node.symbol, node.phase, node.onlyBecauseDeferred].join(" ");
+    const id = [block, node.symbol, node.phase, node.onlyBecauseDeferred, node.fails].join(" ");
     groups.get(id)?.push(node) ?? groups.set(id, [node]);
   }
   const cards = new Map<string, Card>();
@@ -92,10 +72,10 @@ function cardsFor(nodes: GraphNode[], report: Report): Map<string, Card> {
     const [first] = members as [GraphNode];
     const address = members.length > 1 ? first.address.replace(KEY, "[*]") : first.address;
     const module = MODULE_PATH.exec(address)?.[0] ?? "";
-    const name = address.slice(module.length) || address;
+    const name = address.slice(module.length) || address || "An expression";
     const caption = [
       members.length > 1 && `${members.length} ×`,
-      failing.has(first.address) ? "fails the plan" : fateOf(first, readEarly.has(first.address)),
+      first.fails ? "fails the plan" : fateOf(first, readEarly.has(first.address)),
       module && `· ${module.slice(0, -1)}`,
     ];
     const addresses = members.map((member) => member.address);
@@ -106,7 +86,10 @@ function cardsFor(nodes: GraphNode[], report: Report): Map<string, Card> {
 }
 
 function fateOf({ kind, phase, symbol, onlyBecauseDeferred }: GraphNode, readEarly: boolean): string {
-  if (kind === "resource") return SYMBOLS[symbol].outcome + (onlyBecauseDeferred ? " because a read waits" : "");
+  if (kind === "resource") {
+    const { outcome } = SYMBOLS[symbol];
+    return onlyBecauseDeferred ? `${outcome.replace(" in place", "")} because a read waits` : outcome;
+  }
   if (phase === "plan") return "read now";
   return readEarly ? "read now, and again at apply" : "read waits for apply";
 }
