@@ -4,12 +4,14 @@
 
 pub mod addr;
 pub mod api;
+pub mod check;
 pub mod compare;
 pub mod config;
 pub mod decode;
 pub mod diag;
 pub mod eval;
 pub mod explain;
+pub mod fix;
 pub mod funcs;
 pub mod graph;
 pub mod limits;

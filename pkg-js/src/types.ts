@@ -264,6 +264,8 @@ export interface Finding {
   chain: Link[];
   /** The best first. Each was simulated: the finding goes, and no new one comes. */
   fixes: Fix[];
+  /** The configuration is too large for `check` to try every edit. `fix` tries many more. */
+  untriedFixes?: boolean;
 }
 
 export interface Fix {

@@ -1,5 +1,6 @@
 //! The verbs, on plain data that mirrors `pkg-js/src/types.ts`. Knows nothing of WebAssembly.
 
+mod check;
 mod compare;
 mod evaluate;
 mod input;
@@ -13,6 +14,7 @@ use std::rc::Rc;
 
 use serde::Serialize;
 
+pub use check::{CheckResult, Finding, Fix, FixResult};
 pub use compare::CompareResult;
 pub use evaluate::EvaluateResult;
 pub use input::{Input, Part, VariableArgument};
@@ -70,6 +72,8 @@ impl Engine {
             "plan" => self.plan(input)?.into_json(),
             "apply" => to_json(&self.apply(&input)?),
             "why" => to_json(&self.why(input)?),
+            "check" => to_json(&self.check(&input)?),
+            "fix" => to_json(&self.fix(&input)?),
             "evaluate" => to_json(&self.evaluate(&input)?),
             "compare" => to_json(&self.compare(&input)?),
             "load" => to_json(&self.load(&input)?),

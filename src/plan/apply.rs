@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::moves::Moves;
 use super::resource::Task;
 use super::walk::{Outcome, Phase, Run, Walk};
-use super::{Action, Instance, Options, Plan};
+use super::{Action, Instance, Options, Plan, Timing};
 use crate::Str;
 use crate::addr::{InstanceAddr, Key, Mode};
 use crate::diag::Diagnostic;
@@ -84,9 +84,22 @@ impl Walk<'_> {
         planned: Option<&Instance>,
         object: &mut Option<Object>,
     ) -> Outcome {
-        let Some(planned) = planned else {
-            instance.after = object.as_ref().map_or_else(Value::failed, |object| object.value.clone());
-            return Ok(());
+        let unforeseen;
+        let planned = match (planned, &object) {
+            (Some(planned), _) => planned,
+            (None, None) if self.options.what_if.is_some() => {
+                let timing = Some(Timing { deferred: true, ..Timing::default() });
+                unforeseen = Instance {
+                    action: Action::Create,
+                    timing,
+                    ..Instance::new(task.address.clone(), None, instance.provider.clone())
+                };
+                &unforeseen
+            }
+            (None, object) => {
+                instance.after = object.as_ref().map_or_else(Value::failed, |object| object.value.clone());
+                return Ok(());
+            }
         };
         let is_deferred = planned.timing.as_ref().is_some_and(|timing| timing.deferred || timing.failed);
         instance.after = match (task.address.resource.mode, planned.action) {
@@ -108,7 +121,10 @@ impl Walk<'_> {
                     instance.after = Value::failed();
                     return Ok(());
                 }
-                self.read(task, &config, planned.timing.as_ref().and_then(|timing| timing.last_result.as_ref()))?
+                let first_problem = self.plan.diagnostics.len();
+                let result =
+                    self.read(task, &config, planned.timing.as_ref().and_then(|timing| timing.last_result.as_ref()));
+                result.or_else(|_| self.imagine_result(task, &config, first_problem))?
             }
             _ => planned.after.clone(),
         };

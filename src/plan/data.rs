@@ -1,7 +1,7 @@
 //! When a data source is read: during plan, or not until apply.
 
 use super::resource::Task;
-use super::walk::{Outcome, Phase, Walk};
+use super::walk::{Failed, Outcome, Phase, Walk};
 use super::{Action, ActionReason, Hold, Instance, Route, Timing};
 use crate::provider::Preset;
 use crate::release::Rule;
@@ -23,7 +23,8 @@ impl Walk<'_> {
         let verdict = match self.phase {
             Phase::Refresh => self.in_refresh(task, &timing, held.is_some()),
             Phase::Plan { refreshed } if self.has(Rule::RefreshPhase) => {
-                timing.read_during_plan = refreshed.contains(task.address);
+                timing.read_during_plan = refreshed.contains_key(task.address);
+                timing.failed = refreshed.get(task.address) == Some(&true);
                 self.after_refresh(task, &mut timing, &instance.config, held.as_ref())
             }
             _ => {
@@ -38,13 +39,14 @@ impl Walk<'_> {
                 self.defer(task, instance, &mut timing);
             }
             (Verdict::Read, held) => {
+                let first_problem = self.plan.diagnostics.len();
                 let result = self.read(task, &instance.config, held.as_ref());
                 let again = self.has(Rule::ReadsInPlanPhase) && !matches!(self.phase, Phase::Refresh);
                 let is_news = result.as_ref().ok() != held.as_ref();
                 timing.read_during_plan |= !again || is_news;
                 (timing.failed, timing.last_result) = (result.is_err(), held);
                 instance.timing = Some(timing.clone());
-                instance.after = result?;
+                instance.after = result.or_else(|Failed| self.imagine_result(task, &instance.config, first_problem))?;
                 if task.resource.declaration.block.check.is_some() {
                     (instance.action, instance.reason) = (Action::Read, Some(ActionReason::ReadBecauseCheckNested));
                 } else if again && is_news {
@@ -66,6 +68,16 @@ impl Walk<'_> {
         let preset = Preset { pin: self.pin(task.address), stored };
         let result = self.subject(task).read(config, &preset, &mut self.world);
         self.answer(task, result)
+    }
+
+    /// In a thought experiment a failed read is only a warning, and gives stand-ins.
+    pub fn imagine_result(&mut self, task: &Task, config: &Value, first_problem: usize) -> Outcome<Value> {
+        self.options.what_if.as_ref().ok_or(Failed)?;
+        self.demote_errors_from(first_problem);
+        let awaited = self.subject(task).deferred(config);
+        Ok(awaited.map_children(&mut |_, value| {
+            if value.is_unknown() { Value::stand_in(&value.ty()).marked(value.marks) } else { value.clone() }
+        }))
     }
 
     fn defer(&self, task: &Task, instance: &mut Instance, timing: &mut Timing) {

@@ -75,7 +75,9 @@ impl Walk<'_> {
             {
                 return Ok(None);
             }
-            Err(Problem::Unknown) => return Err(self.unknown_expansion(address(), argument, expr.span, value)),
+            Err(Problem::Unknown) => {
+                return self.unknown_expansion(address(), argument, expr.span, value).map(|()| None);
+            }
         };
         if value.is_stand_in() {
             let address = address();
@@ -94,7 +96,7 @@ impl Walk<'_> {
         })
     }
 
-    fn unknown_expansion(&mut self, address: String, argument: &'static str, span: Span, value: Value) -> Failed {
+    fn unknown_expansion(&mut self, address: String, argument: &'static str, span: Span, value: Value) -> Outcome {
         let mut problem = Diagnostic::error(
             format!("Invalid {argument} argument"),
             format!("The {argument} of {address} is not known until apply, so the plan cannot tell which instances there will be."),
@@ -102,7 +104,7 @@ impl Walk<'_> {
         .at(span);
         problem.address = Some(address.clone());
         self.plan.unknown_expansions.push(UnknownExpansion { address, argument, span, value });
-        self.report(problem)
+        if self.options.what_if.is_some() { Ok(()) } else { Err(self.report(problem)) }
     }
 
     fn indexes(&self, value: &Value) -> Result<Vec<(Key, Each)>, Problem> {

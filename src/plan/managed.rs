@@ -69,11 +69,14 @@ impl Walk<'_> {
                 (change.after, change.replace_paths, change.doubts);
             self.note_assumed_arguments(task, instance);
         }
+        let what_if = self.options.what_if.as_ref();
         let reason = if tainted {
             ActionReason::ReplaceBecauseTainted
         } else if instance.triggered_by.is_some() {
             ActionReason::ReplaceByTriggers
-        } else if self.options.replace.contains(task.address) {
+        } else if self.options.replace.contains(task.address)
+            || what_if.is_some_and(|what_if| what_if.replaced.contains(&task.resource.node))
+        {
             ActionReason::ReplaceByRequest
         } else if !instance.replace_paths.is_empty() {
             ActionReason::ReplaceBecauseCannotUpdate
@@ -81,7 +84,8 @@ impl Walk<'_> {
             let secret_parts = |value: &Value| value.marked_paths(Marks::SENSITIVE);
             let same =
                 instance.after == instance.before && secret_parts(&instance.after) == secret_parts(&instance.before);
-            instance.action = if same { Action::NoOp } else { Action::Update };
+            let touched = what_if.is_some_and(|what_if| what_if.touched.contains(&task.resource.node));
+            instance.action = if same && !touched { Action::NoOp } else { Action::Update };
             return Ok(());
         };
         instance.action = if task.create_before_destroy { Action::CreateThenDelete } else { Action::DeleteThenCreate };
@@ -95,7 +99,7 @@ impl Walk<'_> {
     pub fn allow_destroy(&mut self, instance: &Instance) -> Outcome {
         match instance.protection() {
             // The ordinary plan that a destroy plan starts with changes nothing.
-            Some(problem) if !self.options.destroy => Err(self.report(problem)),
+            Some(problem) if !self.options.destroy && self.options.what_if.is_none() => Err(self.report(problem)),
             _ => Ok(()),
         }
     }

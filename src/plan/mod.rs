@@ -22,7 +22,7 @@ mod walk;
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use apply::{Applied, apply};
 pub use model::*;
@@ -30,7 +30,7 @@ pub use model::*;
 use crate::Str;
 use crate::addr::{InstanceAddr, Mode, Pattern};
 use crate::diag::{Diagnostic, Span, has_errors};
-use crate::graph::Graph;
+use crate::graph::{Graph, NodeId};
 use crate::release::Rule;
 use crate::source::Sources;
 use crate::state::State;
@@ -52,6 +52,19 @@ pub struct Options {
     pub destroy: bool,
     pub refresh: bool,
     pub probe: Option<Probe>,
+    pub what_if: Option<WhatIf>,
+}
+
+/// Makes the plan a thought experiment. It then goes on past a failed read or an unknown `count`, which it records,
+/// and its apply also does what the plan could not foresee.
+#[derive(Clone, Default)]
+pub struct WhatIf {
+    /// The state counts as holding something even if it is empty, which matters up to 0.13.
+    pub beside_a_deployment: bool,
+    /// These resources' nodes have an update pending that changes no value.
+    pub touched: Rc<FxHashSet<NodeId>>,
+    /// These are replaced.
+    pub replaced: Rc<FxHashSet<NodeId>>,
 }
 
 /// An expression to evaluate once the plan is made.
@@ -74,6 +87,7 @@ impl Default for Options {
             destroy: false,
             refresh: true,
             probe: None,
+            what_if: None,
         }
     }
 }
@@ -128,7 +142,8 @@ impl Run<'_> {
                 .instances
                 .into_iter()
                 .filter(|instance| instance.timing.as_ref().is_some_and(|timing| timing.read_during_plan));
-            refreshed = reads.map(|instance| instance.address).collect();
+            refreshed =
+                reads.map(|instance| (instance.address, instance.timing.is_some_and(|timing| timing.failed))).collect();
             state = refresh.prior_state;
             // The origins are ids in the refresh's own arena.
             for object in state.objects.iter_mut().filter(|object| object.address.resource.mode == Mode::Data) {
@@ -143,7 +158,7 @@ impl Run<'_> {
     fn validated(&self, (mut plan, evaluated): (Plan, Vec<bool>)) -> Plan {
         let over_limit = plan.diagnostics.iter().any(|problem| problem.summary == Diagnostic::LIMIT_EXCEEDED);
         let evaluated = if plan.failed() { &[] } else { &evaluated[..] };
-        if !over_limit && (evaluated.is_empty() || evaluated.contains(&false)) {
+        if !over_limit && self.options.what_if.is_none() && (evaluated.is_empty() || evaluated.contains(&false)) {
             let diagnostics = self.validate(evaluated);
             if has_errors(&diagnostics) {
                 plan.diagnostics = diagnostics;

@@ -73,7 +73,8 @@ impl Objects {
 impl Walk<'_> {
     pub fn take_in(&mut self, mut objects: Vec<Object>) {
         let graph = self.graph;
-        self.stored.is_empty = objects.is_empty();
+        self.stored.is_empty =
+            objects.is_empty() && !self.options.what_if.as_ref().is_some_and(|what_if| what_if.beside_a_deployment);
         self.stored.by_node.resize_with(graph.nodes.len(), Vec::new);
         objects.sort_by(|a, b| (&a.address, &a.deposed).cmp(&(&b.address, &b.deposed)));
         let no_provider = Value::null(Type::Dynamic);

@@ -37,9 +37,9 @@ pub(super) enum Phase<'a> {
     },
     /// Up to 0.13: the new configuration against the old objects.
     Refresh,
-    /// `refreshed` are the data instances that the refresh phase read.
+    /// `refreshed` are the data instances that the refresh phase read, and whether each read failed.
     Plan {
-        refreshed: &'a FxHashSet<InstanceAddr>,
+        refreshed: &'a FxHashMap<InstanceAddr, bool>,
     },
     Apply {
         planned: &'a FxHashMap<&'a InstanceAddr, &'a Instance>,
@@ -303,11 +303,16 @@ impl<'a> Walk<'a> {
         let scope = ModuleScope { walk: self, place };
         let mut evaluator = Evaluator::new(self.context, &scope);
         let value = work(&mut evaluator);
-        let diagnostics = evaluator.diagnostics;
+        let mut diagnostics = evaluator.diagnostics;
         if diagnostics.is_empty() {
             return Ok(value);
         }
         for (span, value) in self.context.dotted_keys.take() {
+            if self.options.what_if.is_some() {
+                diagnostics.retain(|problem| {
+                    problem.span.is_none_or(|at| at.file != span.file || at.start < span.start || at.end > span.end)
+                });
+            }
             let address = self
                 .current
                 .as_ref()

@@ -1,0 +1,155 @@
+//! `check` and `fix`.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::input::Opened;
+use super::{Engine, Error, Input, Outcome};
+use crate::check::{self, Harm, Hazard, Survey};
+use crate::explain::Link;
+use crate::fix::{self, Allowance};
+use crate::project::Project;
+use crate::source::Location;
+use crate::state::State;
+
+/// How many blocks and instances may be simulated to prove fixes. `check` has to keep up with typing; `fix` need not.
+const CHECK_EFFORT: usize = 1_000;
+const FIX_EFFORT: usize = 300_000;
+
+#[derive(Serialize)]
+pub struct CheckResult {
+    #[serde(flatten)]
+    pub outcome: Outcome,
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Finding {
+    pub rule: Hazard,
+    pub severity: Harm,
+    pub message: String,
+    pub location: Option<Location>,
+    pub trigger: String,
+    pub affected: Vec<String>,
+    pub chain: Vec<Link>,
+    pub fixes: Vec<Fix>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub untried_fixes: bool,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Fix {
+    pub kind: &'static str,
+    pub title: String,
+    pub files: BTreeMap<String, String>,
+    pub gives_up: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct FixResult {
+    #[serde(flatten)]
+    pub outcome: Outcome,
+    pub files: BTreeMap<String, String>,
+    pub diff: String,
+    pub applied: Vec<AppliedFix>,
+    pub remaining: Vec<Finding>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct AppliedFix {
+    pub rule: Hazard,
+    pub title: String,
+    pub gives_up: Vec<String>,
+}
+
+impl Engine {
+    pub fn check(&mut self, input: &Input) -> Result<CheckResult, Error> {
+        let opened = self.open(input)?;
+        let (survey, outcome) = opened.survey();
+        let allowance = Allowance::new(CHECK_EFFORT, &opened.project, &survey);
+        Ok(CheckResult { outcome, findings: with_fixes(&opened.project, &opened.state, &survey, &allowance) })
+    }
+
+    /// Applies proven fixes one after another, each to the result of the last.
+    pub fn fix(&mut self, input: &Input) -> Result<FixResult, Error> {
+        let opened = self.open(input)?;
+        let (mut survey, outcome) = opened.survey();
+        let allowance = Allowance::new(FIX_EFFORT, &opened.project, &survey);
+        let (mut project, mut files, mut applied) = (opened.project.clone(), BTreeMap::new(), Vec::new());
+        // The findings up to here have no fix to apply. Each fix removes at least the one that it was for.
+        let mut position = 0;
+        while let Some(finding) = survey.findings.get(position) {
+            let mut fixes: Vec<_> = Vec::new();
+            for fix in fix::proven(&project, &opened.state, &survey, finding, &allowance) {
+                fixes.push(fix);
+                if fixes.last().is_some_and(|fix| fix.gives_up.is_empty()) {
+                    break;
+                }
+            }
+            let best = fixes
+                .into_iter()
+                .min_by_key(|fix| fix.gives_up.len())
+                .filter(|fix| fix.gives_up.is_empty() || input.give_up_ordering);
+            let Some(best) = best else {
+                position += 1;
+                continue;
+            };
+            applied.push(AppliedFix { rule: finding.hazard, title: best.title, gives_up: best.gives_up });
+            files.extend(best.files);
+            (project, survey) = (best.project, best.survey);
+        }
+        let diff = files.iter().map(|(path, text)| unified_diff(path, input.files.get(path), text)).collect();
+        Ok(FixResult {
+            outcome,
+            files,
+            diff,
+            applied,
+            remaining: with_fixes(&project, &opened.state, &survey, &allowance),
+        })
+    }
+}
+
+impl Opened<'_> {
+    fn survey(&self) -> (Survey, Outcome) {
+        let survey = match &self.problems[..] {
+            [] => check::survey(&self.project, &self.state),
+            problems => Survey { findings: Vec::new(), diagnostics: problems.to_vec(), deployment: None },
+        };
+        let outcome = Outcome::new(&self.project.graph, &self.project.sources, &survey.diagnostics);
+        (survey, outcome)
+    }
+}
+
+fn with_fixes(project: &Project, state: &State, survey: &Survey, allowance: &Allowance) -> Vec<Finding> {
+    let describe = |finding: &check::Finding| {
+        let proven = fix::proven(project, state, survey, finding, allowance);
+        let mut fixes: Vec<_> = proven
+            .map(|fix| Fix { kind: fix.kind, title: fix.title, files: fix.files, gives_up: fix.gives_up })
+            .collect();
+        fixes.sort_by_key(|fix| fix.gives_up.len());
+        Finding {
+            rule: finding.hazard,
+            severity: finding.harm,
+            message: finding.message.clone(),
+            location: project.sources.locate(finding.span),
+            trigger: finding.trigger.clone(),
+            affected: finding.affected.clone(),
+            chain: finding.chain.clone(),
+            untried_fixes: fixes.is_empty() && !finding.faults.is_empty() && allowance.is_spent(),
+            fixes,
+        }
+    };
+    survey.findings.iter().map(describe).collect()
+}
+
+fn unified_diff(path: &str, old: Option<&String>, new: &str) -> String {
+    let old_name = if old.is_some() { format!("a/{path}") } else { "/dev/null".into() };
+    similar::TextDiff::from_lines(old.map_or("", String::as_str), new)
+        .unified_diff()
+        .header(&old_name, &format!("b/{path}"))
+        .to_string()
+}

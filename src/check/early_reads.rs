@@ -1,0 +1,172 @@
+//! `early-read`: a lookup that runs during plan although what it looks for is still to be created or changed.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::experiments::{Lab, with_ids};
+use super::lookups::{self, Name};
+use super::traces::{Users, addresses, attributes_behind};
+use super::{Fault, Finding, Harm, Hazard, subject};
+use crate::Str;
+use crate::addr::{InstanceId, Mode};
+use crate::explain::Link;
+use crate::graph::NodeId;
+use crate::plan::{Action, Instance, Plan};
+
+/// How a read is tied to an object with a pending change.
+struct Tie {
+    object: InstanceId,
+    /// The object's attribute that the read takes or repeats. `None` when the block only mentions the object.
+    attribute: Option<Str>,
+}
+
+pub(super) fn find(lab: &Lab, plan: &Plan, when: &str, findings: &mut Vec<Finding>) {
+    let is_early = |instance: &Instance| {
+        instance.address.resource.mode == Mode::Data
+            && instance
+                .timing
+                .as_ref()
+                .is_some_and(|timing| timing.read_during_plan && (!timing.deferred || timing.failed))
+    };
+    let reads: Vec<_> = with_ids(plan).filter(|(_, instance)| is_early(instance)).collect();
+    if reads.is_empty() {
+        return;
+    }
+    let pending = PendingObjects::new(lab, plan);
+    let mut by_block: BTreeMap<usize, (Tie, Vec<InstanceId>)> = BTreeMap::new();
+    for (id, read) in reads {
+        if let (Some(block), Some(tie)) = (lab.resource_of(read), pending.tie(read)) {
+            by_block.entry(block).or_insert((tie, Vec::new())).1.push(id);
+        }
+    }
+    if by_block.is_empty() {
+        return;
+    }
+    let (explainer, users) = (lab.explainer(plan), Users::new(plan));
+    for (block, (tie, reads)) in by_block {
+        let (object, read) = (plan.instance(tie.object), plan.instance(reads[0]));
+        let fails = read.timing.as_ref().is_some_and(|timing| timing.failed);
+        let (event, outcome) = match object.action {
+            _ if fails => ("is created", "The read fails, and the plan with it."),
+            Action::Read => ("is read", "depends_on waits only for changes to managed resources."),
+            Action::Create => {
+                ("is created", "It may fail or find nothing, and after a later change it finds the old object.")
+            }
+            _ => ("is changed", "It finds the old object."),
+        };
+        let mut affected = addresses(plan, &reads);
+        let message = format!(
+            "{} during plan, before {} {event}. {outcome}",
+            subject(&affected, "is read", "are read"),
+            object.address
+        );
+        affected.extend(addresses(plan, &users.of(plan, &reads)));
+        let mut chain: Vec<Link> = explainer.explain(&reads[..1], None).remove(0).chain;
+        if chain.last().is_none_or(|last| last.address != object.address.to_string()) {
+            chain.truncate(1);
+            chain.extend(explainer.explain(&[tie.object], None).remove(0).chain);
+        }
+        findings.push(Finding {
+            hazard: Hazard::EarlyRead,
+            harm: if fails || object.action == Action::Create { Harm::Error } else { Harm::Warning },
+            message,
+            span: lab.graph().resources[block].declaration.block.header,
+            trigger: when.into(),
+            affected,
+            chain,
+            faults: lab
+                .resource_of(object)
+                .map(|object| Fault::Early { read: block, object, attribute: tie.attribute })
+                .into_iter()
+                .collect(),
+        });
+    }
+}
+
+struct PendingObjects<'a> {
+    lab: &'a Lab<'a>,
+    plan: &'a Plan,
+    by_name: FxHashMap<Name<'a>, (InstanceId, Str)>,
+    /// The first instance with a change, or a deferred read, of each block.
+    by_node: FxHashMap<NodeId, InstanceId>,
+}
+
+impl<'a> PendingObjects<'a> {
+    fn new(lab: &'a Lab<'a>, plan: &'a Plan) -> Self {
+        let (mut by_name, mut by_node) = (FxHashMap::default(), FxHashMap::default());
+        for (id, instance) in with_ids(plan).filter(|(_, instance)| is_pending(instance)) {
+            if let Some(node) = lab.node_of(instance) {
+                by_node.entry(node).or_insert(id);
+            }
+            if instance.timing.is_none() {
+                by_name.extend(lookups::names(instance).into_iter().map(|(name, argument)| (name, (id, argument))));
+            }
+        }
+        PendingObjects { lab, plan, by_name, by_node }
+    }
+
+    fn tie(&self, read: &Instance) -> Option<Tie> {
+        if !lookups::is_lookup(&read.address.resource.type_name) {
+            return self.ignored_depends_on(read);
+        }
+        self.same_name(read)
+            .or_else(|| self.taken_attribute(read))
+            .or_else(|| self.ignored_depends_on(read))
+            .or_else(|| self.mentioned(read))
+    }
+
+    fn same_name(&self, read: &Instance) -> Option<Tie> {
+        let mut named = lookups::names(read).into_iter().filter_map(|(name, _)| self.by_name.get(&name));
+        let (object, attribute) = named.find(|(object, _)| lookups::agree(read, self.plan.instance(*object)))?;
+        Some(Tie { object: *object, attribute: Some(attribute.clone()) })
+    }
+
+    fn taken_attribute(&self, read: &Instance) -> Option<Tie> {
+        let is_sought = |(id, attribute): &(InstanceId, Str)| {
+            let object = self.plan.instance(*id);
+            // A name made by the random provider and its like is not an object to look for.
+            let is_object =
+                object.timing.is_none() && !matches!(&*object.provider.source.name, "random" | "time" | "tls");
+            is_object && is_pending(object) && lookups::looks_for(read, object, attribute)
+        };
+        attributes_behind(self.plan, &read.config)
+            .into_iter()
+            .find(is_sought)
+            .map(|(object, attribute)| Tie { object, attribute: Some(attribute) })
+    }
+
+    /// The block asks to wait for something, and the release does not make it.
+    fn ignored_depends_on(&self, read: &Instance) -> Option<Tie> {
+        let declaration = read.declaration.as_ref()?;
+        let entries = &declaration.block.depends_on.entries;
+        self.first_pending(read, |span| entries.iter().any(|(_, entry)| *entry == span), |_| true)
+    }
+
+    /// On old releases a reference such as `a.b.count` gives no reason to wait.
+    fn mentioned(&self, read: &Instance) -> Option<Tie> {
+        self.first_pending(read, |_| true, |object| object.timing.is_none() && lookups::looks_for(read, object, "name"))
+    }
+
+    fn first_pending(
+        &self,
+        read: &Instance,
+        is_wanted: impl Fn(crate::diag::Span) -> bool,
+        fits: impl Fn(&Instance) -> bool,
+    ) -> Option<Tie> {
+        let mentions =
+            self.lab.graph().nodes[self.lab.node_of(read)?].mentions.iter().filter(|mention| is_wanted(mention.span));
+        let mut objects = mentions.filter_map(|mention| self.by_node.get(&mention.node).copied());
+        let is_beside = |object: &Instance| object.address.module == read.address.module;
+        objects
+            .find(|&id| is_beside(self.plan.instance(id)) && fits(self.plan.instance(id)))
+            .map(|object| Tie { object, attribute: None })
+    }
+}
+
+fn is_pending(instance: &Instance) -> bool {
+    match &instance.timing {
+        Some(timing) => timing.deferred,
+        None => matches!(instance.action, Action::Create | Action::Update) || instance.action.is_replace(),
+    }
+}

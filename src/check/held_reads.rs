@@ -1,0 +1,235 @@
+//! `needless-change`: what is disturbed when a read is held back, or a template is made again, although no value changes.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::experiments::{Deployment, Lab, with_ids};
+use super::traces::{addresses, attributes_behind};
+use super::{Fault, Finding, Harm, Hazard, listed, lookups, subject, unknowns};
+use crate::addr::{InstanceAddr, InstanceId, Mode};
+use crate::diag::Span;
+use crate::explain::{Cause, Explainer};
+use crate::graph::NodeId;
+use crate::plan::{Action, Hold, Instance, Plan, Route};
+use crate::release::Rule;
+
+/// An instance that many lines disturb is put down to the first few.
+const MOST_LINES: usize = 4;
+
+pub(super) fn find(lab: &Lab, deployment: &Deployment, findings: &mut Vec<Finding>) {
+    let graph = lab.graph();
+    let restless: FxHashSet<_> = deployment.restless().filter_map(|instance| lab.node_of(instance)).collect();
+    let mut watched = vec![graph.release.has(Rule::OnlyNamedInstancesDefer); graph.nodes.len()];
+    let mut far = vec![false; graph.nodes.len()];
+    for watch in (0..graph.resources.len())
+        .filter(|&at| graph.resources[at].declaration.block.name.mode == Mode::Data)
+        .flat_map(|at| graph.watches(at))
+    {
+        *(if watch.upstream { &mut far[watch.node] } else { &mut watched[watch.node] }) = true;
+    }
+    graph.mark_upstream(&mut far);
+
+    let [mut updatable, mut replace_only, mut templates] = [(); 3].map(|()| FxHashSet::default());
+    for instance in deployment.settled.instances.iter().filter(|instance| instance.timing.is_none()) {
+        let Some(node) = lab.node_of(instance).filter(|node| !restless.contains(node)) else { continue };
+        if instance.address.resource.type_name.starts_with("template_") && instance.after.get("rendered").is_some() {
+            templates.insert(node);
+        } else if watched[node] || far[node] {
+            (if lookups::changes_in_place(instance) { &mut updatable } else { &mut replace_only }).insert(node);
+        }
+    }
+    // Apart, so that a harmless update is what a finding names wherever there can be one.
+    for nodes in [updatable, replace_only].into_iter().filter(|nodes| !nodes.is_empty()).map(Rc::new) {
+        Spread::new(lab, deployment, &lab.touching(deployment, &nodes), &nodes).report(findings);
+    }
+    if !templates.is_empty() {
+        Spread::new(lab, deployment, &lab.replacing(deployment, templates.clone()), &templates).report(findings);
+    }
+}
+
+/// A line at fault, and all that follows from it.
+struct Line {
+    span: Span,
+    /// `None` for a template resource.
+    route: Option<Route>,
+    changed: InstanceId,
+    reads: Vec<InstanceId>,
+    victims: Vec<InstanceId>,
+    faults: Vec<Fault>,
+}
+
+struct Spread<'a> {
+    lab: &'a Lab<'a>,
+    plan: &'a Plan,
+    explainer: Explainer<'a>,
+    first: &'a Plan,
+    in_first: FxHashMap<&'a InstanceAddr, &'a Instance>,
+    lines: Vec<Line>,
+    by_span: FxHashMap<Span, usize>,
+    /// For each instance, the lines that disturb it.
+    reached_by: Vec<Vec<usize>>,
+}
+
+impl<'a> Spread<'a> {
+    fn new(lab: &'a Lab<'a>, deployment: &'a Deployment, plan: &'a Plan, changed: &FxHashSet<NodeId>) -> Self {
+        let first = &deployment.first;
+        let in_first = first.instances.iter().map(|instance| (&instance.address, instance)).collect();
+        let (lines, by_span, reached_by) = Default::default();
+        let mut spread =
+            Spread { lab, plan, explainer: lab.explainer(plan), first, in_first, lines, by_span, reached_by };
+        let restless: FxHashSet<_> = deployment.restless().map(|instance| &instance.address).collect();
+        for (id, instance) in with_ids(plan) {
+            let mut reached_by = Vec::new();
+            if instance.action != Action::NoOp
+                && instance.action != Action::Create
+                && !restless.contains(&instance.address)
+            {
+                reached_by = spread.own_lines(id, changed);
+                let inherited = spread.inherited_lines(id);
+                inherited
+                    .iter()
+                    .filter(|_| instance.timing.is_none())
+                    .for_each(|&line| spread.lines[line].victims.push(id));
+                reached_by.extend(inherited);
+                reached_by.truncate(MOST_LINES);
+            }
+            reached_by.iter().filter(|_| instance.timing.is_some()).for_each(|&line| spread.lines[line].reads.push(id));
+            spread.reached_by.push(reached_by);
+        }
+        spread
+    }
+
+    fn inherited_lines(&self, id: InstanceId) -> Vec<usize> {
+        let causes = self
+            .explainer
+            .causes(id)
+            .iter()
+            .filter(|cause| !matches!(cause, Cause::Argument(difference, _) if !difference.is_unknown()));
+        let mut lines = Vec::new();
+        for &line in causes.filter_map(Cause::upstream).flat_map(|from| &self.reached_by[from.0 as usize]) {
+            if lines.len() < MOST_LINES && !lines.contains(&line) {
+                lines.push(line);
+            }
+        }
+        lines
+    }
+
+    fn own_lines(&mut self, id: InstanceId, changed: &FxHashSet<NodeId>) -> Vec<usize> {
+        let (lab, instance) = (self.lab, self.plan.instance(id));
+        let is_changed = |instance| lab.node_of(instance).is_some_and(|node| changed.contains(&node));
+        let Some(block) = lab.resource_of(instance) else { return Vec::new() };
+        let Some(timing) = instance.timing.as_ref().filter(|timing| timing.deferred) else {
+            let is_template = is_changed(instance)
+                && instance.action.is_replace()
+                && instance.address.resource.type_name.starts_with("template_");
+            let header = lab.graph().resources[block].declaration.block.header;
+            return is_template.then(|| self.line(header, None, id, Fault::Template(block))).into_iter().collect();
+        };
+        let mut lines = Vec::new();
+        for hold in &timing.holds {
+            let Hold { span, route, pending: Some(pending), .. } = *hold else { continue };
+            if is_changed(self.plan.instance(pending)) && !self.has_good_reason(instance, self.plan.instance(pending)) {
+                lines.push(self.line(span, Some(route), pending, Fault::Held { read: block, hold: hold.clone() }));
+            }
+        }
+        lines
+    }
+
+    fn line(&mut self, span: Span, route: Option<Route>, changed: InstanceId, fault: Fault) -> usize {
+        *self.by_span.entry(span).or_insert_with(|| {
+            self.lines.push(Line { span, route, changed, reads: Vec::new(), victims: Vec::new(), faults: vec![fault] });
+            self.lines.len() - 1
+        })
+    }
+
+    /// Whether a real change to the object would leave the read with something to wait for anyway.
+    /// The first plan shows which of the read's arguments come from what the object does not know in advance.
+    fn has_good_reason(&self, read: &Instance, object: &Instance) -> bool {
+        const MOST_VISITED: usize = 64;
+        if lookups::packs_the_work_of(read, object)
+            || self.in_first.get(&object.address).is_some_and(|new| lookups::is_gate(new))
+        {
+            return true;
+        }
+        let in_place = lookups::changes_in_place(object);
+        let (mut stack, mut seen): (Vec<&Instance>, _) =
+            (self.in_first.get(&read.address).copied().into_iter().collect(), FxHashSet::default());
+        while let Some(user) = stack.pop().filter(|_| seen.len() < MOST_VISITED) {
+            for (id, attribute) in attributes_behind(self.first, &user.config) {
+                let source = self.first.instance(id);
+                if source.after.get(&attribute).is_some_and(|value| value.is_wholly_known()) {
+                    continue;
+                }
+                let is_object =
+                    source.declaration.as_ref().map(Rc::as_ptr) == object.declaration.as_ref().map(Rc::as_ptr);
+                if is_object && (!in_place || lookups::is_reset_by_updates(object, &attribute)) {
+                    return true;
+                }
+                stack.extend(((source.timing.is_some() || !in_place) && seen.insert(id)).then_some(source));
+            }
+        }
+        false
+    }
+
+    fn trigger(&self, line: &Line) -> String {
+        let changed = self.plan.instance(line.changed);
+        let upstream = line.route.is_some_and(|route| route != Route::Reference)
+            && !self.lab.text(line.span).contains(&changed.address.resource.to_string());
+        format!(
+            "when {}{} changes",
+            changed.address,
+            if upstream { ", or anything else that it waits for," } else { "" }
+        )
+    }
+
+    fn report(self, findings: &mut Vec<Finding>) {
+        let trigger =
+            |from: Option<InstanceId>| Some(self.trigger(&self.lines[*self.reached_by[from?.0 as usize].first()?]));
+        unknowns::find_where(self.lab, self.plan, &self.explainer, &trigger, findings);
+        findings.extend(self.lines.iter().filter(|line| !line.victims.is_empty()).map(|line| self.finding(line)));
+    }
+
+    fn finding(&self, line: &Line) -> Finding {
+        let plan = self.plan;
+        let (replaced, updated): (Vec<_>, Vec<_>) =
+            line.victims.iter().partition(|&&id| plan.instance(id).action.is_replace());
+        let worst = *replaced.first().or(updated.first()).unwrap_or(&line.changed);
+        let (reads, replaced, updated) =
+            (addresses(plan, &line.reads), addresses(plan, &replaced), addresses(plan, &updated));
+        let harms = [(&replaced, "is replaced", "are replaced"), (&updated, "is updated", "are updated")];
+        let harms: Vec<_> = harms
+            .into_iter()
+            .filter(|(victims, ..)| !victims.is_empty())
+            .map(|(victims, one, many)| subject(victims, one, many))
+            .collect();
+        let (changed, named) = (&plan.instance(line.changed).address, self.lab.text(line.span).trim_matches('"'));
+        let cause = match line.route {
+            None => format!("{changed} is a resource, so after any edit its text is unknown until apply"),
+            Some(Route::Reference) => {
+                format!("The direct reference to {} defers {} whenever that changes", changed.resource, listed(&reads))
+            }
+            Some(Route::Condition) => {
+                format!("This condition defers {} whenever anything upstream changes", listed(&reads))
+            }
+            Some(_) => format!("`depends_on = [{named}]` defers {} whenever that has a change pending", listed(&reads)),
+        };
+        let mut faults = line.faults.clone();
+        let templates = line
+            .reads
+            .iter()
+            .map(|&id| plan.instance(id))
+            .filter(|read| &*read.address.resource.type_name == "template_file");
+        faults.extend(templates.take(1).filter_map(|read| self.lab.resource_of(read)).map(Fault::Template));
+        Finding {
+            hazard: Hazard::NeedlessChange,
+            harm: Harm::of(plan.instance(worst).action),
+            message: format!("{cause}. Then {}, even if no value changes.", harms.join(", and ")),
+            span: line.span,
+            trigger: self.trigger(line),
+            affected: [replaced, updated, reads].concat(),
+            chain: self.explainer.explain(&[worst], None).remove(0).chain,
+            faults,
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! `perpetual-diff` and `second-apply`: plans that are not empty after an apply.
+
+use std::collections::BTreeMap;
+
+use super::experiments::{Deployment, Lab, is_change, with_ids};
+use super::traces::{Users, addresses, attributes_behind};
+use super::{Fault, Finding, Harm, Hazard, listed, subject, unknowns};
+use crate::addr::{InstanceId, Mode};
+use crate::explain::{Cause, Explainer, Source};
+use crate::plan::{Action, Plan};
+use crate::release::Rule;
+use crate::value::Marks;
+
+pub(super) fn find(lab: &Lab, deployment: &Deployment, findings: &mut Vec<Finding>) {
+    if let Some(second) = &deployment.second {
+        perpetual(lab, &deployment.settled, findings);
+        caught_up_late(lab, second, findings);
+    }
+    if lab.graph().release.has(Rule::DependsOnAlwaysDefers) {
+        stale_after_refresh(lab, deployment, findings);
+    }
+}
+
+/// A plan's changes, by the instance at the root of each.
+fn by_root(plan: &Plan, explainer: &Explainer) -> BTreeMap<InstanceId, Vec<InstanceId>> {
+    let (mut roots, mut groups) = (Vec::<InstanceId>::new(), BTreeMap::<_, Vec<_>>::new());
+    for (id, instance) in with_ids(plan) {
+        let root = explainer.causes(id).first().and_then(Cause::upstream).map_or(id, |from| roots[from.0 as usize]);
+        roots.push(root);
+        if is_change(instance) {
+            groups.entry(root).or_default().push(id);
+        }
+    }
+    groups
+}
+
+fn worst(plan: &Plan, ids: &[InstanceId]) -> Option<(Harm, InstanceId)> {
+    ids.iter()
+        .map(|&id| (Harm::of(plan.instance(id).action), id))
+        .min_by_key(|&(harm, id)| (harm, std::cmp::Reverse(id)))
+}
+
+fn perpetual(lab: &Lab, plan: &Plan, findings: &mut Vec<Finding>) {
+    let explainer = lab.explainer(plan);
+    let mut by_line: Vec<(_, InstanceId, Vec<InstanceId>)> = Vec::new();
+    for (root, changes) in by_root(plan, &explainer) {
+        let (instance, cause) = (plan.instance(root), explainer.causes(root).first());
+        // A difference in something that we made up shows only that we could not know it.
+        let is_certain = match cause {
+            Some(Cause::Argument(_, Some(Source::Impure { .. })) | Cause::Hold(_)) => true,
+            Some(Cause::Argument(difference, _)) => {
+                !difference.is_unknown()
+                    && !(difference.after.deep_marks() | difference.before.deep_marks()).intersects(Marks::STAND_IN)
+            }
+            Some(Cause::Trigger(..)) | None => instance.action == Action::Read,
+        };
+        match (explainer.span_of(instance, cause).filter(|_| is_certain), by_line.last_mut()) {
+            (Some(span), Some((last, _, all))) if *last == span => all.extend(changes),
+            (Some(span), _) => by_line.push((span, root, changes)),
+            (None, _) => {}
+        }
+    }
+    for (span, root, changes) in by_line {
+        let Some((harm, worst)) = worst(plan, &changes) else { continue };
+        let affected = addresses(plan, &changes);
+        let why = explainer.explain(&[root], None).remove(0).chain.remove(0).message;
+        findings.push(Finding {
+            hazard: Hazard::PerpetualDiff,
+            harm,
+            message: format!("The plan never settles: {} listed in every run. {why}", subject(&affected, "is", "are")),
+            span,
+            trigger: "in every plan".into(),
+            affected,
+            chain: explainer.explain(&[worst], None).remove(0).chain,
+            faults: unknowns::faults_behind(lab, plan, &explainer, root),
+        });
+    }
+}
+
+/// The second plan acts on a read whose result the first apply changed.
+fn caught_up_late(lab: &Lab, plan: &Plan, findings: &mut Vec<Finding>) {
+    let explainer = lab.explainer(plan);
+    for (root, changes) in by_root(plan, &explainer) {
+        let read = plan.instance(root);
+        let is_real = |value: &crate::value::Value| !value.deep_marks().intersects(Marks::STAND_IN);
+        let has_new_result = read
+            .timing
+            .as_ref()
+            .is_some_and(|timing| !timing.deferred && timing.last_result.as_ref().is_some_and(is_real))
+            && is_real(&read.after);
+        let (Some((_, worst)), Some(declaration)) =
+            (worst(plan, &changes).filter(|_| has_new_result), &read.declaration)
+        else {
+            continue;
+        };
+        let changed = addresses(plan, &changes);
+        findings.push(Finding {
+            hazard: Hazard::SecondApply,
+            harm: Harm::Warning,
+            message: format!(
+                "{} is read before the apply that changes what it reads, so {} only in a second apply.",
+                read.address,
+                subject(&changed, "catches up", "catch up")
+            ),
+            span: declaration.block.header,
+            trigger: "on the first apply".into(),
+            affected: [changed, vec![read.address.to_string()]].concat(),
+            chain: explainer.explain(&[worst], None).remove(0).chain,
+            faults: Vec::new(),
+        });
+    }
+}
+
+/// 0.11 and 0.12 keep a result that was read with an object's old values, unless they notice the change.
+fn stale_after_refresh(lab: &Lab, deployment: &Deployment, findings: &mut Vec<Finding>) {
+    let graph = lab.graph();
+    let plan = &lab.replacing(deployment, graph.resources.iter().map(|resource| resource.node).collect());
+    let mut by_block: BTreeMap<usize, (InstanceId, Vec<InstanceId>)> = BTreeMap::new();
+    for (id, read) in with_ids(plan).filter(|(_, read)| read.timing.as_ref().is_some_and(|timing| !timing.deferred)) {
+        let mut sources = attributes_behind(plan, &read.config).into_iter().map(|(source, _)| source);
+        let object = sources.find(|&source| plan.instance(source).address.resource.mode == Mode::Managed);
+        if let (Some(block), Some(object)) = (lab.resource_of(read), object) {
+            by_block.entry(block).or_insert((object, Vec::new())).1.push(id);
+        }
+    }
+    let (explainer, users) = (lab.explainer(plan), Users::new(plan));
+    for (block, (object, reads)) in by_block {
+        let (object, victims) = (&plan.instance(object).address, addresses(plan, &users.of(plan, &reads)));
+        let (name, addresses) = (&graph.resources[block].declaration.block.name, addresses(plan, &reads));
+        let consequence = if victims.is_empty() {
+            String::new()
+        } else {
+            format!(", so {} only in a second apply", subject(&victims, "catches up", "catch up"))
+        };
+        findings.push(Finding {
+            hazard: Hazard::SecondApply,
+            harm: if victims.is_empty() { Harm::Note } else { Harm::Warning },
+            message: format!(
+                "This release reads {} with the old values of {object} and keeps that result{consequence}.",
+                listed(&addresses)
+            ),
+            span: graph.resources[block].declaration.block.header,
+            trigger: format!("when {object} changes"),
+            affected: [victims, addresses].concat(),
+            chain: explainer.explain(&reads[..1], None).remove(0).chain,
+            faults: (&*name.type_name == "template_file").then_some(Fault::Template(block)).into_iter().collect(),
+        });
+    }
+}

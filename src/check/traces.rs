@@ -1,0 +1,66 @@
+//! Which instances' attributes a value was made from, whether or not they change.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::experiments::with_ids;
+use crate::Str;
+use crate::addr::{InstanceId, Mode};
+use crate::plan::Plan;
+use crate::value::{Trace, Value};
+
+/// A value that thousands of others went into is looked at only this far, which keeps a check linear.
+const MOST_VISITED: usize = 400;
+
+pub(super) fn attributes_behind(plan: &Plan, value: &Value) -> Vec<(InstanceId, Str)> {
+    let provenance = &plan.provenance;
+    let mut stack: Vec<_> = value.children().map(|part| provenance.gather(part)).chain([value.origin]).collect();
+    let (mut found, mut visited) = (Vec::new(), FxHashSet::default());
+    while let Some(origin) = stack.pop().filter(|_| visited.len() < MOST_VISITED) {
+        match provenance.get(origin).filter(|_| visited.insert(origin)) {
+            Some(Trace::Attribute { instance, name }) => found.push((instance, name)),
+            Some(Trace::Named { from, .. }) => stack.push(from),
+            Some(Trace::Both(first, second) | Trace::Within { container: first, element: second }) => {
+                stack.extend([second, first])
+            }
+            _ => {}
+        }
+    }
+    found
+}
+
+/// For each data instance, the instances whose arguments use it.
+pub(super) struct Users(FxHashMap<InstanceId, Vec<InstanceId>>);
+
+impl Users {
+    pub fn new(plan: &Plan) -> Self {
+        let mut users: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for (user, instance) in with_ids(plan) {
+            let used = attributes_behind(plan, &instance.config).into_iter().map(|(used, _)| used);
+            used.filter(|&used| plan.instance(used).timing.is_some())
+                .for_each(|used| users.entry(used).or_default().push(user));
+        }
+        Users(users)
+    }
+
+    /// The managed instances that use these reads, directly or through other reads.
+    pub fn of(&self, plan: &Plan, reads: &[InstanceId]) -> Vec<InstanceId> {
+        let (mut stack, mut seen, mut managed) = (reads.to_vec(), FxHashSet::default(), Vec::new());
+        while let Some(read) = stack.pop().filter(|_| seen.len() < MOST_VISITED + reads.len()) {
+            for &user in self.0.get(&read).into_iter().flatten().filter(|&&user| seen.insert(user)) {
+                if plan.instance(user).address.resource.mode == Mode::Managed {
+                    managed.push(user)
+                } else {
+                    stack.push(user)
+                }
+            }
+        }
+        managed
+    }
+}
+
+pub(super) fn addresses(plan: &Plan, ids: &[InstanceId]) -> Vec<String> {
+    let mut addresses: Vec<_> = ids.iter().map(|&id| &plan.instance(id).address).collect();
+    addresses.sort();
+    addresses.dedup();
+    addresses.into_iter().map(ToString::to_string).collect()
+}

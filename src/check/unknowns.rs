@@ -1,0 +1,139 @@
+//! `unknown-expansion` and `unknown-provider`: places that cannot take an unknown value, and get one.
+
+use super::experiments::Lab;
+use super::traces::addresses;
+use super::{Fault, Finding, Harm, Hazard, listed};
+use crate::addr::{InstanceId, Mode};
+use crate::explain::{Cause, Explainer, Source};
+use crate::plan::{Plan, UnknownExpansion, UnknownProvider};
+use crate::value::Value;
+
+pub(super) fn find(lab: &Lab, plan: &Plan, when: &str, findings: &mut Vec<Finding>) {
+    if !plan.unknown_expansions.is_empty() || !plan.unknown_providers.is_empty() {
+        find_where(lab, plan, &lab.explainer(plan), &|_| Some(when.to_owned()), findings);
+    }
+}
+
+/// `trigger` says when the instance that a value comes from is unknown, if that is of interest.
+pub(super) fn find_where(
+    lab: &Lab,
+    plan: &Plan,
+    explainer: &Explainer,
+    trigger: &dyn Fn(Option<InstanceId>) -> Option<String>,
+    findings: &mut Vec<Finding>,
+) {
+    // What is unknown only because an earlier block failed to expand has no source.
+    let source = |value: &Value| match explainer.source_of(&value.clone().with_origin(plan.provenance.gather(value)))? {
+        Source::Attribute { instance, .. } => Some(Some(instance)),
+        Source::Impure { .. } => Some(None),
+    };
+    for expansion in &plan.unknown_expansions {
+        let Some((from, trigger)) = source(&expansion.value).and_then(|from| Some((from, trigger(from)?))) else {
+            continue;
+        };
+        match findings
+            .iter_mut()
+            .rev()
+            .take(1)
+            .find(|last| (last.hazard, last.span) == (Hazard::UnknownExpansion, expansion.span))
+        {
+            Some(same_line) if same_line.trigger == trigger => same_line.affected.push(expansion.address.clone()),
+            Some(_) => {}
+            None => findings.push(failed_expansion(lab, plan, explainer, expansion, from, trigger)),
+        }
+    }
+    for provider in &plan.unknown_providers {
+        let read =
+            source(&provider.config).flatten().filter(|&from| plan.instance(from).address.resource.mode == Mode::Data);
+        if let Some((read, trigger)) = read.and_then(|read| Some((read, trigger(Some(read))?))) {
+            findings.push(blank_provider(lab, plan, explainer, provider, read, trigger));
+        }
+    }
+}
+
+fn failed_expansion(
+    lab: &Lab,
+    plan: &Plan,
+    explainer: &Explainer,
+    expansion: &UnknownExpansion,
+    from: Option<InstanceId>,
+    trigger: String,
+) -> Finding {
+    let UnknownExpansion { address, argument, span, .. } = expansion;
+    let origin = from.map_or("a function".into(), |from| plan.instance(from).address.to_string());
+    let mut faults = Vec::new();
+    let message = if *argument == "map key" {
+        faults.push(Fault::DottedKey(*span));
+        format!(
+            "The plan fails: {origin} is not known until apply, and Terraform 0.11 cannot take a key from an unknown map with a dot."
+        )
+    } else {
+        format!(
+            "The plan fails with \"Invalid {argument} argument\": the {argument} of {address} comes from {origin}, which is not known until apply."
+        )
+    };
+    faults.extend(from.into_iter().flat_map(|from| faults_behind(lab, plan, explainer, from)));
+    let chain = explainer.explain_expansion(expansion).chain;
+    let affected = Some(address.clone()).filter(|address| !address.is_empty()).unwrap_or(origin);
+    Finding {
+        hazard: Hazard::UnknownExpansion,
+        harm: Harm::Error,
+        message,
+        span: *span,
+        trigger,
+        affected: vec![affected],
+        chain,
+        faults,
+    }
+}
+
+fn blank_provider(
+    lab: &Lab,
+    plan: &Plan,
+    explainer: &Explainer,
+    provider: &UnknownProvider,
+    read: InstanceId,
+    trigger: String,
+) -> Finding {
+    let users: Vec<_> = super::experiments::with_ids(plan)
+        .filter(|(_, instance)| instance.provider == provider.provider)
+        .map(|(id, _)| id)
+        .collect();
+    let affected = addresses(plan, &users);
+    let message = format!(
+        "{} waits for apply, which leaves the {} provider's configuration unknown. Terraform does not wait for it: the provider plans {} with blank settings, and may fail or reach the wrong place.",
+        plan.instance(read).address,
+        provider.provider.source.name,
+        listed(&affected),
+    );
+    let (chain, faults) = (explainer.explain_value(&provider.config), faults_behind(lab, plan, explainer, read));
+    Finding {
+        hazard: Hazard::UnknownProvider,
+        harm: Harm::Error,
+        message,
+        span: provider.header,
+        trigger,
+        affected,
+        chain,
+        faults,
+    }
+}
+
+/// The lines that hold reads back, and the templates, on the way from an instance to its root cause.
+pub(super) fn faults_behind(lab: &Lab, plan: &Plan, explainer: &Explainer, from: InstanceId) -> Vec<Fault> {
+    const FARTHEST: usize = 8;
+    let trail = std::iter::successors(Some(from), |&id| explainer.causes(id).first()?.upstream());
+    let mut faults = Vec::new();
+    for id in trail.take(FARTHEST) {
+        let Some(block) = lab.resource_of(plan.instance(id)) else { continue };
+        let holds = explainer
+            .causes(id)
+            .iter()
+            .filter_map(|cause| if let Cause::Hold(hold) = cause { Some(hold.clone()) } else { None });
+        faults.extend(holds.map(|hold| Fault::Held { read: block, hold }));
+        faults.extend(
+            (&*plan.instance(id).address.resource.type_name == "template_file").then_some(Fault::Template(block)),
+        );
+    }
+    faults
+}

@@ -1,0 +1,183 @@
+//! Fixes that drop, narrow or add a `depends_on`.
+
+use super::Workshop;
+use super::edit::{Draft, Edit, end_of};
+use crate::addr::Mode;
+use crate::config::{DependsOn, ModuleCall};
+use crate::diag::Span;
+use crate::graph::{NodeKind, Target};
+use crate::plan::{Hold, Route};
+use crate::release::Rule;
+
+impl Workshop<'_> {
+    /// The module whose call has the entry.
+    fn called_with(&self, entry: Span) -> Option<(usize, &ModuleCall)> {
+        let calls = (0..self.graph.modules.len()).filter_map(|module| Some((module, self.graph.call_of(module)?.1)));
+        calls.into_iter().find(|(_, call)| call.depends_on.entries.iter().any(|(_, span)| *span == entry))
+    }
+
+    /// The `depends_on` behind a hold, and the module that it is written in.
+    fn holder(&self, read: usize, hold: &Hold) -> Option<(usize, &DependsOn)> {
+        let declaration = &self.graph.resources[read].declaration;
+        match hold.route {
+            Route::DependsOn => Some((declaration.module, &declaration.block.depends_on)),
+            Route::ModuleDependsOn | Route::WholeModule => {
+                let (module, call) = self.called_with(hold.span)?;
+                Some((self.graph.call_of(module)?.0, &call.depends_on))
+            }
+            Route::Reference | Route::Condition => None,
+        }
+    }
+
+    fn entry_removal(&self, depends_on: &DependsOn, entry: Span) -> Option<Edit> {
+        if depends_on.entries.len() == 1 {
+            Some(self.removal(depends_on.span?))
+        } else {
+            Some(self.item_removal(self.with_quotes(entry)))
+        }
+    }
+
+    fn with_quotes(&self, entry: Span) -> Span {
+        let wider = Span { start: entry.start.saturating_sub(1), end: entry.end + 1, ..entry };
+        if self.sources.text(wider).starts_with('"') { wider } else { entry }
+    }
+
+    fn entry_addition(&self, depends_on: &DependsOn, block: Span, entry: &str) -> Vec<Edit> {
+        let entry = if self.graph.release.has(Rule::LegacySyntax) { format!("\"{entry}\"") } else { entry.to_owned() };
+        match (depends_on.entries.last(), depends_on.span) {
+            (Some((_, last)), _) => vec![(end_of(self.with_quotes(*last)), format!(", {entry}"))],
+            (None, Some(empty)) => vec![(empty, format!("depends_on = [{entry}]"))],
+            (None, None) => self.last_line_in(block, &format!("depends_on = [{entry}]")),
+        }
+    }
+
+    fn entry_text(&self, entry: Span) -> &str {
+        self.sources.text(entry).trim_matches('"')
+    }
+
+    pub(super) fn drop_depends_on(&self, read: usize, hold: &Hold) -> Option<Draft> {
+        let (_, depends_on) = self.holder(read, hold)?;
+        let title = format!("Drop {} from depends_on", self.entry_text(hold.span));
+        // Entries that each hold the read back on their own are of no use dropped one at a time.
+        let is_hold = |span: Span| self.graph.watches(read).any(|watch| watch.span == span);
+        if depends_on.entries.len() > 1 && depends_on.entries.iter().all(|(_, span)| is_hold(*span)) {
+            return Draft::new("drop-depends-on", "Drop depends_on".into(), vec![self.removal(depends_on.span?)]);
+        }
+        Draft::new("drop-depends-on", title, vec![self.entry_removal(depends_on, hold.span)?])
+    }
+
+    /// Moves `depends_on` from a module call to the module's managed resources, through a new variable.
+    pub(super) fn narrow_to_resources(&self, hold: &Hold) -> Option<Draft> {
+        let (module, call) = self.called_with(hold.span)?;
+        let (graph, name) = (self.graph, self.free_name(module, "wait_for"));
+        let is_inside = |node: usize| graph.nodes[node].module == module;
+        let mut after_resource: Vec<bool> = (0..graph.nodes.len())
+            .map(|node| {
+                is_inside(node)
+                    && graph.nodes[node].dependencies.iter().any(|&on| is_inside(on) && graph.is_managed(on))
+            })
+            .collect();
+        graph.mark_downstream(&mut after_resource);
+        let firsts = graph.resources.iter().filter(|resource| {
+            is_inside(resource.node) && graph.is_managed(resource.node) && !after_resource[resource.node]
+        });
+        let blocks: Vec<_> = firsts.map(|resource| &resource.declaration.block).collect();
+
+        let entries: Vec<_> = call.depends_on.entries.iter().map(|(_, span)| self.entry_text(*span)).collect();
+        let variable = format!(
+            "variable \"{name}\" {{\n  description = \"What this module's resources wait for. Its data sources do not.\"\n  type        = any\n  default     = null\n}}"
+        );
+        let mut edits = vec![
+            (call.depends_on.span?, format!("{name} = [{}]", entries.join(", "))),
+            self.block_above(blocks.first()?.span, &variable),
+        ];
+        edits.extend(
+            blocks.iter().flat_map(|block| self.entry_addition(&block.depends_on, block.span, &format!("var.{name}"))),
+        );
+        Draft::new(
+            "narrow-depends-on",
+            format!("Make only the resources of module.{} wait, not its data sources", call.name),
+            edits,
+        )
+    }
+
+    /// Waits for one output of a module instead of all that is in it.
+    pub(super) fn narrow_to_outputs(&self, read: usize, hold: &Hold) -> Vec<Option<Draft>> {
+        const MOST_TRIED: usize = 3;
+        let whole_call = self.holder(read, hold).and_then(|(module, depends_on)| {
+            let (reference, span) = depends_on.entries.iter().find(|(_, span)| *span == hold.span)?;
+            self.graph.lookup(module, reference, *span).ok()
+        });
+        let Some((Target::Call { child, .. }, _)) = whole_call else { return Vec::new() };
+        let outputs = self.graph.modules[child].nodes.clone().filter_map(|node| match self.graph.nodes[node].kind {
+            NodeKind::Output(at) if !self.graph.nodes[node].mentions.is_empty() => {
+                Some(&self.graph.module(child).outputs[at].name)
+            }
+            _ => None,
+        });
+        let draft = |output| {
+            let entry = format!("{}.{output}", self.entry_text(hold.span));
+            Draft::new("narrow-depends-on", format!("Wait only for {entry}"), vec![(hold.span, entry)])
+        };
+        outputs.take(MOST_TRIED).map(draft).collect()
+    }
+
+    /// Before 0.13 a reference to an id waits as `depends_on` does, and settles.
+    pub(super) fn wait_by_reference(&self, read: usize, hold: &Hold) -> Option<Draft> {
+        let block = &self.graph.resources[read].declaration.block;
+        let spare = match &*block.name.type_name {
+            "external" => "query",
+            "template_file" => "vars",
+            "null_data_source" => "inputs",
+            _ => return None,
+        };
+        let (named, (_, depends_on)) = (self.entry_text(hold.span), self.holder(read, hold)?);
+        let id = if self.graph.release.has(Rule::LegacySyntax) {
+            format!("\"${{{named}.id}}\"")
+        } else {
+            format!("{named}.id")
+        };
+        let written = block
+            .body
+            .attributes
+            .iter()
+            .find(|attribute| &*attribute.name.text == spare)
+            .map(|attribute| attribute.value.span);
+        let written =
+            written.or(block.body.blocks.iter().find(|nested| &*nested.kind.text == spare).map(|nested| nested.span));
+        let edits = match written {
+            Some(map) if self.sources.text(map).ends_with('}') => {
+                [self.last_line_in(map, &format!("wait_for = {id}")), vec![self.entry_removal(depends_on, hold.span)?]]
+                    .concat()
+            }
+            None if depends_on.entries.len() == 1 => {
+                vec![(depends_on.span?, format!("{spare} = {{ wait_for = {id} }}"))]
+            }
+            _ => return None,
+        };
+        Draft::new("wait-by-reference", format!("Wait for {named} by using its id instead of depends_on"), edits)
+    }
+
+    /// Makes the read, or the module call that holds it, wait for the object or for the call that holds that.
+    pub(super) fn add_depends_on(&self, read: usize, object: usize) -> Option<Draft> {
+        let graph = self.graph;
+        let (read, object) = (&graph.resources[read].declaration, &graph.resources[object].declaration);
+        let common =
+            graph.lineage(read.module).find(|&outer| graph.lineage(object.module).any(|other| other == outer))?;
+        let call_towards = |inner| {
+            graph
+                .lineage(inner)
+                .filter_map(|module| graph.call_of(module))
+                .find(|(parent, _)| *parent == common)
+                .map(|(_, call)| call)
+        };
+        let entry =
+            call_towards(object.module).map_or(object.block.name.to_string(), |call| format!("module.{}", call.name));
+        let edits = match call_towards(read.module) {
+            _ if object.block.name.mode != Mode::Managed => return None,
+            Some(call) => self.entry_addition(&call.depends_on, call.span, &entry),
+            None => self.entry_addition(&read.block.depends_on, read.block.span, &entry),
+        };
+        Draft::new("add-dependency", format!("Add {entry} to depends_on"), edits)
+    }
+}

@@ -1,0 +1,79 @@
+//! The orderings that an edit gives up: what used to wait for a resource, and no longer does.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::addr::Mode;
+use crate::check::{Survey, is_lookup};
+use crate::graph::{Graph, NodeId};
+use crate::project::Project;
+
+const MOST_NAMED: usize = 5;
+
+pub(super) fn given_up(before: &Project, survey: &Survey, after: &Project, new_survey: &Survey) -> Vec<String> {
+    let lost = lost_pairs(&before.graph, &after.graph)
+        .into_iter()
+        .map(|(later, earlier)| format!("{later} no longer waits for {earlier}."));
+    let mut sentences: Vec<_> = lost.chain(earlier_lookups(survey, new_survey)).collect();
+    if sentences.len() > MOST_NAMED {
+        let more = sentences.split_off(MOST_NAMED - 1).len();
+        sentences.push(format!("It gives up {more} more like these."));
+    }
+    sentences
+}
+
+/// One pair for each resource that loses any.
+fn lost_pairs(before: &Graph, after: &Graph) -> Vec<(String, String)> {
+    let managed = |graph: &Graph| -> FxHashMap<String, NodeId> {
+        let is_real = |node: &NodeId| {
+            graph.is_managed(*node)
+                && graph
+                    .resource_at(*node)
+                    .is_some_and(|resource| !resource.declaration.block.name.type_name.starts_with("template_"))
+        };
+        (0..graph.nodes.len()).filter(is_real).map(|node| (graph.describe(node), node)).collect()
+    };
+    let now = managed(after);
+    let mut kept: Vec<_> =
+        managed(before).into_iter().filter_map(|(name, old)| Some((old, *now.get(&name)?, name))).collect();
+    kept.sort();
+    let mut lost: Vec<Option<&String>> = vec![None; kept.len()];
+    // Each pass follows as many resources as an integer has bits.
+    for chunk in kept.chunks(u128::BITS as usize) {
+        let (old, new) = (
+            upstream_bits(before, chunk.iter().map(|(old, ..)| *old)),
+            upstream_bits(after, chunk.iter().map(|(_, new, _)| *new)),
+        );
+        for ((old_node, new_node, _), lost) in kept.iter().zip(&mut lost) {
+            let bit = (old[*old_node] & !new[*new_node]).trailing_zeros();
+            *lost = lost.or(chunk.get(bit as usize).map(|(.., name)| name));
+        }
+    }
+    kept.iter().zip(lost).filter_map(|((.., later), earlier)| Some((later.clone(), earlier?.clone()))).collect()
+}
+
+/// For each node, a bit for each of `sources` that it is or depends on.
+fn upstream_bits(graph: &Graph, sources: impl Iterator<Item = NodeId>) -> Vec<u128> {
+    let mut bits = vec![0; graph.nodes.len()];
+    sources.enumerate().for_each(|(bit, node)| bits[node] = 1 << bit);
+    for &node in &graph.order {
+        bits[node] = graph.nodes[node].dependencies.iter().fold(bits[node], |all, &dependency| all | bits[dependency]);
+    }
+    bits
+}
+
+/// Only the user knows whether a lookup that now runs sooner has what it needs by then.
+fn earlier_lookups(before: &Survey, after: &Survey) -> Vec<String> {
+    let lookups = |survey: &Survey, deferred: bool| -> Vec<String> {
+        let instances = survey.deployment.iter().flat_map(|deployment| &deployment.first.instances);
+        let reads = instances.filter(|instance| {
+            instance.address.resource.mode == Mode::Data && is_lookup(&instance.address.resource.type_name)
+        });
+        reads
+            .filter(|read| read.timing.as_ref().is_some_and(|timing| timing.deferred == deferred))
+            .map(|read| read.address.to_string())
+            .collect()
+    };
+    let waited: FxHashSet<_> = lookups(before, true).into_iter().collect();
+    let sooner = lookups(after, false).into_iter().filter(|address| waited.contains(address));
+    sooner.map(|address| format!("{address} is read during the first plan, before anything is created.")).collect()
+}
