@@ -7,7 +7,7 @@ use crate::diag::{Diagnostic, did_you_mean};
 use crate::funcs::{self, CallError, Function};
 use crate::release::Rule;
 use crate::syntax::{Call, Expr, ExprKind};
-use crate::value::{Data, Marks, Trace, Type, Value};
+use crate::value::{Data, Marks, Origin, Trace, Type, Value};
 
 const INVALID_ARGUMENT: &str = "Invalid function argument";
 
@@ -39,7 +39,8 @@ impl Evaluator<'_> {
                 self.fail((&call.arguments[0]).into(), &[], INVALID_ARGUMENT, detail)
             }
             _ => match funcs::find(name, release) {
-                Some(function) => self.call_builtin(function, call, whole),
+                Some(function) if call.expand_last => self.call_spreading(function, call, whole),
+                Some(function) => self.call_builtin(function, call, None, whole),
                 None if provider.is_some_and(|provider| provider != "terraform") => self.call_provider(call, whole),
                 None => self.unknown_function(call, whole),
             },
@@ -85,10 +86,16 @@ impl Evaluator<'_> {
             && !matches!(&call.arguments[0].kind, ExprKind::Reference(reference) if !has_splat(&reference.steps))
     }
 
-    /// The values of the arguments, with the last spread out if it ends in `...`; or else the result of the call.
-    fn arguments(&mut self, function: Option<&Function>, call: &Call, whole: &Expr) -> Result<Vec<Value>, Value> {
-        let (plain, spread) = match call.arguments.split_last().filter(|_| call.expand_last) {
-            Some((last, plain)) => (plain, self.spread(last)?),
+    /// The values of the arguments, with `last` spread out in place of the last; or else the result of the call.
+    fn arguments(
+        &mut self,
+        function: Option<&Function>,
+        call: &Call,
+        last: Option<&Value>,
+        whole: &Expr,
+    ) -> Result<Vec<Value>, Value> {
+        let (plain, spread) = match call.arguments.split_last().zip(last) {
+            Some(((expr, plain), last)) => (plain, self.spread(last, expr)?),
             None => (&call.arguments[..], Vec::new()),
         };
         if let Some(Err(error)) = function.map(|function| function.check_arity(plain.len() + spread.len())) {
@@ -107,27 +114,48 @@ impl Evaluator<'_> {
         if self.failures.len() > before || self.halted { Err(Value::failed()) } else { Ok(values) }
     }
 
-    pub(super) fn spread(&mut self, expr: &Expr) -> Result<Vec<Value>, Value> {
-        let value = self.checked(expr).ok_or_else(Value::failed)?;
+    /// The value before `...`, if the call ends in that; or else the result of the call.
+    fn spread_value(&mut self, call: &Call) -> Result<Option<Value>, Value> {
+        let last = call.arguments.last().filter(|_| call.expand_last);
+        last.map(|last| self.checked(last).ok_or_else(Value::failed)).transpose()
+    }
+
+    pub(super) fn spread(&mut self, value: &Value, expr: &Expr) -> Result<Vec<Value>, Value> {
         match (value.items(), value.as_unknown().map(|unknown| &unknown.ty)) {
             (Some(items), _) if self.spend(items.len(), expr.span) => {
-                Ok(items.iter().map(|item| self.context.provenance.extract(&value, item)).collect())
+                Ok(items.iter().map(|item| self.context.provenance.extract(value, item)).collect())
             }
             (_, Some(Type::Dynamic | Type::List(_) | Type::Set(_) | Type::Tuple(_))) => {
-                Err(Value::unknown(Type::Dynamic, value.origin).marked(our_marks(&[&value])))
+                Err(Value::unknown(Type::Dynamic, value.origin).marked(our_marks(&[value])))
             }
             _ if value.is_shapeless() || (value.is_null() && value.is_stand_in()) => {
-                Err(self.excused(&Type::Dynamic, &[&value]))
+                Err(self.excused(&Type::Dynamic, &[value]))
             }
             _ => {
                 let detail = "Only a list, set or tuple that is not null can be spread with \"...\".";
-                Err(self.fail(expr.into(), &[&value], "Invalid expanding argument value", detail))
+                Err(self.fail(expr.into(), &[value], "Invalid expanding argument value", detail))
             }
         }
     }
 
-    fn call_builtin(&mut self, function: &Function, call: &Call, whole: &Expr) -> Value {
-        let arguments = match self.arguments(Some(function), call, whole) {
+    /// How many arguments there are rests on the value that is spread, even when it is empty.
+    fn call_spreading(&mut self, function: &Function, call: &Call, whole: &Expr) -> Value {
+        let last = match self.spread_value(call) {
+            Ok(Some(last)) => last,
+            other => return other.err().unwrap_or_else(Value::failed),
+        };
+        let (result, mut failures) =
+            self.attempt(false, &mut |this| this.call_builtin(function, call, Some(&last), whole));
+        if !failures.is_empty() && last.is_stand_in() && last.items().is_some() {
+            return self.excused(&Type::Dynamic, &[&last]);
+        }
+        self.failures.append(&mut failures);
+        let origin = if last.is_empty() { last.origin } else { Origin::NONE };
+        self.resting_on(result, origin).marked(last.marks.only(Marks::OURS))
+    }
+
+    fn call_builtin(&mut self, function: &Function, call: &Call, last: Option<&Value>, whole: &Expr) -> Value {
+        let arguments = match self.arguments(Some(function), call, last, whole) {
             Ok(arguments) => arguments,
             Err(result) => return result,
         };
@@ -158,7 +186,8 @@ impl Evaluator<'_> {
 
     /// We cannot run a provider's function, but Terraform would have its result during plan.
     fn call_provider(&mut self, call: &Call, whole: &Expr) -> Value {
-        let arguments = match self.arguments(None, call, whole) {
+        let arguments = match self.spread_value(call).and_then(|last| self.arguments(None, call, last.as_ref(), whole))
+        {
             Ok(arguments) => Value::tuple(arguments),
             Err(result) => return result,
         };

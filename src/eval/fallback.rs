@@ -11,10 +11,12 @@ impl Evaluator<'_> {
     /// `try`.
     pub(super) fn first_that_works(&mut self, call: &Call, whole: &Expr) -> Value {
         let (plain, spread) = match call.arguments.split_last().filter(|_| call.expand_last) {
-            Some((last, plain)) => match self.spread(last) {
-                Ok(values) => (plain, values.into_iter().next()),
-                Err(result) => return result,
-            },
+            Some((last, plain)) => {
+                match self.checked(last).ok_or_else(Value::failed).and_then(|value| self.spread(&value, last)) {
+                    Ok(values) => (plain, values.into_iter().next()),
+                    Err(result) => return result,
+                }
+            }
             None => (&call.arguments[..], None),
         };
         let mut passed_over = Vec::new();

@@ -4,7 +4,7 @@ use super::Evaluator;
 use super::failure::Site;
 use crate::release::Rule;
 use crate::syntax::{Step, StepKind};
-use crate::value::{Data, Marks, Type, Unknown, Value, convert};
+use crate::value::{Data, Marks, Type, Unknown, Value, shared_type};
 
 pub(super) fn has_splat(steps: &[Step]) -> bool {
     steps.iter().any(|step| matches!(step.kind, StepKind::Splat(_)))
@@ -55,7 +55,7 @@ impl Evaluator<'_> {
         self.discreet |= source.marks.intersects(Marks::HIDDEN);
         let ours = source.marks.only(Marks::OURS);
         let items = source.children().map(|item| self.follow(item.clone().marked(ours), steps, site.about));
-        let items: Vec<_> = items.collect();
+        let mut items: Vec<_> = items.collect();
         self.discreet = was_discreet;
         if self.failures.len() > before {
             let ty = self.attempt(true, &mut |this| Value::null(this.splat_type(&source.ty(), steps, site))).0.ty();
@@ -68,10 +68,14 @@ impl Evaluator<'_> {
                 let ty = self.splat_type(&source.ty(), steps, site);
                 return Value::list(ty.element().cloned().unwrap_or(Type::Dynamic), items);
             }
-            _ => {
-                let tuple = Value::tuple(items);
-                convert(&tuple, &Type::list(Type::Dynamic)).unwrap_or(tuple)
-            }
+            _ => match shared_type(&mut items) {
+                Some(element) => Value::list(element, items),
+                None if items.iter().any(Value::holds_shapeless) => Value::tuple(items),
+                None => {
+                    let detail = "The inner splats give results of different types, which one list cannot hold.";
+                    return self.fail(site, &[source], "Invalid nested splat expressions", detail);
+                }
+            },
         };
         if repeatable {
             source.remember_projection(names, &result);

@@ -44,6 +44,7 @@ fn nonsensitive(call: &Call) -> Outcome {
 fn issensitive(call: &Call) -> Outcome {
     let value = &call[0];
     let is_sensitive = value.marks.intersects(Marks::SENSITIVE);
+    call.mark(value.marks.only(Marks::STAND_IN));
     let may_wait = call.has(if is_sensitive { Rule::SensitivityAlwaysWaits } else { Rule::SensitivityWaits });
     let is_open = value.is_unknown() && may_wait;
     Ok(if is_open { pending(Type::Bool).with_origin(value.origin) } else { Value::bool(is_sensitive) })

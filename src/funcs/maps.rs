@@ -142,6 +142,11 @@ fn merge(call: &Call) -> Outcome {
                 call.pour(&Value { marks: argument.marks.only(Marks::OURS), ..argument });
                 continue;
             }
+            // What escaped the check above is merged all the same if it has strings for keys, as a set of them has.
+            None if Shape::of(&argument) == Shape::Set && argument.children().all(|item| item.as_str().is_some()) => {
+                let own = argument.children().filter_map(|item| Some((item.as_str()?.clone(), item.clone())));
+                entries.extend(own);
+            }
             None if argument.items().is_some_and(<[_]>::is_empty) => {}
             None => return Err(failed(WANTED)),
         }

@@ -49,7 +49,8 @@ fn coalesce(call: &Call) -> Outcome {
             call.note(argument);
             return Ok(pending(ty));
         }
-        let candidate = converted(argument, &ty, Blame::Call)?;
+        // Terraform passes over an argument that fails to convert, as if it were null.
+        let candidate = converted(argument, &ty, Blame::Call).unwrap_or_else(|_| Value::null(Type::Dynamic));
         if candidate.is_unknown() {
             return Ok(pending(ty).marked(candidate.marks).with_origin(candidate.origin));
         }

@@ -130,6 +130,13 @@ impl Walk<'_> {
 
     fn resource_value(&self, instance: usize, resource: usize) -> Value {
         let resource = &self.graph.resources[resource];
+        let declared = &resource.declaration;
+        if self.validating()
+            && let Some(schema) = declared.schema.as_ref().filter(|_| declared.other_pack_version.is_none())
+            && self.has(Rule::TypedValidation)
+        {
+            return any_instances(schema.block.ty.clone(), &declared.block.repetition);
+        }
         let Some(ResourceSlot { group, .. }) = self.resource_slot(instance, resource.node) else {
             return self.value_of(instance, resource.node);
         };
@@ -188,12 +195,7 @@ impl Walk<'_> {
         let group = &self.modules[instance].calls[call];
         if self.validating() {
             let shape = Value::object(outputs.keys().map(|name| (name.clone(), Value::failed())).collect()).ty();
-            let ty = match repetition {
-                Repetition::Count(_) => Type::list(shape),
-                Repetition::ForEach(_) => Type::map(shape),
-                Repetition::Single | Repetition::Enabled(_) => shape,
-            };
-            return Value::unknown(ty, Origin::NONE);
+            return any_instances(shape, repetition);
         }
         whole(group, Some(repetition), |&child| {
             Value::object(outputs.iter().map(|(name, &node)| (name.clone(), self.value_of(child, node))).collect())
@@ -228,4 +230,14 @@ pub(super) fn whole<T>(group: &Group<T>, repetition: Option<&Repetition>, value_
         }
     };
     if group.assumed { value.marked(Marks::STAND_IN).with_origin(group.origin) } else { value }
+}
+
+/// What a block is during validation, if each of its instances has the type `one`.
+fn any_instances(one: Type, repetition: &Repetition) -> Value {
+    let ty = match repetition {
+        Repetition::Count(_) => Type::list(one),
+        Repetition::ForEach(_) => Type::map(one),
+        Repetition::Single | Repetition::Enabled(_) => one,
+    };
+    Value::unknown(ty, Origin::NONE)
 }

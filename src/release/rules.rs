@@ -139,6 +139,7 @@ rules! {
         "An unknown function, an unknown namespace and an unknown provider each have their own error.";
     StrictJsonNames: Releases::since((1, 13, 0)).opentofu_since((1, 10, 0)),
         "jsondecode refuses an object that gives one name values of two types.";
+    TypedValidation: Releases::since((1, 13, 0)), "During validation, a resource has the type that its schema gives it.";
     OptionalAttributes: Releases::since((1, 3, 0)), "An object type may have optional() attributes with defaults.";
     UniqueTypeAttributes: Releases::since((1, 11, 0)).opentofu_since((1, 11, 0)),
         "An object type may not name one attribute twice.";

@@ -8,5 +8,6 @@ mod limits;
 mod messages;
 mod origins;
 mod scope;
+mod stand_in_sweep;
 mod stand_ins;
 mod values;

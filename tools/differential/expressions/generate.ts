@@ -19,7 +19,11 @@ const ROOTS = [
   "bool",
   "strings",
   "strings",
-  "mixed", "mixed", "unified", "unified", "unified",
+  "mixed",
+  "mixed",
+  "unified",
+  "unified",
+  "unified",
 ];
 
 class Generator {
