@@ -73,6 +73,8 @@ pub(super) struct Walk<'a> {
     pub nearest_resources: Vec<Rc<[crate::Str]>>,
     /// The instance being worked on, for diagnostics.
     pub current: Option<InstanceAddr>,
+    /// What was found wrong with the current node before anything was evaluated.
+    mistakes: &'a [Diagnostic],
     reported: FxHashSet<(String, Option<Span>)>,
 }
 
@@ -162,6 +164,7 @@ impl Run<'_> {
             instance_count: 0,
             nearest_resources: Vec::new(),
             current: None,
+            mistakes: &[],
             reported: FxHashSet::default(),
         };
         let objects = std::mem::take(&mut state.objects);
@@ -213,7 +216,8 @@ impl<'a> Walk<'a> {
         let graph = self.graph;
         let module = graph.nodes[node].module;
         let blocks = graph.module(module);
-        let sound = self.report_all(graph.nodes[node].problems.clone());
+        self.mistakes = &graph.nodes[node].problems;
+        let sound = self.report_all(self.mistakes.to_vec());
         // Terraform goes on to evaluate a body whose only mistakes are against the schema.
         if sound.is_err() && graph.resource_at(node).is_none() {
             return sound;
@@ -319,7 +323,12 @@ impl<'a> Walk<'a> {
                 .map_or_else(|| self.modules[place.module].address.to_string(), ToString::to_string);
             self.plan.unknown_expansions.push(UnknownExpansion { address, argument: "map key", span, value });
         }
-        self.report_all(diagnostics).map(|()| value)
+        // A reference that is already known to be wrong also fails when it is followed.
+        let outcome = if has_errors(&diagnostics) { Err(Failed) } else { Ok(value) };
+        let bad_places =
+            || self.mistakes.iter().filter(|mistake| mistake.is_error()).filter_map(|mistake| mistake.span);
+        diagnostics.retain(|problem| !problem.span.is_some_and(|span| bad_places().any(|bad| bad.contains(span))));
+        self.report_all(diagnostics).and(outcome)
     }
 
     fn report_all(&mut self, diagnostics: Vec<Diagnostic>) -> Outcome {
