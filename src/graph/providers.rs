@@ -11,6 +11,8 @@ use crate::config::{Constraints, ProviderRef, Resource};
 use crate::decode::{Arguments, Strictness};
 use crate::diag::Diagnostic;
 use crate::provider::Catalog;
+use crate::provider::pack::Pack;
+use crate::release::Rule;
 use crate::state::ProviderAddr;
 
 pub(super) struct Provider {
@@ -39,8 +41,11 @@ impl Graph {
         if position.is_none() && address.alias.is_some() {
             self.diagnostics.push(provider_not_present(&block.name.to_string(), &address).at(block.header));
         }
-        let other_pack_version = (catalog.pack_version(&block.source))
-            .filter(|packed| catalog.is_partial(&block.source) || self.asks_for_other_version(&block.source, packed));
+        // No cloud provider as new as its pack runs on 0.11.
+        let is_too_new = self.release.has(Rule::LegacySyntax) && Pack::ON_DEMAND.contains(&&*block.source.name);
+        let other_pack_version = (catalog.pack_version(&block.source)).filter(|packed| {
+            catalog.is_partial(&block.source) || is_too_new || self.asks_for_other_version(&block.source, packed)
+        });
         let strictness = Strictness { release: self.release, other_pack_version };
         let node = position.map(|at| self.modules[home].providers[at]);
         if let Some(node) = node.map(|node| &mut self.nodes[node])

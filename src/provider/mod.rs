@@ -138,7 +138,7 @@ impl Subject<'_> {
     /// Whether a stored result was read with these arguments.
     pub fn was_read_with(&self, stored: &Value, config: &Value) -> bool {
         match self.schema {
-            Some(schema) => results::has_arguments(&schema.block, stored, config),
+            Some(schema) => results::has_arguments(schema, stored, config),
             None => undescribed::has_arguments(stored, config),
         }
     }

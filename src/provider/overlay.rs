@@ -54,11 +54,14 @@ impl Overlay {
         Overlay { of_type: &[], of_provider: entries_of(name) }
     }
 
-    /// The argument of a rule, if the attribute has that rule. A nested attribute is also found by its own name.
+    /// The argument of a rule, if the attribute has that rule. A nested attribute is also found by its own name,
+    /// except for `replaces`, which is always asked by path.
     pub fn rule(self, attribute: &str, rule: &str) -> Option<&'static str> {
         let mut entries = self.of_type.iter().chain(self.of_provider);
-        let is_named =
-            |path: &str| path.strip_suffix(attribute).is_some_and(|outer| outer.is_empty() || outer.ends_with('.'));
+        let is_named = |path: &str| {
+            path.strip_suffix(attribute)
+                .is_some_and(|outer| outer.is_empty() || (outer.ends_with('.') && rule != "replaces"))
+        };
         entries.find(|entry| entry.rule == rule && is_named(entry.attribute)).map(|entry| entry.argument)
     }
 }

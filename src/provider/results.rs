@@ -2,6 +2,7 @@
 
 use super::behaviour::{Request, Results};
 use super::member::{Member, map_objects};
+use super::overlay::Overlay;
 use super::planning::is_equivalent;
 use super::schema::{Block, Nesting, ResourceType};
 use super::stand_in::Inventor;
@@ -54,7 +55,7 @@ pub(super) fn read(
     preset: &Preset,
     world: &mut World,
 ) -> Result<Value, Diagnostic> {
-    let stored = preset.stored.filter(|stored| has_arguments(&schema.block, stored, config));
+    let stored = preset.stored.filter(|stored| has_arguments(schema, stored, config));
     let results = match work_out(&Request { subject, object: config, stored }, world) {
         Err(problem) if preset.pin.is_none() => return Err(problem),
         results => results.unwrap_or_default(),
@@ -111,10 +112,13 @@ fn concealing(read: Value, results: &Results, config: &Value) -> Value {
 }
 
 /// Whether a stored result was read with these arguments. It may also hold defaults, which no pack lists.
-pub(super) fn has_arguments(block: &Block, stored: &Value, config: &Value) -> bool {
-    block.members().enumerate().all(|(at, member)| match (member.of(stored, at), member.of(config, at)) {
+pub(super) fn has_arguments(schema: &ResourceType, stored: &Value, config: &Value) -> bool {
+    let is_default = |name: &str, old: &Value| {
+        old.as_bool().is_some() || old.as_str().is_some_and(|old| Overlay::of(schema).rule(name, "kept") == Some(old))
+    };
+    schema.block.members().enumerate().all(|(at, member)| match (member.of(stored, at), member.of(config, at)) {
         (Some(old), Some(new)) if member.is_unset(new) => {
-            member.is_computed() || old.as_bool().is_some() || is_equivalent(old, new)
+            member.is_computed() || is_default(member.name(), old) || is_equivalent(old, new)
         }
         (Some(old), Some(new)) => match member.nested() {
             Some((nesting, _)) if nesting != Nesting::Set => is_equivalent(old, &merged(member, new, old)),

@@ -20,9 +20,10 @@ pub(super) fn plan(subject: &Subject, prior: Option<&Value>, config: &Value) -> 
         |(name, old): &&Entry| is_simulated && !old.is_stand_in() && !is_zero(old) && config.given(name).is_none();
     let removed = entries(prior).iter().filter(is_removed).map(|(name, old)| (name.clone(), Value::null(old.ty())));
     let changed: Vec<_> = changed.into_iter().chain(removed).collect();
-    let why =
-        format!("Nothing is known about {}, so it is not known whether this can change in place.", subject.type_name());
-    let doubt = |(name, _): &Entry| Doubt { path: Path(vec![PathStep::Attribute(name.clone())]), why: why.clone() };
+    let doubt = |(name, _): &Entry| Doubt {
+        path: Path(vec![PathStep::Attribute(name.clone())]),
+        why: format!("{name} changes, and nothing is known of how the provider changes a {}.", subject.type_name()),
+    };
     let doubts = changed.iter().map(doubt).collect();
     let after = Value::object(entries(prior).iter().cloned().chain(changed).collect());
     PlannedChange { after: opened(&marks::with_marks_of(&after, config)), replace_paths: Vec::new(), doubts }

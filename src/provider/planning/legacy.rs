@@ -54,7 +54,7 @@ pub(super) fn planned(value: &Value, in_set: bool) -> Value {
 /// A set that changes, of which some elements may stay.
 pub(super) fn planned_set(old: &Value, new: &Value) -> Value {
     let (olds, news) = (old.items().unwrap_or_default(), new.items().unwrap_or_default());
-    if !news.first().is_some_and(|first| first.entries().is_some()) {
+    if news.first().and_then(Value::entries).is_none() {
         return planned(new, false);
     }
     let mut matches = pair_up(olds, news, &is_equivalent).into_iter();

@@ -113,12 +113,13 @@ impl Judge<'_> {
         };
         let why = match outcome {
             Replacement::Never => return,
-            Replacement::Always if self.is_guess => "Changing it forces replacement, but its old value is not known.",
+            Replacement::Always if self.is_guess => "forces replacement if it changes, and its old value is not known",
             Replacement::Always => return self.verdict.replace_paths.push(self.blamed(&member.facts().blames)),
-            Replacement::Conditional => "The provider replaces the object for some changes to it, and not for others.",
-            Replacement::Undecided => "It is not known whether the provider can change it in place.",
+            Replacement::Conditional => "forces replacement for some changes and not for others",
+            Replacement::Undecided => "changes, and it is not known whether the provider can do that in place",
         };
-        self.verdict.doubts.push(Doubt { path: self.blamed(&Blame::Own), why: why.into() });
+        let path = self.blamed(&Blame::Own);
+        self.verdict.doubts.push(Doubt { why: format!("{path} {why}."), path });
     }
 
     fn by_condition(&self, member: Member, condition: &Condition, old: &Value, new: &Value) -> Replacement {
@@ -140,8 +141,9 @@ impl Judge<'_> {
             (.., Some((old, new))) if !condition.pairs.is_empty() => {
                 replaces_if(condition.pairs.iter().any(|(from, to)| from == old && to == new))
             }
-            // Two samples of a value with no order only settle it when an unknown value fares the same.
-            _ if condition.forward == condition.backward && condition.forward == condition.to_unknown => {
+            _ if condition.forward != condition.backward => Replacement::Conditional,
+            // If an unknown value does not replace, the provider looks at the values, and two samples prove little.
+            _ if condition.forward == Replacement::Never || condition.to_unknown == Replacement::Always => {
                 condition.forward
             }
             _ => Replacement::Conditional,
@@ -210,7 +212,8 @@ fn replaces_if(condition: bool) -> Replacement {
 /// The outcome under one of the overlay's `replaces` rules.
 fn by_rule(rule: &str, old: &Value, new: &Value) -> Replacement {
     let decided = match rule {
-        "always" => Some(true),
+        "if-set-and-known" => Some(!old.is_null() && !new.is_null() && !new.is_unknown()),
+        "unless-to-default" => Some(new.as_str().is_none_or(|text| &**text != "default")),
         "never" => Some(false),
         "if-smaller" => old.as_number().zip(new.as_number()).map(|(old, new)| new < old),
         "unless-widened" => ipv4_range(old).zip(ipv4_range(new)).map(|(old, new)| new.0 > old.0 || new.1 < old.1),

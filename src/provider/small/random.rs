@@ -82,7 +82,7 @@ impl Behaviour for Random {
             }
             "random_shuffle" => vec![("id", text("-")), ("result", shuffled(&inventor, object)?)],
             "random_password" => {
-                let result = text(&characters(&inventor, object, length)).marked(Marks::SENSITIVE);
+                let result = text(&characters(&inventor, object, length));
                 vec![
                     ("id", text("none")),
                     ("result", result),

@@ -48,37 +48,19 @@ impl Behaviour for Time {
     fn plan(&self, planner: &Planner, prior: Option<&Value>, config: &Value) -> PlannedChange {
         let mut change = planner.plan(prior, config);
         let subject = planner.subject;
-        let is_static = subject.type_name() == "time_static";
-        if is_static && !change.replace_paths.is_empty() && config.given("rfc3339").is_none() {
-            change.replace_paths.insert(0, Path(vec![PathStep::Attribute("rfc3339".into())]));
-        }
-        let is_known_early = match prior {
-            None => is_static && config.text("rfc3339").is_some(),
-            Some(prior) => !is_static && change.after != *prior && subject.type_name() != "time_sleep",
-        };
-        if is_known_early {
-            // Without a new end, a rotation's end follows from its periods again.
-            let ends = config.get("rotation_rfc3339").map(|end| ("rotation_rfc3339", end.clone()));
-            let arguments = change.after.clone().with_all(ends.as_slice());
-            let is_unknown = OFFSETS
-                .iter()
-                .chain(&ROTATIONS)
-                .chain(&["base_rfc3339"])
-                .filter_map(|name| config.get(name))
-                .any(Value::is_unknown);
-            let mut results = results(subject, &arguments);
-            results.retain(|(name, _)| {
-                config.given(name).is_none()
-                    && (prior.is_none()
-                        || FIELDS.contains(name)
-                        || *name == end_name(subject)
-                        || (*name == "id" && change.after.get("id").is_some_and(Value::is_unknown)))
-            });
-            if is_unknown {
-                results.iter_mut().for_each(|(_, value)| *value = Value::unknown(value.ty(), Origin::NONE));
+        let known = match (subject.type_name(), prior) {
+            ("time_static", None) if config.text("rfc3339").is_some() => results(subject, config),
+            ("time_static", Some(_)) if !change.replace_paths.is_empty() && config.given("rfc3339").is_none() => {
+                change.replace_paths.insert(0, Path(vec![PathStep::Attribute("rfc3339".into())]));
+                return change;
             }
-            change.after = change.after.with_all(&results);
-        }
+            ("time_offset" | "time_rotating", Some(prior)) if change.after != *prior => {
+                new_end(subject, &change.after, config)
+            }
+            _ => return change,
+        };
+        let unset: Results = known.into_iter().filter(|(name, _)| config.given(name).is_none()).collect();
+        change.after = change.after.with_all(&unset);
         change
     }
 
@@ -95,6 +77,17 @@ impl Behaviour for Time {
     fn import(&self, _: &Subject, _: &Value) -> Option<Result<Value, Diagnostic>> {
         None
     }
+}
+
+/// An update keeps the start, so the plan already shows where the new periods end.
+fn new_end(subject: &Subject, after: &Value, config: &Value) -> Results {
+    let configured_end = config.get("rotation_rfc3339").map(|end| ("rotation_rfc3339", end.clone()));
+    let mut results = results(subject, &after.clone().with_all(configured_end.as_slice()));
+    results.retain(|(name, _)| FIELDS.contains(name) || *name == end_name(subject));
+    if !config.is_wholly_known() {
+        results.iter_mut().for_each(|(_, value)| *value = Value::unknown(value.ty(), Origin::NONE));
+    }
+    results
 }
 
 /// The attribute whose year, month and so on the resource gives.
