@@ -44,7 +44,9 @@ export function packageNotices(inputs: string[]): string {
 /** Of a choice between MIT and another licence, MIT is taken. */
 function notices(dependencies: Dependency[]): string {
   const entries = dependencies.map(({ name, version, license, folder }) => {
-    const files = readdirSync(folder).filter((file) => /^(licen[cs]e|copying)/i.test(file));
+    const files = readdirSync(folder, { withFileTypes: true })
+      .filter((entry) => entry.isFile() && /^(licen[cs]e|copying)/i.test(entry.name))
+      .map((entry) => entry.name);
     const mit = license?.includes("AND") ? [] : files.filter((file) => /mit/i.test(file));
     const texts = (mit.length > 0 ? mit : files).map((file) => readFileSync(join(folder, file), "utf8").trim());
     return [`==== ${name} ${version} (${license}) ====`, ...texts, ""].join("\n\n");
