@@ -8,6 +8,7 @@ use crate::addr::{InstanceAddr, Key, ModuleAddr};
 use crate::config::Import;
 use crate::diag::Span;
 use crate::graph::{ResourceNode, key_of};
+use crate::release::Rule;
 use crate::value::{ConversionError, Marks, Type, Value, convert};
 
 /// For each target: its id, and its block's position in the root module's `imports`.
@@ -112,11 +113,12 @@ impl Walk<'_> {
         let id = convert(&value, &ty).map_err(|ConversionError(problem)| {
             self.error("Incorrect value type", format!("An import's id is text: {problem}."), import.id.span)
         })?;
-        let is_usable = |id: &Value| {
+        let allows_hidden = self.has(Rule::HiddenImportIds);
+let is_usable = |id: &Value| {
             id.is_wholly_known()
                 && !id.is_null()
                 && id.as_str().is_none_or(|id| !id.is_empty())
-                && !id.deep_marks().intersects(Marks::SENSITIVE | Marks::EPHEMERAL)
+                && (allows_hidden || !id.deep_marks().intersects(Marks::SENSITIVE | Marks::EPHEMERAL))
         };
         Some(id).filter(is_usable).ok_or_else(|| {
             self.error(

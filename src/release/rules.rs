@@ -66,6 +66,7 @@ rules! {
     DeleteReasons: Releases::since((1, 1, 0)), "A plan says why it deletes an object.";
     ReadReasons: Releases::since((1, 2, 0)), "A plan says why it defers a read.";
     ImportKeysAreChecked: Releases::since((1, 15, 0)), "An import's key is checked against its resource before planning.";
+    HiddenImportIds: Releases::since((1, 15, 0)), "An import's id may be sensitive or ephemeral.";
     FirstImportWording: Releases::before((1, 6, 0)).opentofu_since(NEVER), "A missing import target has its first wording.";
     OpenTofuEphemerals: Releases::since(NEVER).opentofu_since((1, 11, 0)),
         "Ephemeral resources are listed in the JSON plan, and their misuse has OpenTofu's wording.";
