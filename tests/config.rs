@@ -43,10 +43,17 @@ fn installed_modules_are_found_through_the_manifest() {
         module "git" { source = "git::https://example.com/m.git?ref=v1" }
         module "changed" { source = "acme/new/aws" }
         module "absent" { source = "acme/absent/aws" }
+        module "retagged" { source = "github.com/acme/m?ref=v2" }
+        module "upgraded" {
+          source  = "acme/vpc/aws"
+          version = "~> 2.0"
+        }
         module "shared" { source = "../shared" }"#;
     let manifest = r#"{"Modules": [
         {"Key": "vpc", "Source": "registry.terraform.io/acme/vpc/aws", "Dir": ".terraform/modules/vpc"},
         {"Key": "git", "Source": "git::https://example.com/m.git?ref=v1", "Dir": ".terraform\\modules\\git"},
+        {"Key": "retagged", "Source": "git::https://github.com/acme/m.git?ref=v1", "Dir": ".terraform/modules/git"},
+        {"Key": "upgraded", "Source": "acme/vpc/aws", "Version": "1.9.0", "Dir": ".terraform/modules/git"},
         {"Key": "changed", "Source": "registry.terraform.io/acme/vpc/aws", "Dir": ".terraform/modules/vpc"},
         {"Key": "vpc.inner.leaf", "Source": "registry.terraform.io/acme/leaf/aws", "Dir": ".terraform/modules/leaf"}]}"#;
     let sources = sources(&[
@@ -69,8 +76,8 @@ fn installed_modules_are_found_through_the_manifest() {
             installed(".terraform/modules/vpc/inner")
         ]
     );
-    assert_eq!(config.nodes[0].children, [Some(1), Some(2), None, None, Some(3)]);
-    assert_eq!(diagnostics, ["Warning: Module not installed"; 3]);
+    assert_eq!(config.nodes[0].children, [Some(1), Some(2), None, None, None, None, Some(3)]);
+    assert_eq!(diagnostics, ["Warning: Module not installed"; 5]);
     assert!(sources.missing().contains(&".terraform/modules/leaf/".into()));
 }
 
@@ -169,5 +176,7 @@ fn constraints_choose_a_release() {
         let sources = sources(&[("main.tf", r#"module "m" { source = "./m" }"#), ("m/main.tf", &child)]);
         assert_eq!(config::newest_allowed_release(&sources).number(), expected, "{constraint}");
     }
+    let legacy = sources(&[("main.tf", r#"terraform { "required_version" = "< 0.12" }"#)]);
+    assert_eq!(config::newest_allowed_release(&legacy).number(), "0.11.14");
     assert!(["", "1.", "=> 1", "1 2", "^1"].iter().all(|text| Constraints::parse(text).is_none()));
 }

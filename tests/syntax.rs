@@ -22,6 +22,7 @@ const MISTAKES: &[(&str, &str)] = &[
     ("b {\n  a = f‸(1\n}\n", "Missing argument separator"),
     ("b {\n  a = ‸{\n    c = 1\n", "Missing expression"),
     ("a = 1\nb = 2\n‸a = 3\n", "Attribute redefined"),
+    ("‸\0base64:/w==", "Invalid character encoding"),
     ("a = 1 ‸& 2\n", "Unsupported operator"),
     ("a =‸\u{a0}1\n", "Invalid character"),
     ("\u{feff}a = ‸“b”\r\n", "Invalid character"),

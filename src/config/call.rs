@@ -5,7 +5,8 @@ use rustc_hash::FxHashSet;
 use super::content::{Content, Kind, Schema, block, closed, expression, fixed, open};
 use super::reader::Reader;
 use super::{Module, ModuleCall, ProviderRef, Repetition};
-use crate::diag::did_you_mean;
+
+use crate::limits::PROVIDERS;
 use crate::release::Rule;
 use crate::syntax::{Block, Body, Expr, ExprKind};
 
@@ -80,6 +81,9 @@ impl Reader<'_> {
             self.error("Invalid expression", "This must be a map written out in braces.", expr.span);
             return Vec::new();
         };
+        if self.ok(PROVIDERS.check(entries.len()).map_err(|error| error.at(expr.span))).is_none() {
+            return Vec::new();
+        }
         let mut passed: Vec<(ProviderRef, ProviderRef)> = Vec::new();
         for (key, value) in entries {
             // A bare name as a key has become a string, which is no reason to warn of quotes.
@@ -98,7 +102,7 @@ impl Reader<'_> {
         let declared: FxHashSet<&str> = child.variables.iter().map(|variable| &*variable.name).collect();
         for name in call.arguments.iter().map(|argument| &argument.name).filter(|name| !declared.contains(&*name.text))
         {
-            let hint = did_you_mean(&name.text, declared.iter().copied());
+            let hint = self.hint(&name.text, &mut declared.iter().copied());
             let detail = format!("The module in {} has no variable \"{}\".{hint}", child.folder, name.text);
             self.error(
                 if call.is_json { "Extraneous JSON object property" } else { "Unsupported argument" },

@@ -7,7 +7,7 @@ use super::folder::visible_files;
 use super::reader::Reader;
 use super::{Config, Variable};
 use crate::Str;
-use crate::diag::{Diagnostic, FileId, Span, did_you_mean};
+use crate::diag::{Diagnostic, FileId, Span};
 use crate::eval;
 use crate::release::{Release, Rule};
 use crate::source::{SourceFile, Sources};
@@ -86,20 +86,24 @@ impl<'a> Inputs<'a> {
         self.reader.diagnostics.push(Diagnostic::error(summary, detail));
     }
 
-    fn undeclared(&self, name: &str) -> String {
-        format!("The root module has no variable \"{name}\".{}", did_you_mean(name, self.declared.keys().copied()))
+    fn undeclared(&mut self, name: &str) -> String {
+        format!(
+            "The root module has no variable \"{name}\".{}",
+            self.reader.hint(name, &mut self.declared.keys().copied())
+        )
     }
 
     fn assign(&mut self, name: &str, given: Given<'a>) {
         if self.declared.contains_key(name) {
             self.given.insert(name.into(), given);
         } else {
-            self.report(UNDECLARED, self.undeclared(name));
+            let detail = self.undeclared(name);
+            self.report(UNDECLARED, detail);
         }
     }
 
     fn file(&mut self, file: &SourceFile) {
-        /// A file shared between configurations may set thousands, and each hint looks at every variable.
+        /// A file shared between configurations may set thousands.
         const MOST_WARNINGS: usize = 10;
         let Some(body) = self.reader.parsed(file) else { return };
         if let Some(block) = body.blocks.iter().find(|block| &*block.kind.text == "variable") {
@@ -113,7 +117,8 @@ impl<'a> Inputs<'a> {
                 self.given.insert(argument.name.text, Given::Value(value, Some(argument.value.span)));
             } else if warnings < MOST_WARNINGS && !self.reader.has(Rule::LegacySyntax) {
                 warnings += 1;
-                self.reader.warn(UNDECLARED, self.undeclared(&argument.name.text), argument.name.span);
+                let detail = self.undeclared(&argument.name.text);
+                self.reader.warn(UNDECLARED, detail, argument.name.span);
             }
         }
     }

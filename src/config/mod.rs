@@ -8,6 +8,7 @@ mod early;
 mod folder;
 mod inputs;
 mod lifecycle;
+mod manifest;
 mod model;
 mod module;
 mod named_values;
@@ -29,7 +30,7 @@ use rustc_hash::FxHashSet;
 use reader::Reader;
 use tree::Tree;
 
-use crate::diag::{Diagnostic, Span};
+use crate::diag::{Diagnostic, Span, has_errors};
 use crate::release::{Product, Release};
 use crate::source::Sources;
 
@@ -65,7 +66,14 @@ pub fn load_with(
 
 /// The newest Terraform release that every `required_version` allows, or the newest of all if there is none.
 pub fn newest_allowed_release(sources: &Sources) -> Release {
-    let config = Tree::load(&mut Reader::new(Release::NEWEST, &mut Vec::new()), sources, &[]);
+    let mut diagnostics = Vec::new();
+    let mut config = Tree::load(&mut Reader::new(Release::NEWEST, &mut diagnostics), sources, &[]);
+    // The constraint may stand in a file that only the oldest release can read.
+    if let Some(oldest) =
+        Release::known().next().filter(|_| has_errors(&diagnostics) && required_versions(&config).next().is_none())
+    {
+        config = Tree::load(&mut Reader::new(oldest, &mut diagnostics), sources, &[]);
+    }
     let constraints: Vec<_> = required_versions(&config).map(|(_, constraints, _)| constraints).collect();
     // An exact constraint may name a patch release that is not the last of its line.
     let named = constraints.iter().flat_map(Constraints::versions);

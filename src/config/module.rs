@@ -59,12 +59,18 @@ impl Reader<'_> {
     pub fn module(&mut self, files: &[ModuleFile], folder: Str, downloaded: bool) -> Module {
         let mut module = Module { folder, downloaded, ..Module::default() };
         let mut declarations = Declarations::default();
+        let mut is_whole = true;
         for is_override in [false, true] {
             let mut blocks = Vec::new();
             for file in files.iter().filter(|file| file.is_override == is_override) {
-                if let Some(body) = self.parsed(file.file) {
-                    blocks.extend(self.body_content(&body, body.span, &FILE).blocks);
+                match self.parsed(file.file) {
+                    Some(body) => blocks.extend(self.body_content(&body, body.span, &FILE).blocks),
+                    None => is_whole = false,
                 }
+            }
+            // What an override would change may be in the file that could not be read.
+            if is_override && !is_whole {
+                break;
             }
             let settings: Vec<_> = blocks.iter().filter(|block| &*block.kind.text == "terraform").collect();
             self.settings(&settings, is_override, &mut module);

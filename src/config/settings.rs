@@ -4,6 +4,7 @@ use super::Module;
 use super::content::{Content, Schema, block, closed, constant, fixed};
 use super::reader::Reader;
 use crate::diag::did_you_mean;
+use crate::limits::PROVIDERS;
 use crate::release::{Product, Rule};
 use crate::syntax::Block;
 
@@ -35,6 +36,12 @@ impl Reader<'_> {
             for nested in content.blocks {
                 if &*nested.kind.text == "required_providers" {
                     for provider in self.required_providers(&nested) {
+                        if self
+                            .ok(PROVIDERS.check(module.required_providers.len() + 1).map_err(|it| it.at(nested.header)))
+                            .is_none()
+                        {
+                            return;
+                        }
                         module.required_providers.retain(|earlier| earlier.local_name != provider.local_name);
                         module.required_providers.push(provider);
                     }
@@ -42,7 +49,7 @@ impl Reader<'_> {
                 if &*nested.kind.text == "backend" && &*module.folder == "." {
                     self.check_backend(&nested);
                 }
-                if !is_override {
+                if !is_override && seen.len() < PROVIDERS.most {
                     self.check_repeated(&nested, &seen);
                     seen.push(nested);
                 }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::early::EarlyScope;
+use super::manifest::{Manifest, is_in_registry};
 use super::reader::Reader;
 use super::{Assignment, Config, Module, ModuleCall, ModuleNode};
 use crate::Str;
@@ -12,10 +13,8 @@ use crate::diag::Diagnostic;
 use crate::limits::{MODULE_CALLS, MODULE_DEPTH};
 use crate::release::Rule;
 use crate::source::{Sources, clean_path, folder_prefix};
-use crate::value::{Value, json};
 
 const ROOT_IMPORTS: &str = "Only the root module may import.";
-const MANIFEST: &str = ".terraform/modules/modules.json";
 
 pub(super) struct Tree<'a, 'r> {
     pub reader: &'a mut Reader<'r>,
@@ -24,24 +23,11 @@ pub(super) struct Tree<'a, 'r> {
     pub config: Config,
     /// Each folder is read once. `None` for one with no configuration.
     modules: FxHashMap<Str, Option<Rc<Module>>>,
-    /// From a call's dotted path to its installed source and folder.
-    installed: Option<FxHashMap<Str, (Str, Str)>>,
+    installed: Option<Manifest>,
 }
 
 fn is_local(source: &str) -> bool {
     ["./", "../", ".\\", "..\\"].iter().any(|prefix| source.starts_with(prefix))
-}
-
-/// `NAMESPACE/NAME/SYSTEM`, perhaps with a host before it and a subfolder after it.
-fn is_in_registry(source: &str) -> bool {
-    let parts: Vec<_> = source.split("//").next().unwrap_or_default().split('/').collect();
-    let is_name = |part: &&str| !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
-    match parts[..] {
-        ["github.com" | "bitbucket.org", ..] => false,
-        [host, _, _, _] => host.contains('.') && parts[1..].iter().all(is_name),
-        [_, _, _] => parts.iter().all(is_name),
-        _ => false,
-    }
 }
 
 impl<'a, 'r> Tree<'a, 'r> {
@@ -142,15 +128,12 @@ impl<'a, 'r> Tree<'a, 'r> {
         path.reverse();
         path.push(&call.name);
         let key = path.join(".");
-        let installed = self.installed.get_or_insert_with(|| read_manifest(self.sources).unwrap_or_default());
-        let entry = installed.get(key.as_str()).cloned();
-        // The list holds addresses in full, so only a registry's can be compared with what is written.
-        let is_current = |recorded: &str| !is_in_registry(source) || recorded.ends_with(source);
-        let folder = entry.filter(|(recorded, _)| is_current(recorded)).map(|(_, folder)| folder);
-        let module = folder.and_then(|folder| self.module(&clean_path(&folder.replace('\\', "/")), true));
+        let manifest = self.installed.get_or_insert_with(|| Manifest::read(self.sources).unwrap_or_default());
+        let folder = manifest.folder(&key, source, call.version.as_deref());
+        let module = folder.and_then(|folder| self.module(&folder, true));
         if module.is_none() {
             let detail = format!(
-                "module.{} comes from \"{source}\", which is not on disk. Its resources are left out and its outputs are \
+                "module.{} comes from \"{source}\", which is not installed as written. Its resources are left out and its outputs are \
                 stand-ins. Run \"terraform get\" to install it.",
                 call.name
             );
@@ -158,15 +141,6 @@ impl<'a, 'r> Tree<'a, 'r> {
         }
         module
     }
-}
-
-fn read_manifest(sources: &Sources) -> Option<FxHashMap<Str, (Str, Str)>> {
-    let manifest = json::parse(sources.get(MANIFEST)?.text.trim_start_matches('\u{feff}')).ok()?;
-    let entry = |module: &Value| {
-        let field = |name| module.get(name)?.as_str().cloned();
-        Some((field("Key")?, (field("Source")?, field("Dir")?)))
-    };
-    Some(manifest.get("Modules")?.items()?.iter().filter_map(entry).collect())
 }
 
 impl Config {

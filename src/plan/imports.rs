@@ -114,7 +114,7 @@ impl Walk<'_> {
             self.error("Incorrect value type", format!("An import's id is text: {problem}."), import.id.span)
         })?;
         let allows_hidden = self.has(Rule::HiddenImportIds);
-let is_usable = |id: &Value| {
+        let is_usable = |id: &Value| {
             id.is_wholly_known()
                 && !id.is_null()
                 && id.as_str().is_none_or(|id| !id.is_empty())

@@ -31,12 +31,12 @@ impl Walk<'_> {
         } else if let Some(id) = &instance.importing {
             let found = self.subject(task).import(id, &instance.config);
             let mut found = self.answer(task, found)?;
-if id.deep_marks().intersects(Marks::HIDDEN) {
-    // Terraform takes the marks off, and then prints whatever the provider made of the id.
-    let bare = found.without_marks(Marks::HIDDEN);
-    found = bare.map_children(&mut |_, value| value.clone().marked(Marks::CONCEALED));
-}
-*object = Some(task.object(found));
+            if id.deep_marks().intersects(Marks::HIDDEN) {
+                // Terraform takes the marks off, and then prints whatever the provider made of the id.
+                let bare = found.without_marks(Marks::HIDDEN);
+                found = bare.map_children(&mut |_, value| value.clone().marked(Marks::CONCEALED));
+            }
+            *object = Some(task.object(found));
         }
         instance.triggered_by = self.fired_trigger(task)?;
         match object {

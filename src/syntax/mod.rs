@@ -38,6 +38,11 @@ pub fn parse_legacy_file(file: &SourceFile) -> Result<Body, Diagnostic> {
 }
 
 fn parse_body(file: &SourceFile, legacy: bool) -> Result<Body, Diagnostic> {
+    if file.is_binary() {
+        let problem =
+            Diagnostic::error("Invalid character encoding", "This file is not UTF-8. Save it again as UTF-8.");
+        return Err(problem.at(Place::From(file.id, 0).span(0, 0)));
+    }
     let scanner = scanner(&file.text, file.id)?;
     if file.path.ends_with(".json") { json::file(&file.text, file.id) } else { scanner.file(legacy) }
 }
