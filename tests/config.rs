@@ -1,4 +1,5 @@
 //! Loading that recorded cases cannot show: installed modules, values from the command line, side files and limits.
+#![allow(clippy::unwrap_used)]
 
 use knownafter::config::{self, Assignment, Config, Constraints};
 use knownafter::diag::Diagnostic;

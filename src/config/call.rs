@@ -158,18 +158,21 @@ impl Reader<'_> {
         }
         for (inner, outer) in passed {
             let (wanted, given) = (child.provider_source(&inner.local_name), parent.provider_source(&outer.local_name));
-            if let Some(alias) =
-                outer.alias.as_ref().filter(|_| &*parent.folder == "." && !parent.declares_provider(outer))
-            {
-                let summary = format!("missing provider provider[\"{}\"].{alias}", given.qualified(self.release));
-                self.error(summary, format!("No provider block has the alias \"{alias}\"."), call.header);
-            } else if configured().any(|it| it.name == *inner) {
+            if configured().any(|it| it.name == *inner) {
                 let detail = format!("The module configures {} itself, so it cannot be passed in.", inner.local_name);
                 self.error("Cannot override provider configuration", detail, call.header);
             } else if wanted != given {
                 let (wanted, given) = (wanted.qualified(self.release), given.qualified(self.release));
                 let detail = format!("In the module {} means {wanted}, but it is given {given}.", inner.local_name);
                 self.error("Provider type mismatch", detail, call.header);
+            } else if &*parent.folder == "." && !parent.declares_provider(outer) {
+                let alias = outer.alias.as_ref().map(|alias| format!(".{alias}")).unwrap_or_default();
+                let summary = format!("missing provider provider[\"{}\"]{alias}", given.qualified(self.release));
+                self.error(
+                    summary,
+                    format!("There is no provider block for {}{alias}.", outer.local_name),
+                    call.header,
+                );
             }
         }
     }
@@ -179,7 +182,7 @@ impl Module {
     fn declares_provider(&self, name: &ProviderRef) -> bool {
         let mut required = self.required_providers.iter().filter(|it| it.local_name == name.local_name);
         self.providers.iter().any(|block| block.name == *name)
-            || required.any(|it| name.alias.as_ref().is_some_and(|alias| it.aliases.contains(alias)))
+            || required.any(|it| name.alias.as_ref().is_none_or(|alias| it.aliases.contains(alias)))
     }
 }
 

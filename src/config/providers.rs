@@ -7,6 +7,7 @@ use super::reader::Reader;
 use super::{ProviderBlock, ProviderRef, RequiredProvider};
 use crate::Str;
 use crate::addr::ProviderSource;
+use crate::eval;
 use crate::release::Rule;
 use crate::syntax::{Attribute, Block, Expr, ExprKind, Name};
 
@@ -103,8 +104,8 @@ impl Reader<'_> {
         };
         for (key, value) in settings {
             match key.as_string().map(|key| &**key) {
-                Some("version") if value.as_string().is_none() => {
-                    self.error("Invalid version constraint", "The version must be a plain string.", value.span);
+                Some("version") if self.plain_string(value).is_none() => {
+                    self.error("Invalid version constraint", "The version must be a constant string.", value.span);
                 }
                 Some("version") => provider.version_constraint = self.version_constraint(value),
                 // 0.12 has no source addresses, and ignores them.
@@ -120,8 +121,12 @@ impl Reader<'_> {
         Some(provider)
     }
 
+    fn plain_string(&self, expr: &Expr) -> Option<Str> {
+        eval::constant(expr, self.release).ok()?.as_str().cloned()
+    }
+
     fn provider_source(&mut self, expr: &Expr) -> Option<ProviderSource> {
-        let text = expr.as_string();
+        let text = self.plain_string(expr);
         let parts: Vec<&str> = text.iter().flat_map(|text| text.rsplit('/')).collect();
         let summary = match parts[..] {
             [] => "Invalid source",
@@ -131,7 +136,7 @@ impl Reader<'_> {
             [_, _, host] if !host.chars().all(|c| c.is_alphanumeric() || ".-:".contains(c)) => {
                 "Invalid provider source hostname"
             }
-            _ => return ProviderSource::parse(text?),
+            _ => return ProviderSource::parse(&text?),
         };
         self.error(summary, "A source is a string such as \"hashicorp/aws\": [HOST/]NAMESPACE/NAME.", expr.span);
         None

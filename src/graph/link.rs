@@ -139,7 +139,8 @@ impl Links<'_> {
                 self.conditions(module, &output.preconditions);
             }
             NodeKind::Check(at) => self.conditions(module, &blocks.checks[*at].asserts),
-            NodeKind::Provider(_, Some(arguments)) => {
+            NodeKind::Provider(at, Some(arguments)) => {
+                blocks.providers[*at].for_each.iter().for_each(|expr| self.expression(module, expr));
                 arguments.visit_references(&mut |reference, span| self.reference(module, reference, span))
             }
             NodeKind::Resource(at) => self.resource(module, &graph.resources[*at]),

@@ -20,7 +20,7 @@ use crate::release::Rule;
 use crate::source::Sources;
 use crate::state::{ProviderAddr, State};
 use crate::syntax::Expr;
-use crate::value::{Marks, Origin, Value};
+use crate::value::{Marks, Origin, Type, Value};
 
 /// What stays the same across the phases of one plan.
 pub(super) struct Run<'a> {
@@ -263,10 +263,17 @@ impl<'a> Walk<'a> {
     }
 
     fn provider(&mut self, instance: usize, at: usize, arguments: &Arguments) -> Outcome<Value> {
-        let config = self.evaluate_with(&Place::module(instance), &mut |evaluator| arguments.evaluate(evaluator))?;
+        let module = self.modules[instance].module;
+        let block = &self.graph.module(module).providers[at];
+        // The instances of a provider share one configuration here, so what differs between them is a stand-in.
+        let each = block.for_each.as_ref().map_or(Each::None, |expr| {
+            let origin = self.assumed("each in a provider block".into(), expr.span);
+            let [key, value] = [Type::String, Type::Dynamic].map(|ty| Value::stand_in(&ty).with_origin(origin));
+            Each::Entry { key, value }
+        });
+        let config =
+            self.evaluate_with(&Place::instance(instance, &each), &mut |evaluator| arguments.evaluate(evaluator))?;
         if !config.is_wholly_known() {
-            let module = self.modules[instance].module;
-            let block = &self.graph.module(module).providers[at];
             let address = ProviderAddr {
                 module: self.graph.modules[module].path.clone(),
                 source: block.source.clone(),
