@@ -64,6 +64,14 @@ impl Walk<'_> {
         let span = condition.condition.span;
         let (value, message) =
             (self.evaluate(place, &condition.condition), self.evaluate(place, &condition.error_message));
+        if value.is_err() && place.this.is_none() {
+            // Terraform goes on to evaluate a condition after refusing its `self`.
+            condition.condition.visit_references(&mut |reference, span| {
+                if &*reference.root.text == "self" && !matches!(purpose, Purpose::Validation(_) | Purpose::Assertion) {
+                    self.error("Unknown variable", "A precondition is checked before its object exists.", span);
+                }
+            });
+        }
         let (value, message) = (value?, message?);
         match convert(&value, &Type::Bool).map(|flag| flag.data) {
             Ok(Data::Bool(true)) => Ok(()),
