@@ -1,5 +1,6 @@
 /** The bar across the top: the name, the release, and the ways in and out. */
 import { useState } from "preact/hooks";
+import { useAnswer } from "../../pkg-js/src/views/use-answer.ts";
 import { Icon } from "./icon.tsx";
 import { onDemand } from "./on-demand.tsx";
 import { toggleTheme } from "./theme.ts";
@@ -13,6 +14,7 @@ const DIALOGS = {
 
 export function Header({ workspace }: { workspace: Workspace }) {
   const [dialog, setDialog] = useState<keyof typeof DIALOGS>();
+  const { answer: about } = useAnswer(() => workspace.session.engine.about(), [workspace]);
   const Shown = dialog && DIALOGS[dialog];
   return (
     <header class="header">
@@ -22,6 +24,7 @@ export function Header({ workspace }: { workspace: Workspace }) {
           known<em>after</em>
         </span>
       </p>
+      <span class="version">{about?.engine}</span>
       <p class="tagline">A Terraform planner that explains itself, in your browser</p>
       <nav aria-label="Playground">
         <button type="button" class="button examples" onClick={() => setDialog("gallery")}>

@@ -1,6 +1,8 @@
 /** Line icons on a 16-pixel grid. */
 const PATHS = {
   close: "M4 4l8 8M12 4l-8 8",
+  up: "M4 8l4-4 4 4M4 12l4-4 4 4",
+  down: "M4 4l4 4 4-4M4 8l4 4 4-4",
   plus: "M8 3v10M3 8h10",
   pencil: "M10.5 3l2.5 2.5L6 12.5l-3.2.7.7-3.2z",
   trash: "M3 4.5h10M6.5 4.5V3h3v1.5M4.5 4.5l.5 8.5h6l.5-8.5",

@@ -3,7 +3,7 @@ import { Causes } from "../../pkg-js/src/views/causes.tsx";
 import { errorsOf, verdictOf } from "../../pkg-js/src/views/model/report.ts";
 import { Picture } from "../../pkg-js/src/views/picture/picture.tsx";
 import { EngineStatus } from "../../pkg-js/src/views/problems.tsx";
-import { Panels } from "./panels/panels.tsx";
+import { Panels, showTab } from "./panels/panels.tsx";
 import { Splitter } from "./splitter.tsx";
 import type { Workspace } from "./work/workspace.ts";
 
@@ -17,6 +17,11 @@ export function Results({ workspace }: { workspace: Workspace }) {
           <h2 class={`verdict${run && errorsOf(run.report).length > 0 ? " tone-delete" : ""}`} aria-live="polite">
             {run ? verdictOf(run.report) : "Planning…"}
           </h2>
+          {run?.report.assumptions?.length ? (
+            <button type="button" class="tag stand-in far" onClick={() => showTab("Inputs")}>
+              rests on stand-ins
+            </button>
+          ) : null}
           <EngineStatus session={session} />
         </div>
         {run ? (

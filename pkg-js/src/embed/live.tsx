@@ -125,7 +125,10 @@ function Live({ session, scenario, editable, playground }: Props) {
           </div>
           {showsText && <Legend />}
           <div class="strip foot">
-            <span>{releaseName(report.version)}, simulated by knownafter</span>
+            <span>
+              {releaseName(report.version)}, simulated by knownafter
+              {report.assumptions?.length ? " with stand-ins for what only a real read could tell" : ""}
+            </span>
             {playground && <PlaygroundLink session={session} playground={playground} />}
           </div>
         </>

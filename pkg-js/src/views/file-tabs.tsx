@@ -1,8 +1,10 @@
-/** One button for each file of the step on view. */
+/** The files of the step on view: tabs for a few, and a list for many. */
 import { useEffect, useRef } from "preact/hooks";
 import { errorsOf } from "./model/report.ts";
 import { orderedPaths, textOf } from "./model/scenario.ts";
 import type { Session } from "./model/session.ts";
+
+const MOST_TABS = 6;
 
 export function FileTabs({ session }: { session: Session }) {
   const { files } = session.step.value;
@@ -16,9 +18,27 @@ export function FileTabs({ session }: { session: Session }) {
     if (list.current && tab)
       list.current.scrollLeft = tab.offsetLeft - (list.current.clientWidth - tab.offsetWidth) / 2;
   }, [open]);
+  const paths = orderedPaths(files);
+  if (paths.length > MOST_TABS) {
+    return (
+      <select
+        class="button file-list"
+        aria-label="File"
+        value={open}
+        onChange={({ currentTarget }) => session.openFile(currentTarget.value)}
+      >
+        {paths.map((path) => (
+          <option key={path} value={path}>
+            {path}
+            {faulty.has(path) && " (has an error)"}
+          </option>
+        ))}
+      </select>
+    );
+  }
   return (
     <ul class="file-tabs" aria-label="Files" ref={list}>
-      {orderedPaths(files).map((path) => (
+      {paths.map((path) => (
         <li key={path}>
           <button type="button" aria-current={path === open || undefined} onClick={() => session.openFile(path)}>
             {path}

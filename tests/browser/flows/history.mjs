@@ -61,7 +61,7 @@ export default function history() {
     await tab(page, "Inputs");
     await enter(page, "size", "large");
     await shows(applied, /terraform_data\.a\s+updated/);
-    await button(page, /terraform\.tfvars/).click();
+    await button(page, /^terraform\.tfvars/).click();
     await shows(editor(page), /size = "large"/);
     await enter(page, "-replace", "terraform_data.b");
     await shows(applied, /terraform_data\.b\s+replaced/);
@@ -79,7 +79,7 @@ export default function history() {
     const page = await openPlayground(t, "#example=stand-ins");
     await shows(planText(page).locator(".line", { hasText: "availability_zone " }), /stand-in/);
     await shows(verdict(page), /4 resources/);
-    await tab(page, "Inputs");
+    await button(page, "rests on stand-ins").click();
     await button(page, "Pin data.aws_availability_zones.up.names").click();
     await enter(page, "Value to pin", '["eu-central-1a"]');
     await shows(verdict(page), /2 resources/);

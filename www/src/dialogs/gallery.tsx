@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { counted, releaseName } from "../../../pkg-js/src/views/model/report.ts";
 import { Prose } from "../../../pkg-js/src/views/parts.tsx";
 import { Dialog, type DialogProps } from "../dialog.tsx";
+import type { Example } from "../gallery/example.ts";
 import { SHELVES } from "../gallery/index.ts";
 import { Icon } from "../icon.tsx";
 import { deleteWork, savedWork } from "../work/storage.ts";
@@ -11,6 +12,30 @@ import { type Opening, openingOf } from "../work/workspace.ts";
 const WORK_AT_FIRST = 4;
 const BLANK: Opening = { scenario: { steps: [{ files: { "main.tf": "" } }], current: 0 } };
 const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+const SIGNS: Record<string, [sign: string, tone: string]> = {
+  create: ["+", "create"],
+  update: ["~", "update"],
+  replace: ["-/+", "replace"],
+  apply: ["<=", "apply"],
+  plan: ["✓", "plan"],
+  error: ["!", "delete"],
+};
+
+/** The symbols that the example opens on, taken from its claims. */
+function Motif({ example }: { example: Example }) {
+  const claims = example.steps[example.opensOn - 1]?.expect.filter((claim) => !claim.startsWith("on ")) ?? [];
+  const signs = claims.map((claim) => SIGNS[/^error|\w+$/.exec(claim)?.[0] ?? ""]).filter((sign) => sign !== undefined);
+  return (
+    <span class="motif" aria-hidden="true">
+      {signs.map(([sign, tone], index) => (
+        <span key={index} class={`sign tone-${tone}`}>
+          {sign}
+        </span>
+      ))}
+    </span>
+  );
+}
 
 export function Gallery({ workspace, close }: DialogProps) {
   const [saved, setSaved] = useState(savedWork);
@@ -38,6 +63,7 @@ export function Gallery({ workspace, close }: DialogProps) {
                   aria-current={example.id === workspace.opening.value.example || undefined}
                   onClick={() => open(openingOf(example))}
                 >
+                  <Motif example={example} />
                   <strong>{example.title}</strong>
                   <span>
                     <Prose text={example.summary} />

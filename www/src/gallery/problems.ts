@@ -233,8 +233,12 @@ data "local_file" "zones" {
   depends_on = [terraform_data.network]
 }
 
+locals {
+  zones = split(",", data.local_file.zones.content)
+}
+
 resource "terraform_data" "subnet" {
-  for_each = toset(split(",", data.local_file.zones.content))
+  for_each = toset(local.zones)
   input    = each.key
 }
 `,

@@ -55,12 +55,12 @@ export const OLD_DEPENDS_ON: Example = {
 
 data "template_file" "greeting" {
   template   = "hello"
-  depends_on = ["null_resource.setup"]
+  depends_on = [null_resource.setup]
 }
 
 resource "null_resource" "machine" {
   triggers = {
-    greeting = "\${data.template_file.greeting.rendered}"
+    greeting = data.template_file.greeting.rendered
   }
 }
 `,

@@ -11,13 +11,15 @@ import { Pins } from "./pins.tsx";
 export function Inputs({ workspace: { session }, run }: PanelProps) {
   return (
     <div class="inputs">
-      <Variables session={session} />
-      <FlagFields
-        session={session}
-        addresses={run.report.changes
-          .map(({ address }) => address)
-          .concat(run.applied.at(-1)?.objects.map(({ address }) => address) ?? [])}
-      />
+      <div>
+        <Variables session={session} />
+        <FlagFields
+          session={session}
+          addresses={run.report.changes
+            .map(({ address }) => address)
+            .concat(run.applied.at(-1)?.objects.map(({ address }) => address) ?? [])}
+        />
+      </div>
       <Pins session={session} report={run.report} />
     </div>
   );

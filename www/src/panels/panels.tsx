@@ -1,12 +1,15 @@
 /** The tabs below the picture. */
+import { signal } from "@preact/signals";
 import { useState } from "preact/hooks";
 import { isBroken } from "../../../pkg-js/src/views/model/report.ts";
 import { commandLine } from "../../../pkg-js/src/views/model/scenario.ts";
 import type { Run } from "../../../pkg-js/src/views/model/session.ts";
 import { Legend, PlanText } from "../../../pkg-js/src/views/plan-text.tsx";
 import { useAnswer } from "../../../pkg-js/src/views/use-answer.ts";
+import { Icon } from "../icon.tsx";
 import { onDemand } from "../on-demand.tsx";
 import type { Workspace } from "../work/workspace.ts";
+import { sideEngine } from "./side-engine.ts";
 
 export interface PanelProps {
   workspace: Workspace;
@@ -23,18 +26,29 @@ const OTHERS = {
 const TABS = ["Plan", "Findings", "Releases", "State", "Inputs", "Console"] as const;
 type Tab = (typeof TABS)[number];
 
+const openTab = signal<Tab>("Plan");
+
+export function showTab(tab: Tab): void {
+  openTab.value = tab;
+}
+
 /** Checking costs several plans, so it waits for a pause in the typing. */
 const CHECK_DELAY_MS = 300;
+const engineFor = sideEngine();
 
 export function Panels({ workspace, run }: PanelProps) {
   const { session } = workspace;
-  const [chosen, setChosen] = useState<Tab>("Plan");
+  const [tall, setTall] = useState(false);
   // The other panels simulate, and would contradict a real plan.
   const real = session.imported.value.plan !== undefined;
   const tabs: readonly Tab[] = real ? ["Plan"] : TABS;
-  const tab = real ? "Plan" : chosen;
+  const tab = real ? "Plan" : openTab.value;
   const checkable = !real && !isBroken(run.report);
-  const check = useAnswer(() => (checkable ? session.engine.check(run.input) : undefined), [run], CHECK_DELAY_MS);
+  const check = useAnswer(
+    () => (checkable ? engineFor(session, run).check(run.input) : undefined),
+    [run],
+    CHECK_DELAY_MS,
+  );
   const counts: Partial<Record<Tab, number>> = { Findings: check.answer?.findings.length };
   const flags = commandLine(session.step.value.flags).join(" ");
 
@@ -43,12 +57,12 @@ export function Panels({ workspace, run }: PanelProps) {
     const to = { ArrowLeft: at - 1, ArrowRight: (at + 1) % tabs.length, Home: 0, End: -1 }[key];
     const next = to === undefined ? undefined : tabs.at(to);
     if (!next) return;
-    setChosen(next);
+    showTab(next);
     (currentTarget as HTMLElement).querySelector<HTMLElement>(`#tab-${next}`)?.focus();
   }
   const Other = tab === "Plan" || tab === "Findings" ? undefined : OTHERS[tab];
   return (
-    <div class="panels">
+    <div class={`panels${tall ? " tall" : ""}`}>
       <div class="bar">
         <div class="tabs" role="tablist" aria-label="Views of the run" onKeyDown={moveByKey}>
           {tabs.map((name) => (
@@ -59,13 +73,23 @@ export function Panels({ workspace, run }: PanelProps) {
               role="tab"
               aria-selected={name === tab}
               tabIndex={name === tab ? 0 : -1}
-              onClick={() => setChosen(name)}
+              onClick={() => showTab(name)}
             >
               {name} {counts[name] ? <span class="count">{counts[name]}</span> : null}
             </button>
           ))}
         </div>
         {flags && <code class="flags">{flags}</code>}
+        <button
+          type="button"
+          class="button plain square far"
+          aria-label="Fill the pane"
+          title="Fill the pane"
+          aria-pressed={tall}
+          onClick={() => setTall(!tall)}
+        >
+          <Icon name={tall ? "down" : "up"} />
+        </button>
       </div>
       <div
         class={`panel${tab === "Plan" ? " whole" : ""}`}

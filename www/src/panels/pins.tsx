@@ -67,7 +67,7 @@ export function Pins({ session, report }: { session: Session; report: Report }) 
             {TARGET.test(name) && (
               <button
                 type="button"
-                class="button plain"
+                class="button"
                 aria-label={`Pin ${name}`}
                 onClick={() => {
                   setTarget(name);

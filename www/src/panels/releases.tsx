@@ -7,9 +7,11 @@ import { Coloured, Prose } from "../../../pkg-js/src/views/parts.tsx";
 import { actionsStart } from "../../../pkg-js/src/views/plan-lines.ts";
 import { useAnswer } from "../../../pkg-js/src/views/use-answer.ts";
 import type { PanelProps } from "./panels.tsx";
+import { sideEngine } from "./side-engine.ts";
 
 type Release = CompareResult["releases"][number];
 
+const engineFor = sideEngine();
 const COMPARE_DELAY_MS = 150;
 const MOST_LINES = 600;
 const MOST_ROWS = 100;
@@ -18,7 +20,7 @@ export function Releases({ workspace: { session }, run }: PanelProps) {
   const { steps, current } = session.scenario.value;
   const earlier = steps.slice(0, current);
   const input = { ...run.input, state: session.imported.value.base?.state };
-  const compare = () => session.engine.compare(input, { deployed: earlier.map(({ files }) => files) });
+  const compare = () => engineFor(session, run).compare(input, { deployed: earlier.map(({ files }) => files) });
   const { answer, failure, pending } = useAnswer(compare, [run], COMPARE_DELAY_MS);
   if (!answer) return <p class="empty">{failure ?? "Running every step on each release…"}</p>;
 

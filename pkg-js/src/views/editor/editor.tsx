@@ -10,7 +10,7 @@ import { hcl } from "codemirror-lang-hcl";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { textOf } from "../model/scenario.ts";
 import type { Session } from "../model/session.ts";
-import { diagnosticsIn, markEdits, markReport, markSpotlight, marks, rangeOf } from "./marks.ts";
+import { diagnosticsIn, markCauses, markEdits, markReport, markSpotlight, marks, rangeOf } from "./marks.ts";
 
 const HIGHLIGHTS = HighlightStyle.define([
   { tag: [tags.typeName, tags.controlKeyword], class: "hcl-keyword" },
@@ -93,7 +93,11 @@ function mount(parent: HTMLElement, session: Session, editable: boolean): () => 
     const choose = (address: string) => {
       session.selection.value = { address };
     };
-    if (shown) effects.push(...markReport(doc, file, shown, choose));
+    if (shown)
+      effects.push(
+        ...markReport(doc, file, shown, choose),
+        markCauses(doc, file, session.explanation.value?.chain ?? []),
+      );
 
     const target = session.revealed.value;
     const range = target !== revealed && target?.file === file ? rangeOf(doc, target) : undefined;

@@ -2,7 +2,7 @@
 import type { Diagnostic } from "@codemirror/lint";
 import { RangeSet, StateEffect, StateField, type Text } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, GutterMarker, gutter, WidgetType } from "@codemirror/view";
-import type { Location, PlanSymbol, Position } from "../../types.ts";
+import type { Link, Location, PlanSymbol, Position } from "../../types.ts";
 import { type Report, SYMBOLS, timingOf } from "../model/report.ts";
 
 type Choose = (address: string) => void;
@@ -70,10 +70,11 @@ function mappedField<T extends Decoration | GutterMarker>() {
 const badges = mappedField<Decoration>();
 const signs = mappedField<GutterMarker>();
 const edits = mappedField<Decoration>();
+const causes = mappedField<Decoration>();
 const spotlight = mappedField<Decoration>();
 
 export const marks = [
-  [badges, edits, spotlight].map(({ field }) => [field, EditorView.decorations.from(field)]),
+  [badges, edits, causes, spotlight].map(({ field }) => [field, EditorView.decorations.from(field)]),
   signs.field,
   gutter({ class: "signs", markers: (view) => view.state.field(signs.field) }),
 ];
@@ -124,6 +125,19 @@ export function markEdits(doc: Text, earlier: string | undefined): StateEffect<u
     if (left <= 0 && /\w/.test(text)) edited.push(EDITED.range(from));
   }
   return edits.set.of(Decoration.set(edited));
+}
+
+const CAUSE = Decoration.mark({ class: "cause" });
+
+/** Underlines the first line of each link of a chain. */
+export function markCauses(doc: Text, file: string, chain: Link[]): StateEffect<DecorationSet> {
+  const ranges = chain.flatMap(({ location }) => {
+    if (location?.file !== file || chain.length < 2) return [];
+    const { from, to } = rangeOf(doc, location);
+    const end = Math.min(to, doc.lineAt(from).to);
+    return from < end ? CAUSE.range(from, end) : [];
+  });
+  return causes.set.of(Decoration.set(ranges, true));
 }
 
 export function markSpotlight(range?: { from: number; to: number }): StateEffect<DecorationSet> {

@@ -2,7 +2,7 @@
 import type { CauseGraph } from "../../types.ts";
 import { errorsOf, outrun, type Report } from "../model/report.ts";
 
-export type GraphNode = CauseGraph["nodes"][number] & { fails?: boolean };
+export type GraphNode = CauseGraph["nodes"][number] & { fails?: boolean; mayBeReplaced?: boolean };
 
 type EngineEdge = CauseGraph["edges"][number];
 
@@ -34,5 +34,11 @@ export function wholeGraph(report: Report): { nodes: GraphNode[]; edges: Edge[] 
     failing.add(to);
     if (source) edges.push({ from: source.address, to, kind: "unknown", label: "keys" });
   }
-  return { nodes: [...nodes.values()].map((node) => ({ ...node, fails: failing.has(node.address) })), edges };
+  const doubtful = new Set(report.changes.filter((it) => it.mayBeReplaced?.length).map(({ address }) => address));
+  const judged = (node: GraphNode) => ({
+    ...node,
+    fails: failing.has(node.address),
+    mayBeReplaced: doubtful.has(node.address),
+  });
+  return { nodes: [...nodes.values()].map(judged), edges };
 }

@@ -64,7 +64,7 @@ function cardsFor(nodes: GraphNode[], report: Report): Map<string, Card> {
   const groups = new Map<string, GraphNode[]>();
   for (const node of nodes) {
     const block = nodes.length > MOST_UNGROUPED ? node.address.replace(KEY, "[*]") : node.address;
-    const id = [block, node.symbol, node.phase, node.onlyBecauseDeferred, node.fails].join(" ");
+    const id = [block, node.symbol, node.phase, node.onlyBecauseDeferred, node.fails, node.mayBeReplaced].join(" ");
     groups.get(id)?.push(node) ?? groups.set(id, [node]);
   }
   const cards = new Map<string, Card>();
@@ -85,9 +85,9 @@ function cardsFor(nodes: GraphNode[], report: Report): Map<string, Card> {
   return cards;
 }
 
-function fateOf({ kind, phase, symbol, onlyBecauseDeferred }: GraphNode, readEarly: boolean): string {
+function fateOf({ kind, phase, symbol, onlyBecauseDeferred, mayBeReplaced }: GraphNode, readEarly: boolean): string {
   if (kind === "resource") {
-    const { outcome } = SYMBOLS[symbol];
+    const outcome = mayBeReplaced ? "updated or replaced" : SYMBOLS[symbol].outcome;
     return onlyBecauseDeferred ? `${outcome.replace(" in place", "")} because a read waits` : outcome;
   }
   if (phase === "plan") return "read now";
