@@ -1,9 +1,10 @@
 import { defineConfig } from "vite";
+import { otherLicences } from "./licences.ts";
 import { manualPages } from "./manual.ts";
 
 export default defineConfig({
   base: "./",
-  plugins: [manualPages()],
+  plugins: [manualPages(), otherLicences()],
   worker: { format: "es" },
   build: {
     target: "es2022",
@@ -12,7 +13,7 @@ export default defineConfig({
     // A small provider pack would otherwise be inlined into the worker, and be downloaded by everyone.
     assetsInlineLimit: 0,
     modulePreload: { polyfill: false },
-    license: { fileName: "licences.md" },
+    license: { fileName: "licences/scripts.md" },
     rolldownOptions: { input: ["index.html", "read-timing.html"], checks: { bundlerTimings: false } },
     reportCompressedSize: false,
     chunkSizeWarningLimit: 700,

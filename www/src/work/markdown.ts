@@ -1,6 +1,7 @@
 /** A step and its plan as Markdown, for an issue thread. */
 
 import type { Explanation } from "knownafter";
+import { code, fenced } from "../../../pkg-js/src/markdown-code.ts";
 import {
   codeAndProse,
   errorsOf,
@@ -11,20 +12,6 @@ import {
 } from "../../../pkg-js/src/views/model/report.ts";
 import { commandLine, orderedPaths, overlayBetween, type Scenario } from "../../../pkg-js/src/views/model/scenario.ts";
 import { actionsStart } from "../../../pkg-js/src/views/plan-lines.ts";
-
-/** More backticks than the text has in a row, so that it cannot end the code early. */
-function ticksFor(text: string, least: number): string {
-  return "`".repeat([...text.matchAll(/`+/g)].reduce((most, [run]) => Math.max(most, run.length + 1), least));
-}
-
-function fenced(text: string, language: string): string {
-  return `${ticksFor(text, 3)}${language}\n${text.trimEnd()}\n${ticksFor(text, 3)}`;
-}
-
-function code(text: string): string {
-  const pad = text.includes("`") ? " " : "";
-  return ticksFor(text, 1) + pad + text.replace(/\s/g, " ") + pad + ticksFor(text, 1);
-}
 
 const escaped = (text: string) => text.replace(/\s+/g, " ").replace(/[\\`*_[\]<>&|~#@!$]/g, "\\$&");
 
