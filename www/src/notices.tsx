@@ -9,6 +9,8 @@ export interface Notice {
   /** Stays until it is dismissed. */
   lasting?: boolean;
   undo?: () => void;
+  /** Offers others in place of what was chosen. */
+  choice?: { label: string; options: string[]; chosen: string; choose: (option: string) => void };
 }
 
 const SHOWN_MS = 7000;
@@ -26,7 +28,7 @@ export function dismiss(): void {
 export function Notices() {
   const shown = notice.value;
   useEffect(() => {
-    const timer = shown && !shown.lasting && !shown.undo ? setTimeout(dismiss, SHOWN_MS) : undefined;
+    const timer = shown && !shown.lasting && !shown.undo && !shown.choice ? setTimeout(dismiss, SHOWN_MS) : undefined;
     return () => clearTimeout(timer);
   }, [shown]);
   return (
@@ -36,6 +38,18 @@ export function Notices() {
           <p>
             <Prose text={shown.text} />
           </p>
+          {shown.choice && (
+            <select
+              class="button"
+              aria-label={shown.choice.label}
+              value={shown.choice.chosen}
+              onChange={({ currentTarget }) => shown.choice?.choose(currentTarget.value)}
+            >
+              {shown.choice.options.map((option) => (
+                <option key={option}>{option}</option>
+              ))}
+            </select>
+          )}
           {shown.undo && (
             <button type="button" class="button" onClick={shown.undo}>
               Undo

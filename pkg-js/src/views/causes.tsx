@@ -3,7 +3,7 @@ import { useEffect, useState } from "preact/hooks";
 import type { Explanation, Link } from "../types.ts";
 import { mostTelling, type Report } from "./model/report.ts";
 import type { Session } from "./model/session.ts";
-import { Prose, placeOf } from "./parts.tsx";
+import { Code, Prose, placeOf } from "./parts.tsx";
 
 const QUESTIONS: Record<Explanation["effect"], [string, string]> = {
   "deferred-read": ["Why does", "wait for apply?"],
@@ -46,7 +46,7 @@ export function Causes({ session, report }: { session: Session; report: Report }
     <section class="causes" aria-label="Chain of causes" tabIndex={0}>
       {address !== undefined ? (
         <p class="question" aria-live="polite">
-          {before} {address ? <code>{address}</code> : "this"} {after}
+          {before} {address ? <Code text={address} /> : "this"} {after}
         </p>
       ) : (
         <p class="nothing">Nothing here needs explaining. When something is read or changes, its causes show here.</p>
@@ -93,7 +93,11 @@ export function Chain({ session, chain, complete, effects = 0 }: ChainProps) {
         const leads = message.startsWith(`${address} `);
         const body = (
           <>
-            {leads && <code class="subject">{address}</code>}
+            {leads && (
+              <strong>
+                <Code text={address} />
+              </strong>
+            )}
             <Prose text={leads ? message.slice(address.length) : message} />{" "}
             <span class="place">
               {location && <span class="source-link">{placeOf(location)}</span>}

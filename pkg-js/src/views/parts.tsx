@@ -4,13 +4,21 @@ import { codeAndProse, SYMBOLS } from "./model/report.ts";
 import type { Session } from "./model/session.ts";
 import { piecesOf } from "./plan-lines.ts";
 
+const LONG_ADDRESS = 30;
+
 export function Sign({ symbol }: { symbol: PlanSymbol }) {
   return <span class={`sign tone-${SYMBOLS[symbol].tone}`}>{symbol}</span>;
 }
 
+/** A long address wraps after a dot, not inside a name. */
+export function Code({ text }: { text: string }) {
+  if (text.length < LONG_ADDRESS) return <code>{text}</code>;
+  return <code>{text.split(/(?<=\.)/).map((part, index) => [index > 0 && <wbr />, part])}</code>;
+}
+
 /** A sentence, with its addresses and whatever backticks mark set as code. */
 export function Prose({ text }: { text: string }) {
-  return <>{codeAndProse(text).map((part, index) => (index % 2 ? <code>{part}</code> : part))}</>;
+  return <>{codeAndProse(text).map((part, index) => (index % 2 ? <Code text={part} /> : part))}</>;
 }
 
 /** Plan text, or a value, in Terraform's colours. */

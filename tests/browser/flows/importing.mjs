@@ -82,6 +82,16 @@ export default function importing() {
     await lacks(editor(page), /lineage/);
   });
 
+  test("in a repository with several root modules, any can be chosen", async (t) => {
+    const page = await openPlayground(t);
+    const call = (name) => `module "${name}" {\n  source = "../../modules/app"\n}\n`;
+    const files = { "envs/dev/main.tf": call("dev"), "envs/prod/main.tf": call("prod") };
+    await drop(page, onDisk(t, { ...files, "modules/app/main.tf": 'resource "terraform_data" "a" {}' }));
+    await shows(planText(page), /module\.dev\.terraform_data\.a/);
+    await page.getByLabel("Root module").selectOption("infra/envs/prod/");
+    await shows(planText(page), /module\.prod\.terraform_data\.a/);
+  });
+
   test("a real plan is explained alone, and then through its sources", async (t) => {
     const page = await openPlayground(t);
     await drop(page, join(onDisk(t, { "plan.json": fixture("real-plan.json") }), "plan.json"));

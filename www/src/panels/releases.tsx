@@ -3,7 +3,7 @@ import type { CompareResult } from "knownafter";
 import { useState } from "preact/hooks";
 import { errorsOf, releaseName } from "../../../pkg-js/src/views/model/report.ts";
 import { commandLine } from "../../../pkg-js/src/views/model/scenario.ts";
-import { Coloured, Prose } from "../../../pkg-js/src/views/parts.tsx";
+import { Code, Coloured, Prose } from "../../../pkg-js/src/views/parts.tsx";
 import { actionsStart } from "../../../pkg-js/src/views/plan-lines.ts";
 import { useAnswer } from "../../../pkg-js/src/views/use-answer.ts";
 import type { PanelProps } from "./panels.tsx";
@@ -26,9 +26,15 @@ export function Releases({ workspace: { session }, run }: PanelProps) {
 
   const { releases, differences } = answer;
   const flagged = earlier.some(({ flags }) => commandLine(flags).length > 0);
-  const lastRow = differences.at(-1)?.outcomes ?? [];
   const newest = releases.findLastIndex(({ version }) => !version.startsWith("opentofu"));
-  const unlike = lastRow.findLastIndex((outcome) => outcome !== lastRow[newest]);
+  const differs = (index: number) => differences.some(({ outcomes }) => outcomes[index] !== outcomes[newest]);
+  const succeeds = (release: Release) => errorsOf(release).length === 0;
+  // Beside the newest goes the most telling other: the one on view, else one that plans differently, else the oldest that plans.
+  const other = [
+    releases.findIndex(({ version }, index) => version === run.report.version && index !== newest),
+    releases.findLastIndex((release, index) => differs(index) && succeeds(release)),
+    releases.findIndex(succeeds),
+  ].find((index) => index >= 0);
   return (
     <div class="releases" aria-busy={pending}>
       {differences.length === 0 ? (
@@ -39,7 +45,7 @@ export function Releases({ workspace: { session }, run }: PanelProps) {
       {differences.length > MOST_ROWS && <p class="nothing">Only the first {MOST_ROWS} differences are listed.</p>}
       {flagged && <p class="nothing">Here the earlier steps are applied without their flags.</p>}
       <div class="side-by-side">
-        <Side label="Left release" releases={releases} start={Math.max(unlike, 0)} />
+        <Side label="Left release" releases={releases} start={other ?? 0} />
         <Side label="Right release" releases={releases} start={newest} />
       </div>
     </div>
@@ -74,7 +80,7 @@ function Differences({ releases, differences }: CompareResult) {
           <tbody>
             {differences.map(({ address, outcomes }) => (
               <tr key={address}>
-                <th scope="row">{address ? <code>{address}</code> : "The plan"}</th>
+                <th scope="row">{address ? <Code text={address} /> : "The plan"}</th>
                 {starts.map((start) => (
                   <td key={start}>{outcomes[start]}</td>
                 ))}

@@ -5,6 +5,7 @@ import { counted, messageOf } from "../../../pkg-js/src/views/model/report.ts";
 import { folderOf } from "../../../pkg-js/src/views/model/scenario.ts";
 import { tell } from "../notices.tsx";
 import type { Picked } from "./dropped.ts";
+import { newWorkId } from "./storage.ts";
 import type { Workspace } from "./workspace.ts";
 
 const CONFIGURATION = /^[^./][^/]*\.(tf|tofu)(\.json)?$/;
@@ -20,17 +21,27 @@ const looksLikePlan = (text: string) =>
   /"format_version"\s*:/.test(text) &&
   /"(resource_changes|planned_values|values)"\s*:/.test(text);
 
-export async function importInto(workspace: Workspace, picking: Picked | Promise<Picked>): Promise<void> {
+/** `chosen` is the folder to take as the root module, if the likeliest was not the one wanted. */
+export async function importInto(
+  workspace: Workspace,
+  picking: Picked | Promise<Picked>,
+  chosen?: string,
+): Promise<void> {
   try {
-    tell(await open(workspace, await picking));
+    const picked = await picking;
+    const options = rootsOf(picked);
+    const root = chosen ?? options[0];
+    const opened = await open(workspace, picked, root);
+    if (!root || options.length < 2) return tell(opened);
+    const choose = (other: string) => importInto(workspace, picked, other);
+    tell(`${opened} The root module is`, { choice: { label: "Root module", options, chosen: root, choose } });
   } catch (error) {
     tell(`Nothing was opened. ${messageOf(error)}`, { lasting: true });
   }
 }
 
-async function open(workspace: Workspace, picked: Picked): Promise<string> {
+async function open(workspace: Workspace, picked: Picked, root: string | undefined): Promise<string> {
   const { session } = workspace;
-  const root = rootOf(picked);
   const { state, plan } = await findRecords(picked, root);
   const privately = "It stays in this tab, and is never saved or shared.";
 
@@ -40,10 +51,11 @@ async function open(workspace: Workspace, picked: Picked): Promise<string> {
     // A plan that was opened on its own is waiting for its sources.
     const waiting = Object.values(session.step.value.files).join("") ? undefined : session.imported.value.plan;
     const imported = { plan: plan ?? waiting, base: { state } };
-    workspace.openAsWork(
-      { title, release: "auto", missingVariables: "stand-in", steps: [{ files }], current: 0 },
+    workspace.open({
+      id: newWorkId(),
       imported,
-    );
+      scenario: { title, release: "auto", missingVariables: "stand-in", steps: [{ files }], current: 0 },
+    });
     const record = plan ? ` and a plan. ${privately}` : state ? ` and a state. ${privately}` : ".";
     return `Opened ${counted(Object.keys(files).length, "file")}${record}`;
   }
@@ -58,18 +70,20 @@ async function open(workspace: Workspace, picked: Picked): Promise<string> {
   const steps = [{ files: foreign ? { "main.tf": "" } : session.step.value.files }];
   const scenario = { ...(!foreign && session.scenario.value), steps, current: 0 };
   const imported = { plan, base: { ...base, state: state ?? base?.state } };
-  if (foreign) workspace.open({ scenario, imported });
-  else workspace.openAsWork(scenario, imported);
+  // The files are saved already, or are none, so there is new work only once they are edited.
+  workspace.open({ scenario, imported });
   return `Opened the ${plan === undefined ? "state" : "plan"}. ${privately}`;
 }
 
-/** The shallowest folder with a configuration, leaving modules for last. */
-function rootOf(picked: Picked): string | undefined {
-  const depth = (folder: string) => folder.split("/").length + (/(^|\/)(modules|\.terraform)\//.test(folder) ? 100 : 0);
+/** The folders that hold a configuration, the shallowest first and those under `modules` last. */
+function rootsOf(picked: Picked): string[] {
+  const depth = (folder: string) => folder.split("/").length + (/(^|\/)modules\//.test(folder) ? 100 : 0);
   const folders = [...picked.keys()]
     .filter((path) => CONFIGURATION.test(path.slice(folderOf(path).length)))
     .map(folderOf);
-  return [...new Set(folders)].sort((a, b) => depth(a) - depth(b) || (a < b ? -1 : 1))[0];
+  return [...new Set(folders)]
+    .filter((folder) => !folder.includes(".terraform/"))
+    .sort((a, b) => depth(a) - depth(b) || (a < b ? -1 : 1));
 }
 
 async function findRecords(picked: Picked, root: string | undefined): Promise<{ state?: string; plan?: string }> {

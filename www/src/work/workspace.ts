@@ -75,11 +75,6 @@ export class Workspace {
     history.replaceState({ work: opening.id }, "", location.pathname + (opening.address ?? ""));
   }
 
-  /** Opens something that the person brought, which is their work from the start. */
-  openAsWork(scenario: Scenario, imported?: Imported): void {
-    this.open({ scenario, imported, id: newWorkId() });
-  }
-
   /** Makes a change, and offers to take it back for as long as nothing else has changed. */
   undoably(change: () => string | undefined): void {
     const { session } = this;

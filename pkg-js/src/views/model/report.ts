@@ -42,7 +42,7 @@ export function timingOf(sources: Pick<DataSource, "readDuringPlan" | "readDurin
   return apply ? "apply" : "not read";
 }
 
-const TELLING: Explanation["effect"][] = ["unknown-expansion", "replace", "deferred-read", "update", "plan-read"];
+const TELLING: Explanation["effect"][] = ["unknown-expansion", "replace", "update", "deferred-read", "plan-read"];
 
 /** The resource that a read during plan did not wait for, although it takes a value from it. */
 export function outrun({ effect, chain }: Explanation): string | undefined {
@@ -54,7 +54,8 @@ export function outrun({ effect, chain }: Explanation): string | undefined {
 export function mostTelling(explanations: Explanation[]): Explanation | undefined {
   const rank = (explanation: Explanation) => {
     const place = TELLING.includes(explanation.effect) ? TELLING.indexOf(explanation.effect) : TELLING.length;
-    return explanation.onlyBecauseDeferred || place === 0 || outrun(explanation) ? place - TELLING.length : place;
+    const waits = explanation.effect === "deferred-read" || explanation.effect === "unknown-expansion";
+    return waits || explanation.onlyBecauseDeferred || outrun(explanation) ? place - TELLING.length : place;
   };
   return explanations.reduce<Explanation | undefined>(
     (best, next) => (best && rank(best) <= rank(next) ? best : next),

@@ -1,7 +1,7 @@
 /** Places a scene's cards and arrows in two lanes, with time running down: first the plan, then the apply. */
 import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel, type Point } from "@dagrejs/dagre";
 import type { Edge } from "./graph.ts";
-import type { Card, Scene } from "./scene.ts";
+import { type Card, type Scene, trimmed } from "./scene.ts";
 
 export interface Box extends Point {
   width: number;
@@ -9,6 +9,7 @@ export interface Box extends Point {
 }
 
 export interface Layout {
+  scene: Scene;
   width: number;
   height: number;
   /** Where the apply lane starts. */
@@ -19,13 +20,13 @@ export interface Layout {
   arrows: { path: string; label: Point }[];
 }
 
-const CARD_HEIGHT = 44;
+const MOST_FITTED = 12;
 const LANE_HEADER = 36;
 const LANE_FOOTER = 14;
 const EMPTY_LANE = 42;
 const GAP = 12;
 const MARGIN = 16;
-const LEAST_WIDTH = 340;
+const LEAST_WIDTH = 320;
 const BOUNDARY = "\0boundary";
 
 export function arrowText({ kind, label }: Edge): string {
@@ -36,8 +37,19 @@ export function arrowText({ kind, label }: Edge): string {
 }
 
 /** Text is not measured; these are the widths of an average character in the card's two fonts. */
-const widthOf = ({ name, caption }: Card) =>
-  Math.min(320, 58 + Math.ceil(Math.max(name.length * 7.25, caption.length * 5.7)));
+function widthOf({ name, caption, module }: Card): number {
+  return Math.min(300, 56 + Math.ceil(Math.max(name.length * 7.25, caption.length * 5.5, module.length * 6.35)));
+}
+
+const heightOf = ({ module }: Card) => (module ? 56 : 44);
+
+/** Leaves out the least wanted cards until the rest fit `room` at `leastZoom`, or only `fewest` are left. */
+export function fit(whole: Scene, room: number, leastZoom: number, fewest: number): Layout {
+  for (let count = Math.min(whole.linked.length, MOST_FITTED); ; count -= Math.ceil(count / 6)) {
+    const layout = layOut(trimmed(whole, Math.max(count, fewest)), room);
+    if (layout.width * leastZoom <= room || count <= fewest) return layout;
+  }
+}
 
 /** `room` is the width that there is, which only the cards without arrows can adapt to. */
 export function layOut(scene: Scene, room: number): Layout {
@@ -58,9 +70,11 @@ export function layOut(scene: Scene, room: number): Layout {
     const linked = scene.linked.filter((card) => card.phase === phase);
     // Loose cards go on the side of their lane that no arrow crosses.
     y = phase === "plan" ? placeInRows(loose, top, width, boxes) : top;
-    const centres = linked.map(({ id }) => graph.node(id).y ?? 0);
+    const ends = linked.flatMap((card) =>
+      [-0.5, 0.5].map((side) => (graph.node(card.id).y ?? 0) + side * heightOf(card)),
+    );
     if (linked.length > 0) {
-      const [first, last] = [Math.min(...centres) - CARD_HEIGHT / 2, Math.max(...centres) + CARD_HEIGHT / 2];
+      const [first, last] = [Math.min(...ends), Math.max(...ends)];
       shift[phase] = y - first;
       extent[phase] = phase === "plan" ? last : first;
       y += last - first + GAP;
@@ -93,7 +107,7 @@ export function layOut(scene: Scene, room: number): Layout {
     const route = [port(boxes.get(edge.from), bends[0]), ...bends, port(boxes.get(edge.to), bends.at(-1))];
     return { path: curveThrough(route), label: place({ x, y }) };
   });
-  return { width, height: y, boundary, boxes, arrows };
+  return { scene, width, height: y, boundary, boxes, arrows };
 }
 
 /** An edge's ends with the plan lane's first, since a new value from the apply lane can feed a read during plan. */
@@ -104,15 +118,17 @@ function downwards({ from, to }: Edge, scene: Scene): [string, string] {
 
 function rank(scene: Scene): Graph<GraphLabel, NodeLabel, EdgeLabel> {
   const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>();
-  graph.setGraph({ rankdir: "TB", nodesep: 16, edgesep: 6, ranksep: 28 });
+  graph.setGraph({ rankdir: "TB", nodesep: 12, edgesep: 6, ranksep: 28 });
   if (scene.linked.length === 0) return graph;
-  for (const card of scene.linked) graph.setNode(card.id, { width: widthOf(card), height: CARD_HEIGHT });
+  // In a fixed order, so that choosing another card does not shuffle them.
+  const cards = scene.linked.toSorted((a, b) => (a.id < b.id ? -1 : 1));
+  for (const card of cards) graph.setNode(card.id, { width: widthOf(card), height: heightOf(card) });
   for (const edge of scene.edges) {
     const label: EdgeLabel = { width: arrowText(edge).length * 6.2 + 12, height: 18, labelpos: "c", weight: 4 };
     graph.setEdge(...downwards(edge, scene), label);
   }
   // An unseen node below all of the plan lane and above all of the apply lane keeps the two apart.
-  const inLane = (phase: Card["phase"]) => scene.linked.filter((card) => card.phase === phase).map(({ id }) => id);
+  const inLane = (phase: Card["phase"]) => cards.filter((card) => card.phase === phase).map(({ id }) => id);
   const [plan, apply] = [inLane("plan"), inLane("apply")];
   if (plan.length > 0 && apply.length > 0) {
     const lasts = plan.filter((id) => !graph.successors(id)?.some((next) => plan.includes(next)));
@@ -134,14 +150,17 @@ function placeInRows(cards: Card[], top: number, width: number, boxes: Map<strin
     if (row && span([...row, card]) <= width - 2 * MARGIN) row.push(card);
     else rows.push([card]);
   }
-  rows.forEach((row, index) => {
+  let y = top;
+  for (const row of rows) {
     let x = (width - span(row)) / 2;
+    const height = Math.max(...row.map(heightOf));
     for (const card of row) {
-      boxes.set(card.id, { x, y: top + index * (CARD_HEIGHT + GAP), width: widthOf(card), height: CARD_HEIGHT });
+      boxes.set(card.id, { x, y, width: widthOf(card), height });
       x += widthOf(card) + GAP;
     }
-  });
-  return top + rows.length * (CARD_HEIGHT + GAP);
+    y += height + GAP;
+  }
+  return y;
 }
 
 /** Where an arrow meets a card: on its top or bottom side, as near to `towards` as its corners allow. */

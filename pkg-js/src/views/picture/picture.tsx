@@ -2,11 +2,12 @@
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { counted, errorsOf, type Report, SYMBOLS } from "../model/report.ts";
 import type { Session } from "../model/session.ts";
-import { arrowText, layOut } from "./layout.ts";
+import { arrowText, fit, layOut } from "./layout.ts";
 import { type Card, type Scene, sceneOf } from "./scene.ts";
 
 /** A wide picture shrinks this far, and then scrolls. */
 const LEAST_ZOOM = 0.8;
+const FEWEST_CARDS = 3;
 const SCROLL_BAR = 12;
 const KINDS = ["holds-back", "unknown", "value", "trigger", "outrun"];
 
@@ -31,16 +32,23 @@ export function Picture({ session, report }: { session: Session; report: Report 
   const explanation = session.explanation.value;
   const chosen = session.selection.value?.address ?? explanation?.address;
   const path = explanation?.chain.map(({ address }) => address) ?? [];
-  const scene = useMemo(() => sceneOf(report, chosen !== undefined ? [chosen, ...path] : []), [report, chosen]);
+  const whole = useMemo(() => sceneOf(report, chosen !== undefined ? [chosen, ...path] : []), [report, chosen]);
+  const [fitted, setFitted] = useState(true);
   // Most edits leave the shape as it was, and laying it out is the costly part.
-  const shape = JSON.stringify(scene, (key, value) => (key === "location" || key === "addresses" ? undefined : value));
-  const { width, height, boundary, boxes, arrows } = useMemo(() => layOut(scene, room - SCROLL_BAR), [shape, room]);
+  const shape = JSON.stringify(whole, (key, value) => (key === "location" ? undefined : value));
+  const { scene, width, height, boundary, boxes, arrows } = useMemo(() => {
+    const onPath = whole.linked.filter(({ addresses }) => addresses.some((address) => path.includes(address)));
+    const space = room - SCROLL_BAR;
+    return fitted ? fit(whole, space, LEAST_ZOOM, Math.max(onPath.length, FEWEST_CARDS)) : layOut(whole, space);
+  }, [shape, room, fitted]);
   const zoom = Math.max(LEAST_ZOOM, Math.min(1, room / width, (headroom - 1) / height));
 
   useEffect(() => {
     const [pane, card] = [frame.current, frame.current?.querySelector<HTMLElement>(".card.chosen")];
-    if (pane && card) pane.scrollLeft = (card.offsetLeft + card.offsetWidth / 2) * zoom - room / 2;
-  }, [shape, room]);
+    if (!pane || !card) return;
+    pane.scrollLeft = (card.offsetLeft + card.offsetWidth / 2) * zoom - room / 2;
+    pane.scrollTop = Math.max(pane.scrollTop, (card.offsetTop + card.offsetHeight + 12) * zoom - pane.clientHeight);
+  }, [scene]);
 
   const lane = (phase: Card["phase"]) => [...scene.linked, ...scene.loose].filter((card) => card.phase === phase);
   const failed = errorsOf(report).length > 0;
@@ -52,7 +60,7 @@ export function Picture({ session, report }: { session: Session; report: Report 
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: a pane that scrolls must be reachable by keyboard.
     <section class="picture" ref={frame} aria-label="Picture of the run" tabIndex={0}>
-      <div class="canvas" style={`--width:${width}px;min-height:${height}px;zoom:${zoom}`}>
+      <div class="canvas" style={`--width:${width}px;--room:${room / zoom}px;min-height:${height}px;zoom:${zoom}`}>
         {(["plan", "apply"] as const).map((phase) => (
           <section
             key={phase}
@@ -63,6 +71,11 @@ export function Picture({ session, report }: { session: Session; report: Report 
             <p class="lane-title">
               <strong>During {phase}</strong>
               <span>{aside(phase, phase === "plan" ? "Results are known" : "Results are not known yet")}</span>
+              {phase === "apply" && (!fitted || scene.linked.length < whole.linked.length) && (
+                <button type="button" class="tag" onClick={() => setFitted(!fitted)}>
+                  {fitted ? "draw more" : "draw less"}
+                </button>
+              )}
             </p>
             {lane(phase)
               .map((card) => ({ card, box: boxes.get(card.id) ?? { x: 0, y: 0, width: 0, height: 0 } }))
@@ -142,6 +155,7 @@ function CardButton({ card, scene, chosen, style, choose }: CardProps) {
       onClick={choose}
     >
       <span class={`sign tone-${tone}`}>{card.fails ? "!" : card.symbol || blank}</span>
+      {card.module && <span class="module">{card.module}</span>}
       <span class="name">{card.name}</span>
       <span class={`caption${harmed ? " harmed" : ""}`}>{card.caption}</span>
     </button>

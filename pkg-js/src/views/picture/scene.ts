@@ -8,12 +8,14 @@ export interface Card extends GraphNode {
   /** The instances that it stands for. `address` is the first. */
   addresses: string[];
   name: string;
+  /** The module instance that it is in, if any. */
+  module: string;
   /** What happens to it, in a few words. */
   caption: string;
 }
 
 export interface Scene {
-  /** Those with an arrow to or from them. */
+  /** Those with an arrow to or from them, the most wanted first. */
   linked: Card[];
   loose: Card[];
   edges: Edge[];
@@ -22,8 +24,8 @@ export interface Scene {
 }
 
 /** Past this many instances, those of one block that fare alike share a card. */
-const MOST_UNGROUPED = 10;
-const MOST_LINKED = 16;
+const MOST_UNGROUPED = 6;
+const MOST_LINKED = 30;
 const MOST_LOOSE_PER_LANE = 4;
 const KEY = /\[(?:\d+|"(?:[^"\\]|\\.)*")\]/g;
 const MODULE_PATH = new RegExp(`^(?:module\\.[^.[]+(?:${KEY.source}|\\[\\*\\])?\\.)*`);
@@ -40,9 +42,10 @@ export function sceneOf(report: Report, focus: string[]): Scene {
   }
 
   const cards = [...new Set(cardOf.values())];
-  const wanted = [...focus, ...report.rootCauses.map(({ address }) => address)];
-  const seeds = wanted.flatMap((address) => cardOf.get(address)?.id ?? []);
-  const { kept, connected } = neighbourhood([...edges.values()], seeds);
+  const idsOf = (addresses: string[]) => addresses.flatMap((address) => cardOf.get(address)?.id ?? []);
+  const seeds = idsOf(focus);
+  const roots = idsOf(report.rootCauses.map(({ address }) => address));
+  const { kept, connected } = neighbourhood([...edges.values()], seeds, roots);
   const omitted = { plan: 0, apply: 0 };
   const room = { plan: MOST_LOOSE_PER_LANE, apply: MOST_LOOSE_PER_LANE };
   const loose = cards.filter((card) => {
@@ -52,11 +55,20 @@ export function sceneOf(report: Report, focus: string[]): Scene {
     return fits;
   });
   return {
-    linked: cards.filter(({ id }) => kept.has(id)),
+    linked: [...kept].flatMap((id) => cards.find((card) => card.id === id) ?? []),
     loose,
     edges: [...edges.values()].filter(({ from, to }) => kept.has(from) && kept.has(to)),
     omitted,
   };
+}
+
+/** With only the `count` most wanted of its linked cards. */
+export function trimmed(scene: Scene, count: number): Scene {
+  const linked = scene.linked.slice(0, count);
+  const omitted = { ...scene.omitted };
+  for (const { phase, addresses } of scene.linked.slice(count)) omitted[phase] += addresses.length;
+  const kept = new Set(linked.map(({ id }) => id));
+  return { ...scene, linked, omitted, edges: scene.edges.filter(({ from, to }) => kept.has(from) && kept.has(to)) };
 }
 
 function cardsFor(nodes: GraphNode[], report: Report): Map<string, Card> {
@@ -76,10 +88,16 @@ function cardsFor(nodes: GraphNode[], report: Report): Map<string, Card> {
     const caption = [
       members.length > 1 && `${members.length} ×`,
       first.fails ? "fails the plan" : fateOf(first, readEarly.has(first.address)),
-      module && `· ${module.slice(0, -1)}`,
     ];
     const addresses = members.map((member) => member.address);
-    const card = { ...first, id, addresses, name, caption: caption.filter(Boolean).join(" ") };
+    const card = {
+      ...first,
+      id,
+      addresses,
+      name,
+      module: module.slice(0, -1),
+      caption: caption.filter(Boolean).join(" "),
+    };
     for (const member of addresses) cards.set(member, card);
   }
   return cards;
@@ -94,8 +112,12 @@ function fateOf({ kind, phase, symbol, onlyBecauseDeferred, mayBeReplaced }: Gra
   return readEarly ? "read now, and again at apply" : "read waits for apply";
 }
 
-/** The seeds, and then their nearest neighbours, until the picture is full. */
-function neighbourhood(edges: Edge[], seeds: string[]): { kept: Set<string>; connected: Map<string, string[]> } {
+/** The focus, its nearest neighbours, and then the gravest of what else there is, until the picture is full. */
+function neighbourhood(
+  edges: Edge[],
+  focus: string[],
+  roots: string[],
+): { kept: Set<string>; connected: Map<string, string[]> } {
   const connected = new Map<string, string[]>();
   const join = (a: string, b: string) => connected.get(a)?.push(b) ?? connected.set(a, [b]);
   for (const { from, to } of edges) {
@@ -108,8 +130,8 @@ function neighbourhood(edges: Edge[], seeds: string[]): { kept: Set<string>; con
   const spread = () => {
     for (const id of kept) connected.get(id)?.forEach(keep);
   };
-  seeds.slice(0, MOST_LINKED / 2).forEach(keep);
+  focus.forEach(keep);
   spread();
-  for (const id of connected.keys()) if (!kept.has(id) && keep(id)) spread();
+  for (const id of [...roots, ...connected.keys()]) if (!kept.has(id) && keep(id)) spread();
   return { kept, connected };
 }
