@@ -13,7 +13,7 @@ fn sources(files: &[(&str, &str)]) -> Sources {
 
 fn load(sources: &Sources, version: &str) -> (Config, Vec<String>) {
     let mut diagnostics = Vec::new();
-    let config = config::load(sources, Release::parse(version).unwrap(), &mut diagnostics);
+    let config = config::load(sources, Release::parse(version).unwrap(), &[], &mut diagnostics);
     (config, summaries(&diagnostics))
 }
 

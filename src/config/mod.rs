@@ -35,12 +35,8 @@ use crate::release::{Product, Release};
 use crate::source::Sources;
 
 /// Loads the root module in `.` and everything that it calls. With errors, the result must not be planned.
-pub fn load(sources: &Sources, release: Release, diagnostics: &mut Vec<Diagnostic>) -> Config {
-    load_with(sources, release, &[], diagnostics)
-}
-
-/// As [`load`], with the values that a module's `source` may refer to.
-pub fn load_with(
+/// `assignments` matter only to a module whose `source` refers to a variable.
+pub fn load(
     sources: &Sources,
     release: Release,
     assignments: &[Assignment],

@@ -140,7 +140,7 @@ impl Graph {
     /// If the catalog then wants packs, the graph is of no use: supply them and build it again.
     pub fn build(sources: &Sources, release: Release, catalog: &Catalog, assignments: &[config::Assignment]) -> Graph {
         let mut diagnostics = Vec::new();
-        let config = Rc::new(config::load_with(sources, release, assignments, &mut diagnostics));
+        let config = Rc::new(config::load(sources, release, assignments, &mut diagnostics));
         let (modules, nodes, resources, order) = Default::default();
         let mut graph = Graph { release, config, modules, nodes, resources, order, diagnostics };
         if !has_errors(&graph.diagnostics) {
