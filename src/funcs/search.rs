@@ -45,10 +45,6 @@ fn coalesce(call: &Call) -> Outcome {
     let types: Vec<_> = call.arguments.iter().map(Value::ty).collect();
     let ty = unify(&types).ok_or_else(|| failed("the arguments must all convert to one type"))?;
     for argument in call.arguments {
-        if argument.is_unknown() {
-            call.note(argument);
-            return Ok(pending(ty));
-        }
         // Terraform passes over an argument that fails to convert, as if it were null.
         let candidate = converted(argument, &ty, Blame::Call).unwrap_or_else(|_| Value::null(Type::Dynamic));
         if candidate.is_unknown() {
@@ -171,9 +167,18 @@ fn matchkeys(call: &Call) -> Outcome {
         return Ok(pending(call[0].ty()));
     }
     let (keys, wanted) = (converted(&call[1], &key_type, Blame::Call)?, converted(&call[2], &key_type, Blame::Call)?);
-    let members = Members::of(wanted.children().take_while(|key| key.is_wholly_known()));
-    let matching = call.items(0).iter().zip(keys.children()).filter(|(_, key)| members.contains(key));
-    let items: Vec<_> = matching.map(|(value, _)| value.clone()).collect();
-    // Terraform answers with an empty list, not an unknown, once it has to compare with an unknown.
-    selection(if wanted.is_wholly_known() || items.len() == call.items(0).len() { items } else { Vec::new() })
+    let members = Members::of(wanted.children());
+    let mut items = Vec::new();
+    for (value, key) in call.items(0).iter().zip(keys.children()) {
+        let is_wanted = if wanted.is_wholly_known() {
+            Some(members.contains(key))
+        } else {
+            call.spend(wanted.size() / COMPARISONS_PER_STEP)?;
+            wanted.children().map(|each| key.equals(each)).find(|equal| *equal != Some(false)).unwrap_or(Some(false))
+        };
+        // Terraform answers with an empty list, not an unknown, once a comparison is left open.
+        let Some(is_wanted) = is_wanted else { return selection(Vec::new()) };
+        items.extend(is_wanted.then(|| value.clone()));
+    }
+    selection(items)
 }

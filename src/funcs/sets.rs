@@ -104,9 +104,9 @@ fn setproduct(call: &Call) -> Outcome {
     }
     let row_type = Type::Tuple(types.iter().cloned().collect());
     let is_set = call.arguments.iter().any(|factor| Shape::of(factor) == Shape::Set);
+    let ty = if is_set { Type::set(row_type) } else { Type::list(row_type) };
     if !call.arguments.iter().all(has_known_length) {
         call.arguments.iter().filter(|factor| !has_known_length(factor)).for_each(|factor| call.read(factor));
-        let ty = if is_set { Type::set(row_type) } else { Type::list(row_type) };
         return Ok(call.refined(Unknown { length: product_bounds(call.arguments), ..Unknown::not_null(ty) }));
     }
 
@@ -127,8 +127,7 @@ fn setproduct(call: &Call) -> Outcome {
         });
         Value::tuple(cells.collect())
     };
-    let rows = (0..total).map(row).collect();
-    Ok(if is_set { Value::set(row_type, rows) } else { Value::list(row_type, rows) })
+    collected(&ty, (0..total).map(row).collect())
 }
 
 /// Terraform bounds the length of an unknown product only when it is small.
