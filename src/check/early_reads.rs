@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::experiments::{Lab, with_ids};
+use super::experiments::{Deployment, Lab, with_ids};
 use super::lookups::{self, Name};
 use super::traces::{Users, addresses, attributes_behind};
 use super::{Fault, Finding, Harm, Hazard, subject};
@@ -12,7 +12,7 @@ use crate::Str;
 use crate::addr::{InstanceId, Mode};
 use crate::explain::Link;
 use crate::graph::NodeId;
-use crate::plan::{Action, Instance, Plan};
+use crate::plan::{Action, Instance, Plan, WhatIf};
 
 /// How a read is tied to an object with a pending change.
 struct Tie {
@@ -33,7 +33,7 @@ pub(super) fn find(lab: &Lab, plan: &Plan, when: &str, findings: &mut Vec<Findin
     if reads.is_empty() {
         return;
     }
-    let pending = PendingObjects::new(lab, plan);
+    let pending = PendingObjects::new(lab, plan, is_pending);
     let mut by_block: BTreeMap<usize, (Tie, Vec<InstanceId>)> = BTreeMap::new();
     for (id, read) in reads {
         if let (Some(block), Some(tie)) = (lab.resource_of(read), pending.tie(read)) {
@@ -65,6 +65,9 @@ pub(super) fn find(lab: &Lab, plan: &Plan, when: &str, findings: &mut Vec<Findin
         let mut chain: Vec<Link> = explainer.explain(&reads[..1], None).remove(0).chain;
         if chain.last().is_none_or(|last| last.address != object.address.to_string()) {
             chain.truncate(1);
+            let tie_to = tie.attribute.as_ref().map_or("refers to".into(), |name| format!("looks for the `{name}` of"));
+            chain[0].message =
+                format!("{} is read during plan, although it {tie_to} {}.", read.address, object.address);
             chain.extend(explainer.explain(&[tie.object], None).remove(0).chain);
         }
         findings.push(Finding {
@@ -84,16 +87,43 @@ pub(super) fn find(lab: &Lab, plan: &Plan, when: &str, findings: &mut Vec<Findin
     }
 }
 
+/// A lookup may wait on the first apply only because something else that it uses is new too. So this takes the objects
+/// that such lookups look for out of the deployment, as if they were being added to it.
+pub(super) fn find_hidden(lab: &Lab, deployment: &Deployment, findings: &mut Vec<Finding>) {
+    let waited = deployment
+        .first
+        .instances
+        .iter()
+        .filter(|instance| instance.timing.as_ref().is_some_and(|timing| timing.deferred));
+    let waited: FxHashSet<_> =
+        waited.map(|read| &read.address).filter(|address| lookups::is_lookup(&address.resource.type_name)).collect();
+    if waited.is_empty() {
+        return;
+    }
+    let settled = &deployment.settled;
+    let objects = PendingObjects::new(lab, settled, |instance| instance.timing.is_none());
+    let reads = settled.instances.iter().filter(|read| waited.contains(&read.address));
+    let ties = reads.filter_map(|read| objects.same_name(read).or_else(|| objects.taken_attribute(read)));
+    let sought: FxHashSet<_> = ties.map(|tie| &settled.instance(tie.object).address).collect();
+    if !sought.is_empty() {
+        let mut state = deployment.state.clone();
+        state.objects.retain(|object| !sought.contains(&object.address) && !waited.contains(&object.address));
+        let what_if = WhatIf { beside_a_deployment: true, ..WhatIf::default() };
+        find(lab, &lab.plan(state, what_if), super::WHEN_ADDED, findings);
+    }
+}
+
 struct PendingObjects<'a> {
     lab: &'a Lab<'a>,
     plan: &'a Plan,
+    is_pending: fn(&Instance) -> bool,
     by_name: FxHashMap<Name<'a>, (InstanceId, Str)>,
     /// The first instance with a change, or a deferred read, of each block.
     by_node: FxHashMap<NodeId, InstanceId>,
 }
 
 impl<'a> PendingObjects<'a> {
-    fn new(lab: &'a Lab<'a>, plan: &'a Plan) -> Self {
+    fn new(lab: &'a Lab<'a>, plan: &'a Plan, is_pending: fn(&Instance) -> bool) -> Self {
         let (mut by_name, mut by_node) = (FxHashMap::default(), FxHashMap::default());
         for (id, instance) in with_ids(plan).filter(|(_, instance)| is_pending(instance)) {
             if let Some(node) = lab.node_of(instance) {
@@ -103,7 +133,7 @@ impl<'a> PendingObjects<'a> {
                 by_name.extend(lookups::names(instance).into_iter().map(|(name, argument)| (name, (id, argument))));
             }
         }
-        PendingObjects { lab, plan, by_name, by_node }
+        PendingObjects { lab, plan, is_pending, by_name, by_node }
     }
 
     fn tie(&self, read: &Instance) -> Option<Tie> {
@@ -128,7 +158,11 @@ impl<'a> PendingObjects<'a> {
             // A name made by the random provider and its like is not an object to look for.
             let is_object =
                 object.timing.is_none() && !matches!(&*object.provider.source.name, "random" | "time" | "tls");
-            is_object && is_pending(object) && lookups::looks_for(read, object, attribute)
+            let is_configured = object.config.get(attribute).is_some_and(|value| !value.is_null());
+            is_object
+                && (self.is_pending)(object)
+                && (is_configured || is_pending(object))
+                && lookups::looks_for(read, object, attribute)
         };
         attributes_behind(self.plan, &read.config)
             .into_iter()

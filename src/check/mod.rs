@@ -80,6 +80,8 @@ pub struct Survey {
     pub deployment: Option<experiments::Deployment>,
 }
 
+const WHEN_ADDED: &str = "when this is added to a deployment that exists";
+
 /// `state` is the real one, if there is any.
 pub fn survey(project: &Project, state: &State) -> Survey {
     let lab = Lab::new(project);
@@ -95,10 +97,11 @@ pub fn survey(project: &Project, state: &State) -> Survey {
     }
     look_at(&first, "on the first apply");
     if let Some(added) = lab.added_to_a_deployment() {
-        look_at(&added, "when this is added to a deployment that exists");
+        look_at(&added, WHEN_ADDED);
     }
     let deployment = lab.deploy(first, &mut diagnostics);
     if let Some(deployment) = &deployment {
+        early_reads::find_hidden(&lab, deployment, &mut findings);
         settling::find(&lab, deployment, &mut findings);
         held_reads::find(&lab, deployment, &mut findings);
     }

@@ -71,6 +71,9 @@ impl Explainer<'_> {
                 ),
             };
         }
+        if instance.supposed && cause.is_none() {
+            return format!("Suppose that {address} changes, in any way at all.");
+        }
         let is_decisive =
             cause.is_none_or(|cause| self.causes(stop.instance).iter().any(|other| std::ptr::eq(other, cause)));
         let because = match cause {

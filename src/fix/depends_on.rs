@@ -47,7 +47,7 @@ impl Workshop<'_> {
         match (depends_on.entries.last(), depends_on.span) {
             (Some((_, last)), _) => vec![(end_of(self.with_quotes(*last)), format!(", {entry}"))],
             (None, Some(empty)) => vec![(empty, format!("depends_on = [{entry}]"))],
-            (None, None) => self.last_line_in(block, &format!("depends_on = [{entry}]")),
+            (None, None) => self.last_line_in(block, "\n", &format!("depends_on = [{entry}]")),
         }
     }
 
@@ -58,12 +58,12 @@ impl Workshop<'_> {
     pub(super) fn drop_depends_on(&self, read: usize, hold: &Hold) -> Option<Draft> {
         let (_, depends_on) = self.holder(read, hold)?;
         let title = format!("Drop {} from depends_on", self.entry_text(hold.span));
-        // Entries that each hold the read back on their own are of no use dropped one at a time.
-        let is_hold = |span: Span| self.graph.watches(read).any(|watch| watch.span == span);
-        if depends_on.entries.len() > 1 && depends_on.entries.iter().all(|(_, span)| is_hold(*span)) {
-            return Draft::new("drop-depends-on", "Drop depends_on".into(), vec![self.removal(depends_on.span?)]);
-        }
         Draft::new("drop-depends-on", title, vec![self.entry_removal(depends_on, hold.span)?])
+    }
+
+    /// Entries that each hold the read back on their own are of no use dropped one at a time.
+    pub(super) fn drop_all_depends_on(&self, read: usize, hold: &Hold) -> Option<Draft> {
+        Draft::new("drop-depends-on", "Drop depends_on".into(), vec![self.removal(self.holder(read, hold)?.1.span?)])
     }
 
     /// Moves `depends_on` from a module call to the module's managed resources, through a new variable.
@@ -146,10 +146,11 @@ impl Workshop<'_> {
         let written =
             written.or(block.body.blocks.iter().find(|nested| &*nested.kind.text == spare).map(|nested| nested.span));
         let edits = match written {
-            Some(map) if self.sources.text(map).ends_with('}') => {
-                [self.last_line_in(map, &format!("wait_for = {id}")), vec![self.entry_removal(depends_on, hold.span)?]]
-                    .concat()
-            }
+            Some(map) if self.sources.text(map).ends_with('}') => [
+                self.last_line_in(map, "", &format!("wait_for = {id}")),
+                vec![self.entry_removal(depends_on, hold.span)?],
+            ]
+            .concat(),
             None if depends_on.entries.len() == 1 => {
                 vec![(depends_on.span?, format!("{spare} = {{ wait_for = {id} }}"))]
             }

@@ -103,8 +103,8 @@ impl Workshop<'_> {
         }
     }
 
-    /// Adds a line at the end of a block or an object, opening it up if it is written on one line.
-    pub fn last_line_in(&self, braces: Span, line: &str) -> Vec<Edit> {
+    /// Adds a line after `gap` at the end of a block or an object, opening it up if it is written on one line.
+    pub fn last_line_in(&self, braces: Span, gap: &str, line: &str) -> Vec<Edit> {
         let text = self.sources.text(braces);
         let inside = text.strip_suffix('}').unwrap_or(text);
         let line_start = self.around(braces).0.rsplit('\n').next().unwrap_or_default();
@@ -114,7 +114,7 @@ impl Workshop<'_> {
             end: braces.start + to as u32,
             ..braces
         };
-        let closing = (at(inside.trim_end().len(), inside.len()), format!("\n{indent}  {line}\n{indent}"));
+        let closing = (at(inside.trim_end().len(), inside.len()), format!("\n{gap}{indent}  {line}\n{indent}"));
         match inside.split_once('{').filter(|(_, body)| !inside.contains('\n') && !body.trim().is_empty()) {
             Some((head, body)) => {
                 vec![(at(head.len() + 1, inside.len() - body.trim_start().len()), format!("\n{indent}  ")), closing]

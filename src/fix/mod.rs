@@ -90,6 +90,7 @@ impl Workshop<'_> {
         let drafts = match *fault {
             Fault::Held { read, ref hold } => vec![
                 self.drop_depends_on(read, hold),
+                self.drop_all_depends_on(read, hold),
                 self.pass_through_local(read, hold),
                 self.use_the_resource_behind(read),
                 self.narrow_to_resources(hold),

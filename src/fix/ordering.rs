@@ -5,7 +5,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::addr::Mode;
 use crate::check::{Survey, is_lookup};
 use crate::graph::{Graph, NodeId};
+use crate::plan::Instance;
 use crate::project::Project;
+use crate::value::Marks;
 
 const MOST_NAMED: usize = 5;
 
@@ -13,7 +15,7 @@ pub(super) fn given_up(before: &Project, survey: &Survey, after: &Project, new_s
     let lost = lost_pairs(&before.graph, &after.graph)
         .into_iter()
         .map(|(later, earlier)| format!("{later} no longer waits for {earlier}."));
-    let mut sentences: Vec<_> = lost.chain(earlier_lookups(survey, new_survey)).collect();
+    let mut sentences: Vec<_> = lost.chain(earlier_lookups(&after.graph, survey, new_survey)).collect();
     if sentences.len() > MOST_NAMED {
         let more = sentences.split_off(MOST_NAMED - 1).len();
         sentences.push(format!("It gives up {more} more like these."));
@@ -62,12 +64,19 @@ fn upstream_bits(graph: &Graph, sources: impl Iterator<Item = NodeId>) -> Vec<u1
 }
 
 /// Only the user knows whether a lookup that now runs sooner has what it needs by then.
-fn earlier_lookups(before: &Survey, after: &Survey) -> Vec<String> {
+fn earlier_lookups(graph: &Graph, before: &Survey, after: &Survey) -> Vec<String> {
+    // What writes a file is known, unless a provisioner might.
+    let files_are_known =
+        graph.resources.iter().all(|resource| resource.declaration.block.provisioner_expressions.is_empty());
+    let is_in_doubt = |read: &Instance| {
+        let is_found_file = read.address.resource.type_name.starts_with("local_")
+            && read.after.is_wholly_known()
+            && !read.after.deep_marks().intersects(Marks::STAND_IN);
+        is_lookup(&read.address.resource.type_name) && !(is_found_file && files_are_known)
+    };
     let lookups = |survey: &Survey, deferred: bool| -> Vec<String> {
         let instances = survey.deployment.iter().flat_map(|deployment| &deployment.first.instances);
-        let reads = instances.filter(|instance| {
-            instance.address.resource.mode == Mode::Data && is_lookup(&instance.address.resource.type_name)
-        });
+        let reads = instances.filter(|instance| instance.address.resource.mode == Mode::Data && is_in_doubt(instance));
         reads
             .filter(|read| read.timing.as_ref().is_some_and(|timing| timing.deferred == deferred))
             .map(|read| read.address.to_string())

@@ -75,14 +75,16 @@ impl Walk<'_> {
                 (change.after, change.replace_paths, change.doubts);
             self.note_assumed_arguments(task, instance);
         }
+        let node = task.resource.node;
         let what_if = self.options.what_if.as_ref();
+        let touched = what_if.is_some_and(|what_if| what_if.touched.contains(&node));
+        let replaced = what_if.is_some_and(|what_if| what_if.replaced.contains(&node));
+        instance.supposed = touched || replaced;
         let reason = if tainted {
             ActionReason::ReplaceBecauseTainted
         } else if instance.triggered_by.is_some() {
             ActionReason::ReplaceByTriggers
-        } else if self.options.replace.contains(task.address)
-            || what_if.is_some_and(|what_if| what_if.replaced.contains(&task.resource.node))
-        {
+        } else if self.options.replace.contains(task.address) || replaced {
             ActionReason::ReplaceByRequest
         } else if !instance.replace_paths.is_empty() {
             ActionReason::ReplaceBecauseCannotUpdate
@@ -90,7 +92,7 @@ impl Walk<'_> {
             let secret_parts = |value: &Value| value.marked_paths(Marks::SENSITIVE);
             let same =
                 instance.after == instance.before && secret_parts(&instance.after) == secret_parts(&instance.before);
-            let touched = what_if.is_some_and(|what_if| what_if.touched.contains(&task.resource.node));
+
             instance.action = if same && !touched { Action::NoOp } else { Action::Update };
             return Ok(());
         };

@@ -63,6 +63,8 @@ pub struct Instance {
     pub doubts: Vec<Doubt>,
     /// The `replace_triggered_by` entry that fired, and the instance whose change fired it.
     pub triggered_by: Option<(Span, InstanceId)>,
+    /// The change is not in the configuration: [`super::WhatIf`] only supposes it.
+    pub supposed: bool,
     /// The id or identity being imported.
     pub importing: Option<Value>,
     /// For data sources and ephemeral resources that are in the configuration.
@@ -259,6 +261,7 @@ impl Instance {
             replace_paths: Vec::new(),
             doubts: Vec::new(),
             triggered_by: None,
+            supposed: false,
             importing: None,
             timing: None,
         }
