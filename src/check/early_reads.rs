@@ -24,10 +24,7 @@ struct Tie {
 pub(super) fn find(lab: &Lab, plan: &Plan, when: &str, findings: &mut Vec<Finding>) {
     let is_early = |instance: &Instance| {
         instance.address.resource.mode == Mode::Data
-            && instance
-                .timing
-                .as_ref()
-                .is_some_and(|timing| timing.read_during_plan && (!timing.deferred || timing.failed))
+            && instance.timing.as_ref().is_some_and(|timing| timing.read_during_plan)
     };
     let reads: Vec<_> = with_ids(plan).filter(|(_, instance)| is_early(instance)).collect();
     if reads.is_empty() {
@@ -36,7 +33,9 @@ pub(super) fn find(lab: &Lab, plan: &Plan, when: &str, findings: &mut Vec<Findin
     let pending = PendingObjects::new(lab, plan, is_pending);
     let mut by_block: BTreeMap<usize, (Tie, Vec<InstanceId>)> = BTreeMap::new();
     for (id, read) in reads {
-        if let (Some(block), Some(tie)) = (lab.resource_of(read), pending.tie(read)) {
+        // Old releases may read again at apply. That mends an old result, but not a read that found nothing.
+        let is_mended = |tie: &Tie| read.action == Action::Read && plan.instance(tie.object).action != Action::Create;
+        if let (Some(block), Some(tie)) = (lab.resource_of(read), pending.tie(read).filter(|tie| !is_mended(tie))) {
             by_block.entry(block).or_insert((tie, Vec::new())).1.push(id);
         }
     }

@@ -58,3 +58,4 @@ export const apply = (input) => call("apply", input);
 export const explain = (input) => call("explain", input);
 export const check = (input) => call("check", input);
 export const compare = (input) => call("compare", input);
+export const fix = (input, options) => call("fix", { ...input, ...options });
