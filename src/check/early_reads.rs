@@ -108,7 +108,12 @@ pub(super) fn find_hidden(lab: &Lab, deployment: &Deployment, findings: &mut Vec
         let mut state = deployment.state.clone();
         state.objects.retain(|object| !sought.contains(&object.address) && !waited.contains(&object.address));
         let what_if = WhatIf { beside_a_deployment: true, ..WhatIf::default() };
-        find(lab, &lab.plan(state, what_if), super::WHEN_ADDED, findings);
+        find(
+            lab,
+            &lab.plan(state, what_if),
+            "when the object is added, or created again, while the rest exists",
+            findings,
+        );
     }
 }
 

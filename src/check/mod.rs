@@ -80,8 +80,6 @@ pub struct Survey {
     pub deployment: Option<experiments::Deployment>,
 }
 
-const WHEN_ADDED: &str = "when this is added to a deployment that exists";
-
 /// `state` is the real one, if there is any.
 pub fn survey(project: &Project, state: &State) -> Survey {
     let lab = Lab::new(project);
@@ -97,7 +95,7 @@ pub fn survey(project: &Project, state: &State) -> Survey {
     }
     look_at(&first, "on the first apply");
     if let Some(added) = lab.added_to_a_deployment() {
-        look_at(&added, WHEN_ADDED);
+        look_at(&added, "when this is added to a deployment that exists");
     }
     let deployment = lab.deploy(first, &mut diagnostics);
     if let Some(deployment) = &deployment {

@@ -22,6 +22,8 @@ pub struct Context<'a> {
     pub budget: Budget,
     /// During a simulated apply, `timestamp()` and its like give stand-ins instead of unknowns.
     pub applying: bool,
+    /// Whether the prior state is a simulated one, whose files were never really written.
+    pub simulated: bool,
     /// The serial of the prior state. It drives the simulated clock and seeds whatever is random, so each apply differs.
     pub serial: u64,
     /// Where 0.11 refused `map.key` because the map was unknown, with that map.
@@ -47,6 +49,7 @@ impl<'a> Context<'a> {
             provenance,
             budget,
             applying: false,
+            simulated: false,
             serial: 0,
             dotted_keys,
             draws,

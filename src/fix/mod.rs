@@ -91,7 +91,8 @@ impl Workshop<'_> {
             Fault::Held { read, ref hold } => vec![
                 self.drop_depends_on(read, hold),
                 self.drop_all_depends_on(read, hold),
-                self.pass_through_local(read, hold),
+                self.pass_through_local(read, hold, false),
+                self.pass_through_local(read, hold, true),
                 self.use_the_resource_behind(read),
                 self.narrow_to_resources(hold),
                 self.wait_by_reference(read, hold).filter(|_| hazard == Hazard::PerpetualDiff),

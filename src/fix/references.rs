@@ -38,15 +38,18 @@ impl Workshop<'_> {
         Some((attribute, Span { end: name.end + 1 + attribute.len() as u32, ..name }))
     }
 
-    pub(super) fn pass_through_local(&self, read: usize, hold: &Hold) -> Option<Draft> {
+    /// With `all_alike`, also in the module's other data blocks, since several reads often feed one resource.
+    pub(super) fn pass_through_local(&self, read: usize, hold: &Hold, all_alike: bool) -> Option<Draft> {
         let (graph, read) = (self.graph, &self.graph.resources[read]);
+        let is_data = |node| graph.resource_at(node).is_some_and(|user| user.declaration.block.name.mode == Mode::Data);
         let (mut edits, mut locals) = (Vec::<Edit>::new(), Vec::<(String, &str)>::new());
         let watched =
             read.watches.iter().filter(|watch| watch.route == Route::Reference && hold.route == Route::Reference);
         for object in watched.filter_map(|watch| graph.resource_at(watch.node)) {
             let (module, name) = (object.declaration.module, &object.declaration.block.name);
-            for (_, mention, span) in
-                self.mentions_of(graph.find_resource(module, name)?).filter(|(from, ..)| *from == read.node)
+            for (_, mention, span) in self
+                .mentions_of(graph.find_resource(module, name)?)
+                .filter(|(from, ..)| *from == read.node || (all_alike && is_data(*from)))
             {
                 // "this" and "main" say nothing of what the resource is.
                 let kind = name.type_name.split_once('_').map_or(&*name.type_name, |(_, kind)| kind);
@@ -67,7 +70,8 @@ impl Workshop<'_> {
             "# Through a local, an update to the resource does not defer the read below.\nlocals {{\n{lines}}}"
         );
         edits.push(self.block_above(read.declaration.block.span, &block));
-        Draft::new("through-local", format!("Pass {} through a local", locals[0].1), edits)
+        let extent = if all_alike { " in every data source" } else { "" };
+        Draft::new("through-local", format!("Pass {} through a local{extent}", locals[0].1), edits)
     }
 
     /// Where a read mentions a resource of its own type, uses that.

@@ -146,6 +146,7 @@ impl Run<'_> {
         let graph = &**self.graph;
         let mut context = Context::new(graph.release, self.sources);
         (context.applying, context.serial) = (matches!(phase, Phase::Apply { .. }), state.serial);
+        context.simulated = state.simulated;
         let targets = if matches!(phase, Phase::Validate { .. }) { &[] } else { &self.options.targets[..] };
         let mut walk = Walk {
             graph,

@@ -12,7 +12,9 @@ const withoutLastLineEnd = (files) => Object.entries(files).map(([path, text]) =
 const kinds = new Set();
 
 for (const path of findFiles([dirname(casePath("fixes/any"))], ".txtar")) {
-  const [name, step, kind] = readFileSync(path, "utf8").match(/^fix: (.*)$/m)[1].split(" | ");
+  const [name, step, kind] = readFileSync(path, "utf8")
+    .match(/^fix: (.*)$/m)[1]
+    .split(" | ");
   const { steps, versions } = readCase(path);
   kinds.add(kind);
 
@@ -25,8 +27,12 @@ for (const path of findFiles([dirname(casePath("fixes/any"))], ".txtar")) {
 
     const recorded = JSON.parse(readFileSync(recordingOf(path), "utf8"))[version];
     assert.equal(recorded.length, steps.length);
-    assert.deepEqual(recorded.flatMap((real) => real.errors ?? real.applyErrors ?? []), []);
-    const changed = (real) => real.changes.map((change) => change.address).filter((it) => finding.affected.includes(it));
+    assert.deepEqual(
+      recorded.flatMap((real) => real.errors ?? real.applyErrors ?? []),
+      [],
+    );
+    const changed = (real) =>
+      real.changes.map((change) => change.address).filter((it) => finding.affected.includes(it));
     if (finding.rule === "needless-change") assert.deepEqual(recorded.slice(1).flatMap(changed), []);
     assert.deepEqual(changed(recorded.at(-1)), []);
   });
@@ -61,7 +67,7 @@ test("a depends_on that references imply is dropped, keeping comments, the BOM a
   const { files, applied, remaining, diff } = await product.fix({ files: { "main.tf": windows(bucket) } });
   assert.equal(files["main.tf"], windows(bucket.replace("  depends_on = [terraform_data.bucket]\n", "")));
   assert.deepEqual([applied.map((fix) => fix.givesUp), remaining], [[[]], []]);
-  assert.match(diff, /^--- a\/main.tf\n\+\+\+ b\/main.tf\n[^]*^- {2}depends_on/m);
+  assert.match(diff, /^--- a\/main.tf\n\+\+\+ b\/main.tf\n.*^- {2}depends_on/ms);
 });
 
 test("a fix that gives up an ordering says which, and is applied only on request", async () => {
@@ -73,7 +79,10 @@ test("a fix that gives up an ordering says which, and is applied only on request
 
 test("a cure for an early read that would cause a needless change is not offered", async () => {
   const { findings } = await product.check({ files: filesAt("reports/known-name-finds-no-network-yet", 3) });
-  assert.deepEqual(findings[0].fixes.map((fix) => fix.title), ["Make the lookup wait for the id of local_file.analytics"]);
+  assert.deepEqual(
+    findings[0].fixes.map((fix) => fix.title),
+    ["Make the lookup wait for the id of local_file.analytics"],
+  );
 });
 
 test("a downloaded module is never edited", async () => {

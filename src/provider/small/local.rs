@@ -70,8 +70,8 @@ impl Behaviour for Local {
         let Some(path) = object.text("filename").filter(|_| subject.address.resource.mode == Mode::Managed) else {
             return;
         };
-        // Until an apply writes the file again, a copy among the user's files is what is really there.
-        if subject.context.applying || File::among_sources(subject.context, path).is_none() {
+        // Unless a simulated apply has written the file since, a copy among the user's files is what is really there.
+        if subject.context.simulated || File::among_sources(subject.context, path).is_none() {
             world.set_file(path, content(subject, object, world));
         }
     }
