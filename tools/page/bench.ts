@@ -1,4 +1,4 @@
-// `npm run bench:page`: the built playground's bytes to its first plan, and its time from a keystroke to the next.
+// The built playground's bytes to its first plan, and its time from a keystroke to the next.
 import { readFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { join } from "node:path";
@@ -80,5 +80,5 @@ await withSite(async (browser, url) => {
   const slowest = Math.max(...rows.map(({ median }) => median));
   console.log(`To the first plan: ${Math.round(kilobytes)} kB gzipped (at most ${MOST_KILOBYTES})`);
   console.log(`Keystroke to plan, the slowest example's median: ${slowest} ms (at most ${MOST_MILLISECONDS})`);
-  process.exitCode = Number(kilobytes > MOST_KILOBYTES || slowest > MOST_MILLISECONDS);
+  process.exitCode ||= Number(kilobytes > MOST_KILOBYTES || slowest > MOST_MILLISECONDS);
 });

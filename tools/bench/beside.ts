@@ -1,0 +1,112 @@
+// `plan` through the API and the command, beside the real binaries on the same configuration.
+import { spawn, spawnSync } from "node:child_process";
+import { cpSync, existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Input } from "knownafter";
+import { ENV, MOTO, REFERENCES, Workspace } from "../../tests/conformance/workspace.mjs";
+import { fail } from "../setup/shell.ts";
+import { CLI, inputOf, knownafter, median, retyped, rounded, succeeded, verdict } from "./measure.ts";
+import { SHAPES } from "./shapes.ts";
+
+const INSTANCES = 1000;
+const TERRAFORM = "1.15.5";
+const OPENTOFU = "opentofu-1.11.5";
+const nothing = () => undefined;
+
+async function timeReal(workspace: Workspace): Promise<number> {
+  const must = ({ ok, err }: { ok: boolean; err: string }) => ok || fail(`${workspace.version}: ${err}`);
+  must(workspace.init());
+  return median(1, nothing, () => must(workspace.run("plan", "-no-color", "-input=false", "-lock=false")));
+}
+
+async function timeWarm(input: Input): Promise<number> {
+  const fresh = () => ({ ...input, files: retyped(input.files) });
+  const plan = async (edited: Input) => succeeded(await knownafter.plan(edited)).text;
+  await median(20, fresh, plan);
+  return median(15, fresh, plan);
+}
+
+const timeCli = (folder: string) =>
+  median(
+    5,
+    nothing,
+    () =>
+      spawnSync(process.execPath, [CLI, "plan"], { cwd: folder, maxBuffer: 2 ** 30 }).status &&
+      fail(`plan failed in ${folder}`),
+  );
+
+function row(name: string, terraform: number, opentofu: number, api: number, cli: number) {
+  const times = { terraform, opentofu, api, cli, "api ×": terraform / api, "cli ×": terraform / cli };
+  return {
+    name,
+    ...(Object.fromEntries(Object.entries(times).map(([key, value]) => [key, rounded(value)])) as typeof times),
+  };
+}
+
+export async function besideOnShapes(): Promise<void> {
+  const rows = [];
+  for (const [name, shape] of Object.entries(SHAPES)) {
+    const input = await inputOf(shape, INSTANCES);
+    const [ours, theirs] = [new Workspace(TERRAFORM), new Workspace(OPENTOFU)];
+    const stateFor = (host: string) =>
+      input.state && { "terraform.tfstate": input.state.replaceAll("registry.terraform.io", host) };
+    ours.write({ ...input.files, ...stateFor("registry.terraform.io") });
+    theirs.write({ ...input.files, ...stateFor("registry.opentofu.org") });
+    rows.push(row(name, await timeReal(ours), await timeReal(theirs), await timeWarm(input), await timeCli(ours.dir)));
+    for (const workspace of [ours, theirs]) workspace.remove();
+  }
+  console.log(`plan on ${INSTANCES} instances, in ms; × is how many times faster than Terraform ${TERRAFORM}`);
+  console.table(rows);
+  verdict("API, times faster on the slowest shape", Math.min(...rows.map((it) => it["api ×"])), { atLeast: 50 });
+  verdict("Command, times faster on the slowest shape", Math.min(...rows.map((it) => it["cli ×"])), { atLeast: 6 });
+}
+
+/** Each folder is an example inside a checkout of an AWS module, with any registry modules already downloaded. */
+export async function besideOnModules(folders: string[]): Promise<void> {
+  const server = join(REFERENCES, "moto/bin/moto_server");
+  if (!existsSync(server)) fail("Public modules need tests/conformance/install-references --cloud");
+  const moto = spawn(server, ["-H", "127.0.0.1", "-p", "5000"], {
+    stdio: "ignore",
+    env: { ...ENV, MOTO_IAM_LOAD_MANAGED_POLICIES: "true" },
+  });
+  process.on("exit", () => moto.kill());
+  for (let tries = 0; tries < 300 && !(await fetch(`${MOTO}/moto-api/`).catch(() => false)); tries++) await sleep(200);
+  const rows = [];
+  for (const folder of folders) {
+    const checkouts = dirname(dirname(dirname(folder)));
+    const input = await knownafter.loadFolder(folder, { allow: [checkouts] });
+    const real = [];
+    for (const version of [TERRAFORM, OPENTOFU]) {
+      // A copy, since init writes to the folder.
+      const [workspace, copy] = [new Workspace(version), mkdtempSync(join(tmpdir(), "bench-"))];
+      cpSync(checkouts, copy, {
+        recursive: true,
+        filter: (path) => !/\/(\.git|providers|\.terraform\.lock\.hcl)$/.test(path),
+      });
+      const home = workspace.dir;
+      workspace.dir = folder.replace(checkouts, copy);
+      await timeReal(workspace);
+      real.push(await timeReal(workspace));
+      for (const scratch of [home, copy]) rmSync(scratch, { recursive: true });
+    }
+    const cli = await median(
+      5,
+      nothing,
+      () =>
+        spawnSync(process.execPath, [CLI, "plan", `-allow=${checkouts}`], { cwd: folder, maxBuffer: 2 ** 30 }).status &&
+        fail(`plan failed in ${folder}`),
+    );
+    const api = await timeWarm(input);
+    const check = await median(5, () => ({ ...input, files: retyped(input.files) }), knownafter.check);
+    rows.push({
+      ...row(`${basename(dirname(dirname(folder)))}/${basename(folder)}`, real[0] ?? 0, real[1] ?? 0, api, cli),
+      "check / plan": rounded(check / api),
+    });
+  }
+  moto.kill();
+  console.table(rows);
+  verdict("API, times faster on the slowest module", Math.min(...rows.map((it) => it["api ×"])), { atLeast: 100 });
+  verdict("check, times as long as plan", Math.max(...rows.map((it) => it["check / plan"])), { atMost: 10 });
+}

@@ -1,0 +1,35 @@
+// `npm run bench -- [SECTION...] [--module FOLDER]... [--largest N]`: docs/performance.md has the method.
+import { cpus } from "node:os";
+import { resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { isolateFromNetwork } from "../../tests/conformance/workspace.mjs";
+import { fail } from "../setup/shell.ts";
+import { besideOnModules, besideOnShapes } from "./beside.ts";
+import { command, largePlan, longUse, scaling, size } from "./growth.ts";
+
+isolateFromNetwork();
+
+const { values: options, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { module: { type: "string", multiple: true }, largest: { type: "string", default: "100000" } },
+});
+
+/** `calls` comes first, before larger work has grown the engine's memory past any leak. */
+const SECTIONS: Record<string, () => unknown> = {
+  size,
+  calls: longUse,
+  shapes: besideOnShapes,
+  modules: () =>
+    options.module
+      ? besideOnModules(options.module.map((folder) => resolve(folder)))
+      : console.log("No --module was given."),
+  command,
+  explain: largePlan,
+  scaling: () => scaling([1000, 10_000, 100_000].filter((instances) => instances <= Number(options.largest))),
+  page: () => import("../page/bench.ts"),
+};
+
+console.log(`Node ${process.version} on ${cpus().length} cores of ${cpus()[0]?.model}`);
+for (const name of positionals.length > 0 ? positionals : Object.keys(SECTIONS)) {
+  await (SECTIONS[name] ?? fail(`There is no section "${name}". They are: ${Object.keys(SECTIONS).join(", ")}.`))();
+}
