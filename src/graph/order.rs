@@ -6,23 +6,47 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use super::{Graph, NodeId, NodeKind};
 use crate::diag::{Diagnostic, has_errors};
 
+fn edges(dependencies: &mut dyn ExactSizeIterator<Item = &Vec<usize>>) -> DiGraph<(), ()> {
+    let mut edges = DiGraph::with_capacity(dependencies.len(), 2 * dependencies.len());
+    for _ in 0..dependencies.len() {
+        edges.add_node(());
+    }
+    for (node, dependencies) in dependencies.enumerate() {
+        for &dependency in dependencies {
+            edges.add_edge(NodeIndex::new(node), NodeIndex::new(dependency), ());
+        }
+    }
+    edges
+}
+
+fn cycles_in(edges: &DiGraph<(), ()>) -> Vec<Vec<usize>> {
+    let cycles = kosaraju_scc(edges).into_iter().filter(|members| members.len() > 1);
+    cycles.map(|members| members.into_iter().map(NodeIndex::index).collect()).collect()
+}
+
+/// The groups of positions that all depend on each other.
+pub fn cycles(dependencies: &[Vec<usize>]) -> Vec<Vec<usize>> {
+    cycles_in(&edges(&mut dependencies.iter()))
+}
+
+pub fn cycle_summary(mut names: Vec<String>) -> String {
+    const MOST_NAMED: usize = 20;
+    names.dedup();
+    if names.len() > MOST_NAMED {
+        let more = names.drain(MOST_NAMED..).count();
+        names.push(format!("and {more} more"));
+    }
+    format!("Cycle: {}", names.join(", "))
+}
+
 impl Graph {
     pub(super) fn sort(&mut self) {
-        let mut edges = DiGraph::<(), ()>::with_capacity(self.nodes.len(), 2 * self.nodes.len());
-        for _ in &self.nodes {
-            edges.add_node(());
-        }
-        for (node, dependencies) in self.nodes.iter().map(|node| &node.dependencies).enumerate() {
-            for &dependency in dependencies {
-                edges.add_edge(NodeIndex::new(node), NodeIndex::new(dependency), ());
-            }
-        }
+        let edges = edges(&mut self.nodes.iter().map(|node| &node.dependencies));
         match toposort(&edges, None) {
             Ok(_) if has_errors(&self.diagnostics) => {}
             Ok(order) => self.order = order.into_iter().rev().map(NodeIndex::index).collect(),
             Err(_) => {
-                let cycles = kosaraju_scc(&edges).into_iter().filter(|members| members.len() > 1);
-                let cycles: Vec<Vec<_>> = cycles.map(|all| all.into_iter().map(NodeIndex::index).collect()).collect();
+                let cycles = cycles_in(&edges);
                 if cycles.iter().filter(|members| self.cut_at_missing_calls(members)).count() > 0 {
                     return self.sort();
                 }
@@ -47,15 +71,9 @@ impl Graph {
     }
 
     fn cycle(&self, mut members: Vec<NodeId>) -> Diagnostic {
-        const MOST_NAMED: usize = 20;
         members.sort_unstable();
-        let mut names: Vec<_> = members.iter().take(MOST_NAMED).map(|&node| self.describe(node)).collect();
-        names.dedup();
-        if members.len() > MOST_NAMED {
-            names.push(format!("and {} more", members.len() - MOST_NAMED));
-        }
         let mut problem = Diagnostic::error(
-            format!("Cycle: {}", names.join(", ")),
+            cycle_summary(members.iter().map(|&node| self.describe(node)).collect()),
             "Each of these waits for another of them, so none can be worked out first.",
         );
         let mut mentions = members.iter().flat_map(|&node| &self.nodes[node].mentions);

@@ -30,7 +30,10 @@ impl Graph {
                     let inside =
                         (0..self.modules.len()).filter(|&inner| self.lineage(inner).any(|outer| outer == module));
                     for node in inside.flat_map(|inner| self.modules[inner].nodes.clone()) {
-                        named[node] |= !matches!(self.nodes[node].kind, NodeKind::Close | NodeKind::Check(_));
+                        named[node] |= matches!(
+                            self.nodes[node].kind,
+                            NodeKind::Expand | NodeKind::Resource(_) | NodeKind::Orphans | NodeKind::MissingCall(_)
+                        );
                     }
                 }
             }

@@ -2,17 +2,19 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::moves::Moves;
 use super::resource::Task;
+use super::steps::Steps;
 use super::walk::{Outcome, Phase, Run, Walk};
 use super::{Action, Instance, Options, Plan, Timing};
 use crate::Str;
-use crate::addr::{InstanceAddr, Key, Mode};
+use crate::addr::{InstanceAddr, Mode};
 use crate::diag::Diagnostic;
 use crate::graph::{Graph, NodeId};
 use crate::provider::Preset;
+use crate::release::Rule;
 use crate::source::Sources;
 use crate::state::{Object, State};
 use crate::value::Value;
@@ -40,40 +42,61 @@ pub fn apply(plan: &Plan, sources: &Sources, options: &Options) -> Applied {
         .filter(|instance| instance.deposed.is_none())
         .map(|instance| (&instance.address, instance))
         .collect();
-    if !plan.targets.is_empty() {
-        leave_out_unneeded(plan, &mut planned);
+    let is_targeted = !plan.targets.is_empty();
+    if let Some(problem) = super::steps::cycle(plan).filter(|_| !plan.release.has(Rule::ApplyOrderIsChecked)) {
+        return Applied { state, diagnostics: vec![problem] };
     }
+    let left = if is_targeted { leave_undone(plan, &mut planned, &mut state) } else { Vec::new() };
     let run = Run { graph: &plan.graph, sources, options };
-    let (done, _) = run.walk(Phase::Apply { planned: &planned }, state, &Moves::default());
+    let (mut done, _) = run.walk(Phase::Apply { planned: &planned }, state, &Moves::default());
+    narrow_create_before_destroy(plan, &mut done.prior_state);
+    done.prior_state.objects.extend(left);
     Applied { state: done.prior_state, diagnostics: done.diagnostics }
 }
 
-/// A targeted plan lists every instance of what a target depends on, but its apply changes only those that are
-/// named, if every reference names one by a literal key.
-fn leave_out_unneeded(plan: &Plan, planned: &mut FxHashMap<&InstanceAddr, &Instance>) {
-    let graph = &plan.graph;
-    let selection = graph.select(&plan.targets);
-    let mut named: FxHashMap<NodeId, Option<Vec<&Key>>> = FxHashMap::default();
-    let mut in_whole_module = vec![false; graph.nodes.len()];
-    for node in graph.nodes.iter().enumerate().filter(|(at, _)| selection.kept[*at]).map(|(_, node)| node) {
-        if matches!(node.kind, crate::graph::NodeKind::Close) {
-            node.dependencies.iter().for_each(|&inside| in_whole_module[inside] = true);
+/// A targeted plan lists every change to what a target depends on, but its apply takes only the steps that a target
+/// waits for. Gives the old objects that are therefore never destroyed.
+fn leave_undone(plan: &Plan, planned: &mut FxHashMap<&InstanceAddr, &Instance>, state: &mut State) -> Vec<Object> {
+    let steps = Steps::new(plan).with_destructions();
+    let taken = steps.targeted();
+    let (mut left, mut taken_out) = (Vec::new(), FxHashSet::default());
+    for (at, instance) in plan.instances.iter().enumerate().filter(|(_, instance)| instance.action != Action::NoOp) {
+        let (created, destroyed) = (taken[steps.creation(at)], taken[steps.destruction(at)]);
+        let old = steps.stored(at).cloned();
+        match instance.action {
+            Action::Delete if !destroyed => {
+                taken_out.insert((&instance.address, &instance.deposed));
+                left.extend(old);
+            }
+            Action::CreateThenDelete if created && !destroyed => {
+                let deposed = Some(format!("{:08x}", state.serial).into());
+                left.extend(old.map(|old| Object { deposed, ..old }));
+            }
+            Action::DeleteThenCreate if destroyed && !created => {
+                taken_out.insert((&instance.address, &instance.deposed));
+            }
+            Action::Delete | Action::Forget => continue,
+            _ => {}
         }
-        for mention in &node.mentions {
-            let keys = named.entry(mention.node).or_insert(Some(Vec::new()));
-            *keys = keys.take().zip(mention.instance.as_ref()).map(|(keys, key)| [keys, vec![key]].concat());
+        if !created && instance.deposed.is_none() {
+            planned.remove(&instance.address);
         }
     }
-    planned.retain(|address, instance| {
-        let resource = instance
-            .declaration
-            .as_ref()
-            .and_then(|declaration| graph.find_resource(declaration.module, &address.resource));
-        let node = resource
-            .map(|at| graph.resources[at].node)
-            .filter(|&node| !selection.named[node] && !in_whole_module[node]);
-        node.and_then(|node| named.get(&node)?.as_ref()).is_none_or(|keys| keys.contains(&&address.key))
-    });
+    state.objects.retain(|object| !taken_out.contains(&(&object.address, &object.deposed)));
+    left
+}
+
+/// A plan spreads `create_before_destroy` to whole blocks, but an apply stores it only in the instances waited for.
+fn narrow_create_before_destroy(plan: &Plan, state: &mut State) {
+    if !state.objects.iter().any(|object| object.create_before_destroy) {
+        return;
+    }
+    let steps = Steps::new(plan);
+    let reached = steps.created_first();
+    let changed = plan.instances.iter().enumerate().filter(|(_, instance)| instance.action != Action::NoOp);
+    let missed = changed.filter(|(at, instance)| instance.deposed.is_none() && !reached[steps.creation(*at)]);
+    let missed: FxHashSet<_> = missed.map(|(_, instance)| &instance.address).collect();
+    state.objects.iter_mut().for_each(|object| object.create_before_destroy &= !missed.contains(&object.address));
 }
 
 impl Walk<'_> {
@@ -132,8 +155,8 @@ impl Walk<'_> {
         Ok(())
     }
 
-    /// The nearest resources upstream of a node. Terraform stores all of them, which is quadratic in a long chain;
-    /// the rest follow from these.
+    /// The resources upstream of a node. Terraform stores all of them, which is quadratic in a long chain, so past a
+    /// few dozen only the nearest are listed.
     pub fn dependencies(&mut self, node: NodeId) -> Rc<[Str]> {
         if !self.context.applying {
             return Rc::default();
@@ -148,6 +171,7 @@ impl Walk<'_> {
 fn nearest_resources(graph: &Graph) -> Vec<Rc<[Str]>> {
     /// Past this, a list keeps only its start, so that a value made of thousands of resources stays cheap to pass on.
     const MOST: usize = 256;
+    const MOST_PASSED_ON: usize = 24;
     let mut nearest: Vec<Rc<[Str]>> = vec![Rc::default(); graph.nodes.len()];
     let mut offered = nearest.clone();
     for &node in &graph.order {
@@ -159,7 +183,7 @@ fn nearest_resources(graph: &Graph) -> Vec<Rc<[Str]>> {
             .collect();
         nearest[node] = match lists[..] {
             [] => nearest[node].clone(),
-            [only] => only.clone(),
+            [only] if only.is_sorted() => only.clone(),
             _ => {
                 let mut all: Vec<Str> = lists.iter().flat_map(|list| list.iter().cloned()).collect();
                 all.sort_unstable();
@@ -168,7 +192,8 @@ fn nearest_resources(graph: &Graph) -> Vec<Rc<[Str]>> {
             }
         };
         offered[node] = if graph.resource_at(node).is_some() {
-            Rc::new([graph.describe(node).into()])
+            let further = if nearest[node].len() < MOST_PASSED_ON { &nearest[node][..] } else { &[] };
+            further.iter().cloned().chain([graph.describe(node).into()]).collect()
         } else {
             nearest[node].clone()
         };

@@ -94,7 +94,7 @@ pub(super) fn doomed(objects: &[Object], targets: &[Pattern]) -> Vec<bool> {
 }
 
 /// The address without keys, as a state's `dependencies` hold it.
-fn block_address(address: &InstanceAddr) -> String {
+pub(super) fn block_address(address: &InstanceAddr) -> String {
     let modules: String = address.module.steps().iter().map(|step| format!("module.{}.", step.name)).collect();
     format!("{modules}{}", address.resource)
 }

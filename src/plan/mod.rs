@@ -17,6 +17,7 @@ mod orphans;
 mod pending;
 mod resource;
 mod scope;
+mod steps;
 mod stored;
 mod walk;
 
@@ -120,6 +121,9 @@ impl Run<'_> {
 
     fn moved_and_planned(&self, mut state: State) -> (Plan, Vec<bool>) {
         let mut diagnostics = Vec::new();
+        for object in &mut state.objects {
+            object.value = crate::provider::conceal(object.schema.as_deref(), &object.value);
+        }
         let moves = moves::apply(self, &mut state, &mut diagnostics);
         let (mut plan, unevaluated) = match self.options.destroy {
             _ if has_errors(&diagnostics) => (Plan::empty(self.graph), Vec::new()),
@@ -127,6 +131,10 @@ impl Run<'_> {
             false => self.refreshed_and_planned(state, &moves),
         };
         plan.diagnostics.splice(0..0, diagnostics);
+        plan.targets = self.options.targets.clone();
+        if self.graph.release.has(Rule::ApplyOrderIsChecked) && !self.options.destroy && !plan.failed() {
+            plan.diagnostics.extend(steps::cycle(&plan));
+        }
         (plan, unevaluated)
     }
 
@@ -150,7 +158,15 @@ impl Run<'_> {
                 object.value = stored::without_origins(&object.value);
             }
         }
-        self.walk(Phase::Plan { refreshed: &refreshed }, state, moves)
+        let (mut plan, evaluated) = self.walk(Phase::Plan { refreshed: &refreshed }, state, moves);
+        // The refreshed state already holds each output whose new value is known.
+        for output in plan.outputs.iter().filter(|output| output.after.is_wholly_known()) {
+            match output.after.is_null() {
+                true => plan.prior_state.outputs.remove(&output.name),
+                false => plan.prior_state.outputs.insert(output.name.clone(), stored::without_origins(&output.after)),
+            };
+        }
+        (plan, evaluated)
     }
 
     /// Terraform validates first, with every variable and resource unknown. That can only add to a plan's errors

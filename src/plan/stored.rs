@@ -78,7 +78,7 @@ impl Walk<'_> {
         self.stored.by_node.resize_with(graph.nodes.len(), Vec::new);
         objects.sort_by(|a, b| (&a.address, &a.deposed).cmp(&(&b.address, &b.deposed)));
         let no_provider = Value::null(Type::Dynamic);
-        for mut object in objects {
+        for object in objects {
             if object.address.resource.mode == Mode::Managed {
                 let subject = Subject {
                     context: self.context,
@@ -86,7 +86,6 @@ impl Walk<'_> {
                     schema: object.schema.as_deref(),
                     provider_config: &no_provider,
                 };
-                object.value = subject.conceal(&object.value);
                 subject.exists(&object.value, &mut self.world);
                 if self.is_destroyed_first(&object) {
                     subject.destroy(&object.value, &mut self.world);

@@ -118,11 +118,6 @@ impl Subject<'_> {
         }
     }
 
-    /// A stored object with its unmarked copies of secrets concealed, which a real state does not record.
-    pub fn conceal(&self, object: &Value) -> Value {
-        self.behaviour().conceal(object)
-    }
-
     pub fn destroy(&self, object: &Value, world: &mut World) {
         self.behaviour().destroy(self, object, world);
     }
@@ -178,7 +173,15 @@ impl Subject<'_> {
     }
 
     fn behaviour(&self) -> &'static dyn Behaviour {
-        let provider = self.schema.map_or("", |schema| &schema.provider);
-        small::behaviour(provider).unwrap_or(&cloud::Cloud)
+        behaviour_of(self.schema)
     }
+}
+
+fn behaviour_of(schema: Option<&ResourceType>) -> &'static dyn Behaviour {
+    small::behaviour(schema.map_or("", |schema| &schema.provider)).unwrap_or(&cloud::Cloud)
+}
+
+/// A stored object with its unmarked copies of secrets concealed, which a real state does not record.
+pub fn conceal(schema: Option<&ResourceType>, object: &Value) -> Value {
+    behaviour_of(schema).conceal(object)
 }

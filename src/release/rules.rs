@@ -57,6 +57,10 @@ rules! {
     DestroySkipsEmptyState: Releases::since((1, 3, 4)), "A destroy plan on an empty state reads nothing.";
 
     // The planner.
+    ApplyOrderIsChecked: Releases::since((1, 3, 0)),
+        "A plan fails with a cycle if its changes could not be applied in any order; without this rule the apply fails.";
+    ApplySkipsUnusedBlocks: Releases::before((1, 9, 0)).opentofu_since(FIRST),
+        "A targeted apply makes only the changes that a changing target waits for.";
     MovesAreListed: Releases::since((1, 1, 0)), "Adding or removing count is listed as a move.";
     MovesAcrossTypes: Releases::since((1, 8, 0)).opentofu_since((1, 10, 0)),
         "A moved block may change a resource's type, if the provider allows it.";

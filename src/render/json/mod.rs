@@ -59,7 +59,7 @@ fn planned_values(plan: &Plan, listed: &[&Instance], providers: &Providers, out:
             values::output(&output.name, &output.after, out);
         }
     });
-    let remaining = listed.iter().filter(|instance| !instance.after.is_null() && instance.deposed.is_none());
+    let remaining = listed.iter().filter(|instance| !instance.after.is_null() && instance.action != Action::Open);
     values::root_module(&remaining.map(|instance| Row::planned(instance)).collect::<Vec<_>>(), providers, out);
 }
 
@@ -88,10 +88,12 @@ fn resource_change(plan: &Plan, instance: &Instance, providers: &Providers, out:
         out.string("module_address", instance.address.module.as_str());
     }
     out.optional("deposed", instance.deposed.as_deref());
+    // An ephemeral value is never written down.
+    let after = if instance.action == Action::Open { &instance.before } else { &instance.after };
     out.key("change").object(&mut |out| {
-        before_and_after(instance.action, &instance.before, &instance.after, "{}", out);
+        before_and_after(instance.action, &instance.before, after, "{}", out);
         values::sensitive_parts(&instance.before, &mut out.key("before_sensitive").text);
-        values::sensitive_parts(&instance.after, &mut out.key("after_sensitive").text);
+        values::sensitive_parts(after, &mut out.key("after_sensitive").text);
         if !instance.replace_paths.is_empty() {
             json::write_all(['[', ']'], &instance.replace_paths, &mut out.key("replace_paths").text, state::write_path);
         }

@@ -43,9 +43,9 @@ impl Page {
         self.push("\n");
         self.members(&attributes, false, level + 1, style);
 
-        let (mut hidden, mut follows_something) = (0, !attributes.is_empty());
+        let mut hidden = 0;
         for (schema, of_type) in &blocks {
-            let mut needs_gap = follows_something;
+            let mut needs_gap = !attributes.is_empty();
             for (label, block) in of_type {
                 let change = block.change();
                 if change == Change::None && !style.show_unchanged {
@@ -55,7 +55,6 @@ impl Page {
                 if std::mem::take(&mut needs_gap) {
                     self.push("\n");
                 }
-                follows_something = true;
                 self.nested_block(schema, *label, block, change, level + 1, style);
             }
         }
