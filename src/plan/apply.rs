@@ -14,7 +14,6 @@ use crate::addr::{InstanceAddr, Mode};
 use crate::diag::Diagnostic;
 use crate::graph::{Graph, NodeId};
 use crate::provider::Preset;
-use crate::release::Rule;
 use crate::source::Sources;
 use crate::state::{Object, State};
 use crate::value::Value;
@@ -42,11 +41,7 @@ pub fn apply(plan: &Plan, sources: &Sources, options: &Options) -> Applied {
         .filter(|instance| instance.deposed.is_none())
         .map(|instance| (&instance.address, instance))
         .collect();
-    let is_targeted = !plan.targets.is_empty();
-    if let Some(problem) = super::steps::cycle(plan).filter(|_| !plan.release.has(Rule::ApplyOrderIsChecked)) {
-        return Applied { state, diagnostics: vec![problem] };
-    }
-    let left = if is_targeted { leave_undone(plan, &mut planned, &mut state) } else { Vec::new() };
+    let left = if plan.targets.is_empty() { Vec::new() } else { leave_undone(plan, &mut planned, &mut state) };
     let run = Run { graph: &plan.graph, sources, options };
     let (mut done, _) = run.walk(Phase::Apply { planned: &planned }, state, &Moves::default());
     narrow_create_before_destroy(plan, &mut done.prior_state);

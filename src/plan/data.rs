@@ -167,6 +167,9 @@ impl Walk<'_> {
         } else {
             self.read(task, &instance.config, None)?
         };
+        // Terraform does not mark what only the schema calls sensitive here.
+        let is_marked = self.has(Rule::OpenTofuEphemerals) || instance.config.deep_marks().intersects(Marks::SENSITIVE);
+        let result = if is_marked { result } else { result.without_marks(Marks::SENSITIVE) };
         instance.after = result.marked(Marks::EPHEMERAL);
         instance.timing =
             Some(Timing { read_during_plan: !deferred, deferred, unknown_arguments: deferred, ..Timing::default() });

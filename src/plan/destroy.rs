@@ -1,6 +1,6 @@
 //! `-destroy`: read what the release would read first, then delete everything, or a target and what depends on it.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::moves::Moves;
 use super::walk::{Phase, Run};
@@ -62,11 +62,7 @@ pub(super) fn plan(run: &Run, state: State, moves: &Moves) -> Plan {
         plan.diagnostics.extend(instance.protection());
         plan.instances.push(instance);
     }
-    let outputs = plan
-        .prior_state
-        .outputs
-        .iter()
-        .filter(|(name, _)| options.targets.is_empty() || rests_on_deletions(&plan, name));
+    let outputs = plan.prior_state.outputs.iter().filter(|_| options.targets.is_empty());
     plan.outputs = outputs.map(|(name, before)| OutputChange::removal(name, before)).collect();
     plan
 }
@@ -97,22 +93,4 @@ pub(super) fn doomed(objects: &[Object], targets: &[Pattern]) -> Vec<bool> {
 pub(super) fn block_address(address: &InstanceAddr) -> String {
     let modules: String = address.module.steps().iter().map(|step| format!("module.{}.", step.name)).collect();
     format!("{modules}{}", address.resource)
-}
-
-/// Whether an output rests on resources, and a targeted destroy deletes from all of them.
-fn rests_on_deletions(plan: &Plan, output: &str) -> bool {
-    let graph = &plan.graph;
-    let Some(&node) = graph.modules[0].outputs.get(output) else { return false };
-    let mut upstream = vec![false; graph.nodes.len()];
-    upstream[node] = true;
-    graph.mark_upstream(&mut upstream);
-    let deleted: FxHashSet<_> = plan
-        .instances
-        .iter()
-        .filter_map(|instance| instance.declaration.as_ref().filter(|_| instance.action == Action::Delete))
-        .map(std::rc::Rc::as_ptr)
-        .collect();
-    let mut resources = graph.resources.iter().filter(|resource| upstream[resource.node]).peekable();
-    resources.peek().is_some()
-        && resources.all(|resource| deleted.contains(&std::rc::Rc::as_ptr(&resource.declaration)))
 }

@@ -122,7 +122,7 @@ impl<'a> Steps<'a> {
     fn is_destroyed_last(&self, at: usize) -> bool {
         let instance = &self.plan.instances[at];
         match instance.action {
-            Action::Delete => self.stored[at].is_some_and(|old| old.create_before_destroy || old.deposed.is_some()),
+            Action::Delete => self.stored[at].is_some_and(|old| old.deposed.is_some() || (old.create_before_destroy && !self.plan.release.has(Rule::RemovalsGoFirst))),
             action => action == Action::CreateThenDelete,
         }
     }
@@ -155,6 +155,13 @@ impl<'a> Steps<'a> {
         }
         for ((at, instance), block) in active().zip(&blocks) {
             self.interleave(&[at], &[at]);
+            if instance.action == Action::Delete
+                && self.plan.release.has(Rule::RemovalsGoFirst)
+                && let Some(node) = node_of(&self.plan.graph, instance)
+            {
+                let destruction = self.destruction(at);
+                self.waits_for[node].push(destruction);
+            }
             let old = self.stored[at].filter(|_| instance.address.resource.mode == Mode::Managed);
             for dependency in old.iter().flat_map(|old| old.dependencies.iter()).filter(|each| ***each != **block) {
                 let within = (module_part(dependency) == module_part(block)).then_some(&instance.address.module);

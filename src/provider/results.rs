@@ -57,7 +57,7 @@ pub(super) fn read(
 ) -> Result<Value, Diagnostic> {
     let stored = preset.stored.filter(|stored| has_arguments(schema, stored, config));
     let results = match work_out(&Request { subject, object: config, stored }, world) {
-        Err(problem) if preset.pin.is_none() => return Err(problem),
+        Err(problem) if !preset.pin.is_some_and(|pin| gives_a_result(pin, config)) => return Err(problem),
         results => results.unwrap_or_default(),
     };
     let found = world.look_up(&schema.name, config);
@@ -86,6 +86,12 @@ pub(super) fn read(
     });
     let concealed = concealing(read, &results, config);
     Ok(marks::as_configured(&schema.block, &concealed, config))
+}
+
+/// A read that fails in a `check` block leaves an object that holds only its arguments, which pins nothing.
+fn gives_a_result(pin: &Value, config: &Value) -> bool {
+    let entries = pin.entries().unwrap_or_default();
+    entries.is_empty() || entries.iter().any(|(name, value)| !value.is_null() && config.given(name).is_none())
 }
 
 /// The provider's own results, with the marks of all that they were made from.

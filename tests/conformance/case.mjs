@@ -56,7 +56,7 @@ export function readCase(path) {
 
   return {
     steps,
-    versions: words(header("versions")[0] ?? "1.5 1.15 tofu").map((short) => VERSIONS[short]),
+    versions: words(header("versions")[0] ?? "1.5 1.15 tofu").map((short) => VERSIONS[short] ?? short),
     usesAws: header("aws")[0] === "yes",
     keepsJson: header("json")[0] === "yes",
     needsRealReads: header("simulate")[0] === "no",
