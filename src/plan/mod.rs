@@ -36,7 +36,7 @@ use crate::release::Rule;
 use crate::source::Sources;
 use crate::state::State;
 use crate::syntax::Expr;
-use crate::value::Value;
+use crate::value::{Marks, Value};
 use walk::{Phase, Run};
 
 #[derive(Clone)]
@@ -99,12 +99,28 @@ pub fn plan(graph: &Rc<Graph>, sources: &Sources, options: &Options, state: Stat
         Some(diagnostics) => Plan { diagnostics, ..Plan::empty(graph) },
         None => run.validated(run.moved_and_planned(state)),
     };
+    if !options.targets.is_empty() || options.destroy {
+        run.list_unused_variables(&mut plan);
+    }
     plan.diagnostics.splice(0..0, graph.diagnostics.iter().cloned());
     (plan.destroy, plan.targets) = (options.destroy, options.targets.clone());
     plan
 }
 
 impl Run<'_> {
+    /// A plan holds the value of every root variable, even one that its walk did not reach.
+    fn list_unused_variables(&self, plan: &mut Plan) {
+        let listed: rustc_hash::FxHashSet<_> = plan.variables.iter().map(|(name, _)| name.clone()).collect();
+        let declared = self.graph.config.nodes.first().into_iter().flat_map(|root| &root.module.variables);
+        for variable in declared.filter(|variable| !variable.ephemeral && !listed.contains(&variable.name)) {
+            let given = self.options.variables.get(&variable.name).map(|(value, _)| value);
+            let marks = if variable.sensitive { Marks::SENSITIVE } else { Marks::NONE };
+            let value = given.or(variable.default.as_ref()).map(|value| value.clone().marked(marks));
+            plan.variables.extend(value.map(|value| (variable.name.clone(), value)));
+        }
+        plan.variables.sort_by(|a, b| a.0.cmp(&b.0));
+    }
+
     /// The errors that stop Terraform before it starts to plan.
     fn refusal(&self) -> Option<Vec<Diagnostic>> {
         if has_errors(&self.graph.diagnostics) {

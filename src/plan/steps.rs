@@ -122,7 +122,9 @@ impl<'a> Steps<'a> {
     fn is_destroyed_last(&self, at: usize) -> bool {
         let instance = &self.plan.instances[at];
         match instance.action {
-            Action::Delete => self.stored[at].is_some_and(|old| old.deposed.is_some() || (old.create_before_destroy && !self.plan.release.has(Rule::RemovalsGoFirst))),
+            Action::Delete => self.stored[at].is_some_and(|old| {
+                old.deposed.is_some() || (old.create_before_destroy && !self.plan.release.has(Rule::RemovalsGoFirst))
+            }),
             action => action == Action::CreateThenDelete,
         }
     }

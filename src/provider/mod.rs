@@ -30,6 +30,7 @@ pub use world::World;
 use crate::addr::InstanceAddr;
 use crate::diag::Diagnostic;
 use crate::eval::Context;
+use crate::release::Rule;
 use crate::value::{Marks, Origin, Path, Value};
 
 /// One instance, as its provider sees it.
@@ -82,7 +83,12 @@ impl Subject<'_> {
     pub fn validate(&self, config: &Value, is_other_version: bool) -> Result<(), Diagnostic> {
         let Some(schema) = self.schema else { return Ok(()) };
         if !is_other_version || config.deep_marks().intersects(Marks::EPHEMERAL) {
-            validation::check_schema(schema, config)?;
+            validation::check_schema(schema, config).map_err(|mut problem| {
+                if problem.summary == validation::EPHEMERAL_USE && self.context.release.has(Rule::OpenTofuEphemerals) {
+                    problem.summary = "Ephemeral value used in non-ephemeral context".into();
+                }
+                problem
+            })?;
         }
         self.behaviour().validate(self, config)
     }

@@ -6,6 +6,8 @@ use crate::addr::Mode;
 use crate::diag::Diagnostic;
 use crate::value::{Marks, Value};
 
+pub(super) const EPHEMERAL_USE: &str = "Invalid use of ephemeral value";
+
 pub(super) fn check_schema(schema: &ResourceType, config: &Value) -> Result<(), Diagnostic> {
     check_block(schema, &schema.block, config)?;
     if schema.mode == Mode::Managed && schema.legacy_sdk && config.get("id").is_some_and(|id| id.as_str().is_some()) {
@@ -32,7 +34,7 @@ fn check_block(schema: &ResourceType, block: &Block, config: &Value) -> Result<(
         };
         if marks.intersects(Marks::EPHEMERAL) && schema.mode != Mode::Ephemeral {
             let detail = format!("\"{}\" is kept in the state, so it cannot take an ephemeral value.", member.name());
-            return Err(Diagnostic::error("Invalid use of ephemeral value", detail));
+            return Err(Diagnostic::error(EPHEMERAL_USE, detail));
         }
     }
     Ok(())

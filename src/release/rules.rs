@@ -61,7 +61,7 @@ rules! {
         "A plan fails with a cycle if its changes could not be applied in any order.";
     RemovalsGoFirst: Releases::before((0, 13, 0)),
         "An instance that is dropped is destroyed before anything that refers to its block is changed.";
-    ApplySkipsUnusedBlocks: Releases::before((1, 9, 0)).opentofu_since(FIRST),
+    ApplySkipsUnusedBlocks: Releases::before((1, 10, 0)).opentofu_since(FIRST),
         "A targeted apply makes only the changes that a changing target waits for.";
     MovesAreListed: Releases::since((1, 1, 0)), "Adding or removing count is listed as a move.";
     MovesAcrossTypes: Releases::since((1, 8, 0)).opentofu_since((1, 10, 0)),

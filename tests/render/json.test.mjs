@@ -20,8 +20,8 @@ function comparable({ timestamp, relevant_attributes, resource_drift, ...plan })
   const simplify = (key, value) => {
     if (/^(provisioners|identity|identity_schema_version|(before|after)_identity)$/.test(key)) return undefined;
     if (key === "replace_paths") return value.toSorted();
-    // Objects in a state list only their nearest dependencies.
-    if (value?.values && value.address) return withoutNullSecrets({ ...value, depends_on: undefined });
+    // A real plan refreshes the stored dependencies.
+    if (value?.sensitive_values && value.address) return withoutNullSecrets({ ...value, depends_on: undefined });
     const unordered = /^(resources|child_modules|resource_changes)$/.test(key) && value?.[0]?.address;
     return unordered ? value.toSorted(byAddress) : value;
   };

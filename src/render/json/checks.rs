@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::writer::Writer;
 use crate::addr::Key;
+use crate::config::Module;
 use crate::plan::{ConditionResult, ConditionSubject, Plan};
 use crate::state::write_key;
 
@@ -34,21 +35,39 @@ fn describe(subject: &ConditionSubject) -> (&'static str, &str, String, &Key) {
     }
 }
 
+/// The blocks of a module that have conditions.
+fn subjects(module: &Module) -> impl Iterator<Item = ConditionSubject> {
+    let resources = module.resources.iter();
+    let resources =
+        resources.filter(|it| !it.lifecycle.preconditions.is_empty() || !it.lifecycle.postconditions.is_empty());
+    let outputs = module.outputs.iter().filter(|output| !output.preconditions.is_empty());
+    let variables = module.variables.iter().filter(|variable| !variable.validations.is_empty());
+    (resources.map(|resource| ConditionSubject::Resource(resource.name.clone(), Key::None)))
+        .chain(outputs.map(|output| ConditionSubject::Output(output.name.clone())))
+        .chain(variables.map(|variable| ConditionSubject::Variable(variable.name.clone())))
+        .chain(module.checks.iter().map(|check| ConditionSubject::Check(check.name.clone())))
+}
+
 pub fn write(plan: &Plan, out: &mut Writer) {
-    let mut blocks: BTreeMap<String, Vec<&ConditionResult>> = BTreeMap::new();
+    let mut blocks: BTreeMap<String, (ConditionSubject, Vec<&ConditionResult>)> = BTreeMap::new();
+    for (node, names) in plan.graph.config.nodes.iter().zip(&plan.graph.modules) {
+        for subject in subjects(&node.module) {
+            blocks.insert(format!("{}{}", names.path.prefix(), describe(&subject).2), (subject, Vec::new()));
+        }
+    }
     for result in &plan.conditions {
         let modules: String = result.module.steps().iter().map(|step| format!("module.{}.", step.name)).collect();
-        blocks.entry(modules + &describe(&result.subject).2).or_default().push(result);
+        blocks.entry(modules + &describe(&result.subject).2).and_modify(|(_, results)| results.push(result));
     }
-    for (address, results) in &mut blocks {
+    let is_partial = plan.destroy || plan.failed() || !plan.targets.is_empty();
+    for (address, (subject, results)) in &mut blocks {
         let instance = |result: &ConditionResult| (result.module.clone(), describe(&result.subject).3.clone());
-        results.sort_by_cached_key(|result| instance(result));
-        let Some(first) = results.first() else { continue };
-        let (kind, name, local, _) = describe(&first.subject);
+        results.sort_by_key(|result| instance(result));
+        let (kind, name, local, _) = describe(subject);
         out.object(&mut |out| {
             out.key("address").object(&mut |out| {
                 out.string("kind", kind);
-                if let ConditionSubject::Resource(resource, _) = &first.subject {
+                if let ConditionSubject::Resource(resource, _) = &subject {
                     out.string("mode", resource.mode.as_str());
                     out.string("type", &resource.type_name);
                 }
@@ -56,8 +75,11 @@ pub fn write(plan: &Plan, out: &mut Writer) {
                 out.string("name", name);
                 out.string("to_display", address);
             });
+            if results.is_empty() && is_partial {
+                return out.string("status", "unknown");
+            }
             write_status(results, out);
-            out.key("instances").list(&mut |out| {
+            out.list_unless_empty("instances", &mut |out| {
                 for results in results.chunk_by(|a, b| instance(a) == instance(b)) {
                     out.object(&mut |out| write_instance(results, out));
                 }

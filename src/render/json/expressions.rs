@@ -32,7 +32,7 @@ fn write_reference(reference: &Reference, out: &mut Writer) {
     let naming_steps = match &*reference.root.text {
         "self" => 0,
         "data" | "ephemeral" => 2,
-        "module" if reference.steps.get(1).is_some_and(|step| step.literal_key().is_some()) => 2,
+        "module" if ends.len() > 3 && reference.steps.get(1).is_some_and(|step| step.literal_key().is_some()) => 2,
         _ => 1,
     };
     ends.iter().skip(naming_steps).rev().for_each(|&end| out.item(&text[..end]));

@@ -59,7 +59,9 @@ fn planned_values(plan: &Plan, listed: &[&Instance], providers: &Providers, out:
             values::output(&output.name, &output.after, out);
         }
     });
-    let remaining = listed.iter().filter(|instance| !instance.after.is_null() && instance.action != Action::Open);
+    let remaining = listed
+        .iter()
+        .filter(|instance| !matches!(instance.action, Action::Delete | Action::Open) && instance.deposed.is_none());
     values::root_module(&remaining.map(|instance| Row::planned(instance)).collect::<Vec<_>>(), providers, out);
 }
 

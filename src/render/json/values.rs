@@ -129,7 +129,9 @@ impl<'a> Row<'a> {
     fn write(&self, providers: &Providers, out: &mut Writer) {
         identify(self.address, self.provider, providers, out);
         out.number("schema_version", self.schema.map_or(0, |schema| schema.schema_version));
-        out.value("values", self.value);
+        if !self.value.is_null() {
+            out.value("values", self.value);
+        }
         sensitive_parts(self.value, &mut out.key("sensitive_values").text);
         if let Some(object) = self.stored {
             out.strings("depends_on", &mut object.dependencies.iter().map(|name| &**name));
