@@ -25,6 +25,7 @@ pub struct Plugin<'a> {
 }
 
 /// An error that the provider reported.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct Problem {
     pub path: Path,
     pub message: String,
@@ -116,7 +117,7 @@ fn problems(diagnostics: Vec<wire::Diagnostic>) -> Vec<Problem> {
             message: String::from_utf8_lossy(&[error.summary, error.detail].join(&b'\n')).into_owned(),
         })
         .collect();
-    problems.sort_by(|a, b| (&a.path, &a.message).cmp(&(&b.path, &b.message)));
+    problems.sort();
     problems
 }
 

@@ -21,6 +21,8 @@ use std::collections::{BTreeSet, VecDeque};
 const BUDGET_IN_FIELDS: usize = 1_200_000;
 const FEWEST_CALLS: usize = 36;
 const MOST_CRASHES: usize = 3;
+/// Deeper than this, the legacy SDK may end an error's path with a random sibling, and runs would differ.
+const TRUSTED_DEPTH: usize = 3;
 
 struct Sweep<'a, 'p> {
     plugin: &'a mut Plugin<'p>,
@@ -132,7 +134,14 @@ impl Sweep<'_, '_> {
             return Ok(Vec::new());
         }
         self.record.calls += 1;
-        self.plugin.validate(self.schema, config)
+        let mut problems = self.plugin.validate(self.schema, config)?;
+        if self.record.legacy {
+            for problem in problems.iter_mut().filter(|problem| problem.path.len() > TRUSTED_DEPTH) {
+                problem.path.pop();
+            }
+            problems.sort();
+        }
+        Ok(problems)
     }
 }
 
