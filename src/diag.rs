@@ -5,6 +5,11 @@ use std::borrow::Cow;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FileId(pub u32);
 
+impl FileId {
+    /// For what is written in no file.
+    pub const NONE: FileId = FileId(u32::MAX);
+}
+
 /// A range of UTF-8 bytes in one file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Span {
@@ -14,6 +19,8 @@ pub struct Span {
 }
 
 impl Span {
+    pub const NOWHERE: Span = Span { file: FileId::NONE, start: 0, end: 0 };
+
     pub fn contains(self, inner: Span) -> bool {
         self.file == inner.file && self.start <= inner.start && inner.end <= self.end
     }

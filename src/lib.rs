@@ -18,6 +18,7 @@ pub mod limits;
 pub mod plan;
 pub mod project;
 pub mod provider;
+pub mod real_plan;
 pub mod release;
 pub mod render;
 pub mod source;

@@ -3,6 +3,7 @@
 mod check;
 mod compare;
 mod evaluate;
+mod explain;
 mod input;
 mod outcome;
 mod plan;
@@ -17,6 +18,7 @@ use serde::Serialize;
 pub use check::{CheckResult, Finding, Fix, FixResult};
 pub use compare::CompareResult;
 pub use evaluate::EvaluateResult;
+pub use explain::ExplainResult;
 pub use input::{Input, Part, VariableArgument};
 pub use outcome::{Outcome, Report};
 pub use plan::{ApplyResult, Change, DataSource, Listing, PlanResult};
@@ -75,6 +77,7 @@ impl Engine {
             "check" => to_json(&self.check(&input)?),
             "fix" => to_json(&self.fix(&input)?),
             "evaluate" => to_json(&self.evaluate(&input)?),
+            "explain" => to_json(&self.explain(&input)?),
             "compare" => to_json(&self.compare(&input)?),
             "load" => to_json(&self.load(&input)?),
             "schema" => to_json(&self.schema(input.address.as_deref().unwrap_or_default())?),

@@ -38,6 +38,14 @@ impl Evaluator<'_> {
         if eager && !condition.is_stand_in() {
             failures.iter_mut().for_each(|failures| self.failures.append(failures));
         }
+        if condition.is_stand_in() && taken.is_some() {
+            let [a, b] = results.clone();
+            if self.approximates {
+                return self.approximation(&[a, b, condition], site.span);
+            } else if a.is_wholly_known() != b.is_wholly_known() && !self.quiet && failures.iter().all(Vec::is_empty) {
+                self.context.assumed_branches.borrow_mut().push((test.span, condition.clone()));
+            }
+        }
         let mut marks = condition.marks.only(Marks::OURS);
         if self.has(Rule::MarkedConditional) {
             marks |= (condition.marks | results[0].marks | results[1].marks).without(Marks::OURS);

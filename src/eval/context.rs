@@ -28,6 +28,8 @@ pub struct Context<'a> {
     pub serial: u64,
     /// Where 0.11 refused `map.key` because the map was unknown, with that map.
     pub dotted_keys: RefCell<Vec<(Span, Value)>>,
+    /// The conditions that are stand-ins and chose between a known result and an unknown one.
+    pub assumed_branches: RefCell<Vec<(Span, Value)>>,
     pub(super) draws: Cell<u64>,
     /// How many expressions are being evaluated, one inside the other, across templates.
     pub(super) depth: Cell<usize>,
@@ -52,6 +54,7 @@ impl<'a> Context<'a> {
             simulated: false,
             serial: 0,
             dotted_keys,
+            assumed_branches: RefCell::default(),
             draws,
             depth,
             unified,

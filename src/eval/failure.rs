@@ -175,7 +175,7 @@ pub(super) fn our_marks(inputs: &[&Value]) -> Marks {
 }
 
 /// The name and its first `steps` steps, which must be attributes or literal keys.
-pub(super) fn reference_text(reference: &Reference, steps: usize) -> String {
+pub fn reference_text(reference: &Reference, steps: usize) -> String {
     let mut text = reference.root.text.to_string();
     for step in reference.steps.iter().take(steps) {
         text += &match (step.attribute(), step.literal_key()) {

@@ -1,5 +1,6 @@
 //! Expressions to values. Knows nothing of resources or modules: names are resolved by a [`Scope`].
 
+mod approximation;
 mod call;
 mod conditional;
 mod constraint;
@@ -17,6 +18,7 @@ mod traversal;
 
 pub use constraint::type_constraint;
 pub use context::Context;
+pub use failure::reference_text;
 pub use loose::as_written_for_variable;
 pub use template::render_template;
 
@@ -26,7 +28,7 @@ use crate::limits::{EXPRESSION_DEPTH, VALUE_DEPTH, VALUE_SIZE};
 use crate::release::{Release, Rule};
 use crate::source::Sources;
 use crate::syntax::{Expr, ExprKind, Reference};
-use crate::value::{Origin, Unknown, Value};
+use crate::value::{Origin, PathStep, Unknown, Value};
 use construct::only_ours_if_unknown;
 use failure::Failure;
 use splat::has_splat;
@@ -58,6 +60,10 @@ pub struct Evaluator<'a> {
     bindings: Vec<(Str, Value)>,
     /// False where Terraform says "Function calls not allowed".
     pub allows_calls: bool,
+    /// Set for a real plan, in which nothing failed: what cannot be evaluated is approximated.
+    pub approximates: bool,
+    /// The key of the instance at hand, which guides an approximation.
+    pub own_key: Option<PathStep>,
     pub diagnostics: Vec<Diagnostic>,
     /// Errors that `try`, an untaken branch or a decided `&&` may still drop.
     failures: Vec<Failure>,
@@ -79,6 +85,8 @@ impl<'a> Evaluator<'a> {
             scope,
             bindings,
             allows_calls: true,
+            approximates: false,
+            own_key: None,
             diagnostics,
             failures,
             quiet,
@@ -90,6 +98,9 @@ impl<'a> Evaluator<'a> {
 
     /// Errors go to `self.diagnostics`, and the failed part is an unknown that raises nothing further.
     pub fn evaluate(&mut self, expr: &Expr) -> Value {
+        if self.approximates {
+            return self.approximately(expr);
+        }
         let value = self.value_of(expr);
         if self.halted || !self.failures.is_empty() { self.report_failures(expr) } else { value }
     }

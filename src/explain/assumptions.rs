@@ -11,6 +11,7 @@ use crate::Str;
 use crate::addr::Mode;
 use crate::plan::{Decision, Plan};
 use crate::source::{Location, Sources};
+use crate::syntax::parse_address;
 use crate::value::{Marks, Origin, Trace, Value};
 
 /// How many origins are looked at, and how many stand-ins are named, for one decision.
@@ -53,7 +54,10 @@ pub fn assumptions(plan: &Plan, sources: &Sources) -> Vec<Assumption> {
         let what = match assumption.decision {
             Decision::Instances => format!("Which instances {address} has"),
             Decision::Action => format!("Whether {address} changes"),
-            Decision::Timing => format!("What {address} knows during plan"),
+            Decision::Timing => match parse_address(address).and_then(|pattern| pattern.resource) {
+                Some((name, _)) if name.mode == Mode::Data => format!("When {address} is read"),
+                _ => format!("Whether a value in {address} is known during plan"),
+            },
             Decision::Condition => format!("Whether the condition on {address} holds"),
         };
         let message = format!("{what} rests on a stand-in for {names}.");

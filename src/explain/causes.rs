@@ -3,8 +3,8 @@
 
 use std::cell::RefCell;
 
-use super::differences::{self, Difference};
-use super::search::{Rank, Search, Source};
+use super::differences::{self, Difference, Role};
+use super::search::{Quest, Search, Source};
 use crate::Str;
 use crate::addr::InstanceId;
 use crate::diag::Span;
@@ -38,14 +38,16 @@ struct Account {
     only_because_deferred: bool,
     /// A result that was read during plan has new arguments.
     has_new_result: bool,
+    /// For a read made during plan: an argument from a resource whose change it does not wait for.
+    overtaking: Option<Cause>,
 }
 
 pub struct Explainer<'a> {
     pub(super) plan: &'a Plan,
     pub(super) sources: &'a Sources,
     accounts: Vec<Account>,
-    pub(super) unknowns: RefCell<Search>,
-    pub(super) changes: RefCell<Search>,
+    /// One for each [`Quest`].
+    pub(super) searches: [RefCell<Search>; 5],
 }
 
 impl Cause {
@@ -76,8 +78,7 @@ impl<'a> Explainer<'a> {
             plan,
             sources,
             accounts: Vec::with_capacity(plan.instances.len()),
-            unknowns: RefCell::default(),
-            changes: RefCell::default(),
+            searches: Default::default(),
         };
         for instance in &plan.instances {
             let account = if instance.timing.is_some() {
@@ -108,68 +109,48 @@ impl<'a> Explainer<'a> {
 
     /// The cause to follow from a stop: that of its attribute if that is an argument, or else that of its action.
     pub(super) fn cause_at(&self, stop: &Stop) -> Option<&Cause> {
-        let sets_attribute = |cause: &&Cause| matches!(cause, Cause::Argument(difference, _) if stop.attribute.is_some() && difference.path.0.first().and_then(|step| step.name()) == stop.attribute.as_ref());
-        self.all_causes(stop.instance).iter().find(sets_attribute).or(self.causes(stop.instance).first())
-    }
-
-    /// What makes a value unknown or, if it is known, the changed attribute that it was made from.
-    pub fn source_of(&self, value: &Value) -> Option<Source> {
-        let provenance = &self.plan.provenance;
-        if value.is_wholly_known() {
-            self.changes.borrow_mut().source(provenance, value.origin, &|source| self.rank_as_change(source))
-        } else {
-            self.unknowns.borrow_mut().source(provenance, value.origin, &|source| self.rank_as_unknown(source))
+        let sets_attribute = |cause: &&Cause| matches!(cause, Cause::Argument(difference, _) if stop.attribute.is_some() && difference.role != Role::Unset && difference.argument() == stop.attribute.as_ref());
+        let cause = self.all_causes(stop.instance).iter().find(sets_attribute).or(self.causes(stop.instance).first());
+        match stop.attribute {
+            None if cause.is_none_or(|cause| cause.upstream().is_none()) => self.overtaking(stop.instance).or(cause),
+            _ => cause,
         }
     }
 
-    /// A real change outranks one that a deferred read brings about, since it would be there anyway.
-    fn rank_as_unknown(&self, source: &Source) -> Rank {
-        let Source::Attribute { instance, name } = source else { return 2 };
-        let after = &self.plan.instance(*instance).after;
-        match after
-            .get(name)
-            .map_or(!after.is_wholly_known() || self.plan.instance(*instance).action != Action::NoOp, |value| {
-                !value.is_wholly_known()
-            }) {
-            false => 0,
-            true if self.only_because_deferred(*instance) => 1,
-            true => 3,
-        }
+    pub(super) fn overtaking(&self, id: InstanceId) -> Option<&Cause> {
+        self.accounts[id.0 as usize].overtaking.as_ref()
     }
 
-    fn rank_as_change(&self, source: &Source) -> Rank {
-        let Source::Attribute { instance: id, name } = source else { return 0 };
-        let instance = self.plan.instance(*id);
-        let differs = |before: &Value| before.get(name) != instance.after.get(name);
-        match &instance.timing {
-            Some(timing) => Rank::from(
-                timing
-                    .last_result
-                    .as_ref()
-                    .map_or(self.accounts.get(id.0 as usize).is_some_and(|account| account.has_new_result), differs),
-            ),
-            None => 2 * Rank::from(instance.action != Action::NoOp && differs(&instance.before)),
-        }
+    pub(super) fn has_new_result(&self, id: InstanceId) -> bool {
+        self.accounts.get(id.0 as usize).is_some_and(|account| account.has_new_result)
     }
 
     fn argument_causes(&self, instance: &Instance, before: Option<&Value>) -> Vec<Cause> {
         let differences = differences::find(instance, before, &self.plan.provenance);
-        differences
-            .into_iter()
-            .map(|difference| (self.source_of(&difference.after), difference))
-            .map(|(source, difference)| Cause::Argument(difference, source))
-            .collect()
+        let cause = |difference: Difference| match self.source_of(&difference.after) {
+            None if self.holds_new_result(&difference) => {
+                let source = self.source(Quest::Reread, difference.after.origin);
+                Cause::Argument(Difference { role: Role::Reread, ..difference }, source)
+            }
+            source => Cause::Argument(difference, source),
+        };
+        differences.into_iter().map(cause).collect()
     }
 
     fn is_only_deferred(&self, cause: &Cause) -> bool {
-        let is_known = matches!(cause, Cause::Argument(difference, _) if !difference.is_unknown());
-        !is_known && cause.upstream().is_some_and(|id| self.only_because_deferred(id))
+        let may_be_real = matches!(cause, Cause::Argument(difference, _) if !difference.is_unknown() || self.unseen(difference).is_some_and(|what| !what.is_empty()));
+        !may_be_real && cause.upstream().is_some_and(|id| self.only_because_deferred(id))
     }
 
     /// An edit to the instance itself is enough to explain it; then come real changes elsewhere.
     fn weight(&self, cause: &Cause) -> u8 {
         match cause {
-            Cause::Argument(difference, None) if !difference.is_unknown() => 0,
+            _ if is_unset(cause) => 4,
+            Cause::Argument(difference, None)
+                if !difference.is_unknown() && self.unseen(difference).is_none_or(|what| what.is_empty()) =>
+            {
+                0
+            }
             _ if self.is_only_deferred(cause) => 3,
             _ if cause.upstream().is_some() => 1,
             _ => 2,
@@ -181,10 +162,15 @@ impl<'a> Explainer<'a> {
         let mut causes = match instance.action {
             Action::Create => self.argument_causes(instance, None),
             action if is_in_place || action.is_replace() => self.argument_causes(instance, Some(&instance.before)),
+            Action::Delete => return self.removal_account(instance),
             _ => return Account::default(),
         };
         let forces = |cause: &Cause| matches!(cause, Cause::Argument(difference, _) if difference.forces_replacement);
         causes.sort_by_key(|cause| (!forces(cause), self.weight(cause)));
+        // What the provider sets mostly follows from the arguments, as `tags_all` does from `tags`.
+        if causes.first().is_some_and(|first| !is_unset(first)) {
+            causes.retain(|cause| !is_unset(cause));
+        }
         let forcing = causes.iter().filter(|cause| forces(cause)).count();
         let decisive = match (instance.triggered_by, instance.reason) {
             _ if instance.action == Action::Create => 0,
@@ -198,7 +184,24 @@ impl<'a> Explainer<'a> {
             _ => forcing,
         };
         let only_because_deferred = decisive > 0 && causes[..decisive].iter().all(|cause| self.is_only_deferred(cause));
-        Account { causes, decisive, only_because_deferred, has_new_result: false }
+        Account { causes, decisive, only_because_deferred, ..Account::default() }
+    }
+
+    /// An instance may go because its `count` or `for_each` is made from something that changes.
+    fn removal_account(&self, instance: &Instance) -> Account {
+        use ActionReason::*;
+        let argument = match instance.reason {
+            Some(DeleteBecauseCountIndex) => "count",
+            Some(DeleteBecauseEachKey) => "for_each",
+            Some(DeleteBecauseEnabledFalse) => "enabled",
+            Some(DeleteBecauseNoModule) => "module",
+            _ => return Account::default(),
+        };
+        let value = Value::bool(true).with_origin(instance.expansion);
+        let cause = self
+            .source_of(&value)
+            .map(|source| Cause::Argument(Difference::of_whole(argument.into(), value, Role::Expansion), Some(source)));
+        Account { decisive: usize::from(cause.is_some()), causes: Vec::from_iter(cause), ..Account::default() }
     }
 
     fn read_account(&self, instance: &Instance) -> Account {
@@ -206,8 +209,8 @@ impl<'a> Explainer<'a> {
         let is_unknown = |cause: &Cause| matches!(cause, Cause::Argument(difference, _) if difference.is_unknown());
         let mut causes = self.argument_causes(instance, timing.last_result.as_ref());
         // The stored result holds the provider's defaults where the configuration has nothing.
-        causes.retain(|cause| !matches!(cause, Cause::Argument(difference, _) if difference.after.is_null()));
-        if timing.last_result.is_none() && !timing.deferred {
+        causes.retain(|cause| !matches!(cause, Cause::Argument(difference, _) if difference.after.is_null() || difference.role == Role::Unset));
+        if timing.last_result.is_none() {
             causes.extend(self.changed_arguments(instance));
         }
         if !timing.deferred {
@@ -216,6 +219,7 @@ impl<'a> Explainer<'a> {
                 has_new_result: !causes.is_empty(),
                 decisive: causes.len(),
                 causes,
+                overtaking: self.overtaken_change(instance),
                 only_because_deferred: false,
             };
         }
@@ -227,14 +231,35 @@ impl<'a> Explainer<'a> {
             _ => (1, self.weight(cause)),
         });
         let decisive = causes.iter().filter(|cause| is_unknown(cause) || matches!(cause, Cause::Hold(_))).count();
-        Account { causes, decisive, only_because_deferred, has_new_result: false }
+        Account { causes, decisive, only_because_deferred, ..Account::default() }
     }
 
     /// With no earlier result to compare, the arguments that were made from something that changes.
     fn changed_arguments(&self, instance: &Instance) -> Vec<Cause> {
         let nothing = Value::object(Vec::new());
-        let mut causes = self.argument_causes(instance, Some(&nothing));
-        causes.retain(|cause| cause.upstream().is_some());
-        causes
+        let known = differences::find(instance, Some(&nothing), &self.plan.provenance)
+            .into_iter()
+            .filter(|it| !it.is_unknown() && it.role != Role::Unset);
+        let cause = |difference: Difference| {
+            let source = self.source_of(&difference.after)?;
+            Some(Cause::Argument(difference, Some(source)))
+        };
+        known.filter_map(cause).collect()
     }
+
+    fn overtaken_change(&self, read: &Instance) -> Option<Cause> {
+        let provenance = &self.plan.provenance;
+        read.config.entries()?.iter().find_map(|(name, value)| {
+            let origin = provenance.gather(value);
+            let source = self.source(Quest::Pending, origin)?;
+            Some(Cause::Argument(
+                Difference::of_whole(name.clone(), value.clone().with_origin(origin), Role::Overtaking),
+                Some(source),
+            ))
+        })
+    }
+}
+
+fn is_unset(cause: &Cause) -> bool {
+    matches!(cause, Cause::Argument(difference, _) if difference.role == Role::Unset)
 }

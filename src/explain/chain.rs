@@ -3,11 +3,12 @@
 use rustc_hash::FxHashMap;
 
 use super::causes::{Cause, Explainer, Stop};
+use super::search::Quest;
 use super::{Explanation, Link};
 use crate::Str;
 use crate::addr::{InstanceId, Mode};
 use crate::plan::{Action, UnknownExpansion};
-use crate::value::{NamedKind, NamedValue, Value};
+use crate::value::{NamedKind, NamedValue, Origin, Value};
 
 /// About how many links the chains of one answer hold together.
 const LINKS_IN_ALL: usize = 100_000;
@@ -17,13 +18,20 @@ const LINKS_IN_ALL: usize = 100_000;
 pub(super) struct Chains<'a> {
     explainer: &'a Explainer<'a>,
     most: usize,
-    roots: FxHashMap<Stop, Stop>,
+    ends: FxHashMap<Stop, End>,
+}
+
+#[derive(Clone)]
+struct End {
+    root: Stop,
+    /// The first step on the way there that may be wrong, in words.
+    guess: Option<Str>,
 }
 
 impl<'a> Chains<'a> {
     /// For `count` chains.
     pub fn sharing(explainer: &'a Explainer<'a>, count: usize) -> Self {
-        Chains { explainer, most: (LINKS_IN_ALL / count.max(1)).max(2), roots: FxHashMap::default() }
+        Chains { explainer, most: (LINKS_IN_ALL / count.max(1)).max(2), ends: FxHashMap::default() }
     }
 
     fn next(&self, stop: &Stop) -> Option<Stop> {
@@ -31,13 +39,24 @@ impl<'a> Chains<'a> {
     }
 
     pub fn root(&mut self, start: Stop) -> Stop {
+        self.end(start).root
+    }
+
+    fn end(&mut self, start: Stop) -> End {
         let mut trail = Vec::new();
         let mut stop = start;
-        while let Some(next) = self.roots.get(&stop).cloned().or_else(|| self.next(&stop)) {
-            trail.push(std::mem::replace(&mut stop, next));
+        let mut end = loop {
+            match (self.ends.get(&stop), self.next(&stop)) {
+                (Some(known), _) => break known.clone(),
+                (None, Some(next)) => trail.push(std::mem::replace(&mut stop, next)),
+                (None, None) => break End { root: stop, guess: None },
+            }
+        };
+        for passed in trail.into_iter().rev() {
+            end.guess = self.explainer.guess(&passed).map(Str::from).or(end.guess);
+            self.ends.insert(passed, end.clone());
         }
-        self.roots.extend(trail.into_iter().map(|passed| (passed, stop.clone())));
-        stop
+        end
     }
 
     fn extend(&mut self, chain: &mut Vec<Link>, start: Option<Stop>) {
@@ -55,17 +74,16 @@ impl<'a> Chains<'a> {
             if let Some(Cause::Argument(difference, Some(source))) = self.explainer.cause_at(&stop)
                 && source.stop().is_some()
             {
-                self.add_route(chain, &difference.after);
+                self.add_route(chain, difference.quest(), difference.after.origin);
             }
             next = self.next(&stop);
         }
     }
 
-    fn add_route(&self, chain: &mut Vec<Link>, value: &Value) {
+    fn add_route(&self, chain: &mut Vec<Link>, quest: Quest, origin: Origin) {
         let explainer = self.explainer;
-        let search = if value.is_wholly_known() { &explainer.changes } else { &explainer.unknowns };
-        let route =
-            search.borrow().route(&explainer.plan.provenance, value.origin, self.most.saturating_sub(chain.len()));
+        let search = &explainer.searches[quest as usize];
+        let route = search.borrow().route(&explainer.plan.provenance, origin, self.most.saturating_sub(chain.len()));
         chain.extend(route.iter().map(|name| explainer.named_link(name)));
     }
 
@@ -74,14 +92,16 @@ impl<'a> Chains<'a> {
         let stop = Stop { instance, attribute };
         let mut chain = Vec::new();
         self.extend(&mut chain, Some(stop.clone()));
-        let root = self.root(stop);
+        let End { root, guess } = self.end(stop);
+        let doubts: Vec<_> =
+            guess.map(|guess| guess.to_string()).into_iter().chain(explainer.dead_end(&root)).collect();
         let is_read = explainer.plan.instance(instance).timing.is_some();
         Explanation {
             address: explainer.address(instance).to_string(),
             effect: explainer.effect(instance),
             chain,
             only_because_deferred: !is_read && explainer.only_because_deferred(instance),
-            incomplete: explainer.dead_end(&root),
+            incomplete: (!doubts.is_empty()).then(|| doubts.join(" ")),
         }
     }
 
@@ -90,7 +110,7 @@ impl<'a> Chains<'a> {
         let explainer = self.explainer;
         let value = value.clone().with_origin(explainer.plan.provenance.gather(value));
         let Some(source) = explainer.source_of(&value) else { return };
-        self.add_route(chain, &value);
+        self.add_route(chain, Quest::for_value(&value), value.origin);
         chain.extend(explainer.impure_link(&source));
         self.extend(chain, source.stop());
     }
@@ -163,13 +183,6 @@ impl Explainer<'_> {
             (None, Action::Forget) => "forget",
             (None, Action::NoOp | Action::Read | Action::Open) => "no-change",
         }
-    }
-
-    fn dead_end(&self, root: &Stop) -> Option<String> {
-        let Cause::Argument(difference, None) = self.cause_at(root)? else { return None };
-        difference
-            .is_unknown()
-            .then(|| format!("Nothing shows why `{}` of {} is unknown.", difference.path, self.address(root.instance)))
     }
 
     fn named_link(&self, name: &NamedValue) -> Link {

@@ -1,5 +1,7 @@
 //! The smallest parts of an instance's arguments that are unknown or differ from the existing object.
 
+use super::search::Quest;
+use crate::Str;
 use crate::plan::Instance;
 use crate::value::{Data, Marks, Path, PathStep, Provenance, Type, Value};
 
@@ -10,9 +12,43 @@ pub struct Difference {
     /// As configured, with the marks and the route of everything around it.
     pub after: Value,
     pub forces_replacement: bool,
+    pub(super) role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Argument,
+    /// Not set in the configuration: `after` is the provider's default, or what it derives from other arguments.
+    Unset,
+    /// In a real plan: the argument holds the result of a read, which it did not hold before.
+    Reread,
+    /// An argument of an early read that stays the same, although the resource that it comes from changes.
+    Overtaking,
+    /// The `count` or `for_each` that no longer gives the instance.
+    Expansion,
 }
 
 impl Difference {
+    /// For something that is not compared with an earlier value.
+    pub(super) fn of_whole(name: Str, value: Value, role: Role) -> Difference {
+        let path = Path(vec![PathStep::Attribute(name)]);
+        Difference { path, before: value.clone(), after: value, forces_replacement: false, role }
+    }
+
+    /// The top-level argument.
+    pub(super) fn argument(&self) -> Option<&Str> {
+        self.path.0.first()?.name()
+    }
+
+    /// The search that leads to its source.
+    pub(super) fn quest(&self) -> Quest {
+        match self.role {
+            Role::Reread => Quest::Reread,
+            Role::Overtaking => Quest::Pending,
+            _ => Quest::for_value(&self.after),
+        }
+    }
+
     pub fn is_unknown(&self) -> bool {
         !self.after.is_wholly_known()
     }
@@ -58,8 +94,16 @@ impl Finder<'_> {
         if config.is_null() && (planned.is_some_and(Value::is_unknown) || before.is_some_and(is_blank)) {
             return;
         }
-        if !can_descend(config, before) {
-            return self.add(config.clone(), before);
+        if let Some(planned) = planned.filter(|planned| config.is_null() && !is_blank(planned)) {
+            if planned.is_wholly_known() {
+                self.add(planned.clone().with_origin(config.origin), before, Role::Unset);
+            }
+            return;
+        }
+        if !can_descend(config, before)
+            || before.zip(planned).is_some_and(|(before, planned)| is_shifted(before, planned))
+        {
+            return self.add(config.clone(), before, Role::Argument);
         }
         let absent = Value::null(Type::Dynamic);
         for (step, child) in config.steps() {
@@ -76,12 +120,12 @@ impl Finder<'_> {
         });
         for (step, old) in removed {
             self.path.push(step);
-            self.add(self.provenance.extract(config, &absent), Some(old));
+            self.add(self.provenance.extract(config, &absent), Some(old), Role::Argument);
             self.path.pop();
         }
     }
 
-    fn add(&mut self, after: Value, before: Option<&Value>) {
+    fn add(&mut self, after: Value, before: Option<&Value>, role: Role) {
         let before = before.cloned().unwrap_or(Value::null(Type::Dynamic));
         let hidden = (before.deep_marks() | after.deep_marks()).only(Marks::HIDDEN);
         let origin = self.provenance.gather(&after);
@@ -90,6 +134,7 @@ impl Finder<'_> {
             before: before.marked(hidden),
             after: after.marked(hidden).with_origin(origin),
             forces_replacement: false,
+            role,
         });
     }
 }
@@ -107,11 +152,19 @@ fn can_descend(config: &Value, before: Option<&Value>) -> bool {
     fits && !is_hidden(config) && !before.is_some_and(is_hidden)
 }
 
+/// Whether an element has only changed its place, so that comparing by position would mislead.
+fn is_shifted(before: &Value, planned: &Value) -> bool {
+    const MOST_COMPARED: usize = 256;
+    let (old, new) = (before.items().unwrap_or_default(), planned.items().unwrap_or_default());
+    old.len() <= MOST_COMPARED && old.iter().zip(new).any(|(was, is)| was != is && is.depth() > 0 && old.contains(is))
+}
+
 fn is_blank(value: &Value) -> bool {
     match &value.data {
         Data::String(text) => text.is_empty(),
         Data::Bool(flag) => !flag,
         Data::Number(number) => number.is_zero(),
+        Data::Unknown(_) => false,
         _ => value.children().next().is_none(),
     }
 }

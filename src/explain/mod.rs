@@ -5,7 +5,9 @@ mod assumptions;
 mod causes;
 mod chain;
 mod differences;
+mod gaps;
 mod overview;
+mod ranks;
 mod search;
 mod words;
 

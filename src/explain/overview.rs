@@ -76,20 +76,22 @@ impl Explainer<'_> {
             }
         }
         let count = |effects: &[InstanceId], effect| effects.iter().filter(|&&id| self.effect(id) == effect).count();
-        let harm = |effects: &[InstanceId]| ["replace", "update", "deferred-read"].map(|effect| count(effects, effect));
+        let harm = |effects: &[InstanceId]| {
+            ["replace", "delete", "update", "deferred-read"].map(|effect| count(effects, effect))
+        };
         let mut groups: Vec<_> = groups.into_iter().collect();
         groups.sort_by_cached_key(|(root, effects)| (std::cmp::Reverse(harm(effects)), self.address(*root)));
         let describe = |(root, effects): (InstanceId, Vec<InstanceId>)| {
             let link = self.link(&Stop { instance: root, attribute: None });
             let counts = harm(&effects)
                 .into_iter()
-                .zip(["replacement", "update", "deferred read"])
+                .zip(["replacement", "deletion", "update", "deferred read"])
                 .filter(|(count, _)| *count > 0);
             let mut counts: Vec<_> =
                 counts.map(|(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" })).collect();
             let last = counts.pop().unwrap_or_default();
             let list = if counts.is_empty() { last } else { format!("{} and {last}", counts.join(", ")) };
-            let what = if self.causes(root).is_empty() { "That" } else { "This one line" };
+            let what = if self.causes(root).is_empty() || link.location.is_none() { "That" } else { "This one line" };
             let effects = effects.iter().map(|&id| self.address(id).to_string()).collect();
             RootCause {
                 address: link.address,
@@ -108,7 +110,7 @@ impl Explainer<'_> {
         for &id in ids {
             // That a new object uses another new object's id is no news; that it uses a deferred read is.
             let is_new = self.plan.instance(id).action == Action::Create;
-            for cause in if is_new { self.all_causes(id) } else { self.causes(id) } {
+            for cause in if is_new { self.all_causes(id) } else { self.causes(id) }.iter().chain(self.overtaking(id)) {
                 let from = cause.upstream().filter(|&from| !is_new || self.plan.instance(from).timing.is_some());
                 let Some(from) = from.filter(|&from| joined.insert((from, id))) else { continue };
                 shown.extend([from, id]);
@@ -140,8 +142,7 @@ impl Explainer<'_> {
 fn edge_words(cause: &Cause) -> (&'static str, String) {
     match cause {
         Cause::Argument(difference, _) => {
-            let name =
-                difference.path.0.first().and_then(|step| step.name()).map(ToString::to_string).unwrap_or_default();
+            let name = difference.argument().map(ToString::to_string).unwrap_or_default();
             (if difference.is_unknown() { "unknown" } else { "value" }, name)
         }
         Cause::Trigger(..) => ("trigger", "replace_triggered_by".into()),

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::Str;
 use crate::addr::InstanceId;
 use crate::diag::Span;
-use crate::value::{NamedValue, Origin, Provenance, Trace};
+use crate::value::{NamedValue, Origin, Provenance, Trace, Value};
 
 #[derive(Clone)]
 pub enum Source {
@@ -22,6 +22,27 @@ pub(super) type Rank = u8;
 struct Best {
     rank: Rank,
     source: Origin,
+    /// A source in another instance that might account for the value as well.
+    rival: Origin,
+}
+
+/// What a search looks for.
+#[derive(Clone, Copy)]
+pub(super) enum Quest {
+    Unknown,
+    Change,
+    /// A resource with a change pending, whether or not the attribute changes.
+    Pending,
+    /// In a real plan: a read whose earlier result is not known.
+    Reread,
+    /// In a real plan: where the value could only be approximated.
+    Gap,
+}
+
+impl Quest {
+    pub fn for_value(value: &Value) -> Quest {
+        if value.is_wholly_known() { Quest::Change } else { Quest::Unknown }
+    }
 }
 
 /// Remembers each origin's answer, so that all the searches of a plan together visit each origin once.
@@ -31,12 +52,7 @@ pub(super) struct Search {
 }
 
 impl Search {
-    pub fn source(
-        &mut self,
-        provenance: &Provenance,
-        origin: Origin,
-        rank: &dyn Fn(&Source) -> Rank,
-    ) -> Option<Source> {
+    pub fn find(&mut self, provenance: &Provenance, origin: Origin, rank: &dyn Fn(&Trace) -> Rank) -> Option<Trace> {
         let mut stack = vec![origin];
         while let Some(&top) = stack.last() {
             if self.best.contains_key(&top) {
@@ -48,13 +64,20 @@ impl Search {
             let waiting = stack.len();
             stack.extend(parts.into_iter().filter(|part| *part != Origin::NONE && !self.best.contains_key(part)));
             if stack.len() == waiting {
-                let own = trace.as_ref().and_then(as_source).map(|source| Best { rank: rank(&source), source: top });
-                let [first, second] = parts.map(|part| self.of(part));
-                self.best.insert(top, own.unwrap_or(if second.rank > first.rank { second } else { first }));
+                let best = match trace.filter(|_| parts == [Origin::NONE; 2]) {
+                    Some(leaf) => Best { rank: rank(&leaf), source: top, rival: Origin::NONE },
+                    None => better(provenance, parts.map(|part| self.of(part))),
+                };
+                self.best.insert(top, best);
             }
         }
         let best = self.of(origin);
-        provenance.get(best.source).filter(|_| best.rank > 0).as_ref().and_then(as_source)
+        provenance.get(best.source).filter(|_| best.rank > 0)
+    }
+
+    /// For an origin that has been searched.
+    pub fn rival(&self, provenance: &Provenance, origin: Origin) -> Option<InstanceId> {
+        instance_of(provenance, self.of(origin).rival)
     }
 
     fn of(&self, origin: Origin) -> Best {
@@ -82,6 +105,19 @@ impl Search {
     }
 }
 
+fn better(provenance: &Provenance, [first, second]: [Best; 2]) -> Best {
+    let (best, other) = if second.rank > first.rank { (second, first) } else { (first, second) };
+    if other.rank == 0 || best.rival != Origin::NONE {
+        return best;
+    }
+    let is_same = instance_of(provenance, other.source) == instance_of(provenance, best.source);
+    Best { rival: if is_same { other.rival } else { other.source }, ..best }
+}
+
+fn instance_of(provenance: &Provenance, origin: Origin) -> Option<InstanceId> {
+    if let Trace::Attribute { instance, .. } = provenance.get(origin)? { Some(instance) } else { None }
+}
+
 /// Adds the names that a value as a whole passed through, as far as there is only one way.
 pub(super) fn spine(provenance: &Provenance, origin: Origin, most: usize, route: &mut Vec<Rc<NamedValue>>) {
     let mut stack = vec![origin];
@@ -107,7 +143,7 @@ pub(super) fn parts(trace: &Trace) -> [Origin; 2] {
     }
 }
 
-fn as_source(trace: &Trace) -> Option<Source> {
+pub(super) fn as_source(trace: &Trace) -> Option<Source> {
     match trace {
         Trace::Attribute { instance, name } => Some(Source::Attribute { instance: *instance, name: name.clone() }),
         Trace::Impure { function, span } => Some(Source::Impure { function: function.clone(), span: *span }),

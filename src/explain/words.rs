@@ -2,10 +2,11 @@
 
 use super::Link;
 use super::causes::{Cause, Explainer, Stop};
-use super::differences::Difference;
+use super::differences::{Difference, Role};
 use super::search::{Source, spine};
 use crate::addr::{InstanceId, Mode};
-use crate::diag::Span;
+use crate::config::Repetition;
+use crate::diag::{FileId, Span};
 use crate::plan::{Action, ActionReason, Hold, Instance, Route, Timing};
 use crate::release::Rule;
 use crate::value::{Marks, NamedKind};
@@ -29,6 +30,7 @@ impl Explainer<'_> {
     pub fn span_of(&self, instance: &Instance, cause: Option<&Cause>) -> Option<Span> {
         let declaration = instance.declaration.as_ref()?;
         let span = match cause {
+            Some(Cause::Argument(difference, _)) if difference.role == Role::Expansion => repetition_span(instance),
             Some(Cause::Argument(difference, _)) => declaration.arguments.span_of(&difference.path.0),
             Some(Cause::Hold(hold)) => Some(hold.span),
             Some(Cause::Trigger(span, _)) => Some(*span),
@@ -43,7 +45,7 @@ impl Explainer<'_> {
         let reason = instance
             .timing
             .as_ref()
-            .map(|timing| self.timing_clause(instance, timing, self.causes(id).first()))
+            .map(|timing| self.timing_clause(instance, timing, self.cause_at(&Stop { instance: id, attribute: None })))
             .unwrap_or_default();
         let mut letters = reason.chars();
         letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
@@ -56,8 +58,11 @@ impl Explainer<'_> {
                 (false, Some(Cause::Argument(difference, source))) if stop.attribute.is_some() => {
                     format!(
                         "{address} is read during plan with new arguments: {}.",
-                        self.argument_clause(difference, source.as_ref())
+                        self.argument_clause(instance, difference, source.as_ref())
                     )
+                }
+                (false, _) if stop.attribute.is_some() && timing.last_result.is_none() => {
+                    format!("{address} is read during plan, and gives a value that was not in use before.")
                 }
                 (false, _) if stop.attribute.is_some() => {
                     format!("{address} is read during plan, and gives a new result.")
@@ -74,21 +79,26 @@ impl Explainer<'_> {
         if instance.supposed && cause.is_none() {
             return format!("Suppose that {address} changes, in any way at all.");
         }
+        if let (Action::NoOp, Some(name), Some(_)) = (instance.action, &stop.attribute, &instance.last_applied) {
+            return format!("`{name}` of {address} was changed outside {}.", self.plan.release.product_name());
+        }
         let is_decisive =
             cause.is_none_or(|cause| self.causes(stop.instance).iter().any(|other| std::ptr::eq(other, cause)));
         let because = match cause {
+            Some(Cause::Argument(difference, _)) if difference.role == Role::Expansion => self.own_reason(instance),
             Some(Cause::Argument(difference, source)) if is_decisive => {
-                format!(" because {}", self.argument_clause(difference, source.as_ref()))
+                format!(" because {}", self.argument_clause(instance, difference, source.as_ref()))
             }
             Some(Cause::Argument(difference, source)) => {
-                format!(", and {}", self.argument_clause(difference, source.as_ref()))
+                format!(", and {}", self.argument_clause(instance, difference, source.as_ref()))
             }
             Some(Cause::Trigger(_, changed)) => {
                 format!(" because its `replace_triggered_by` names {}, which changes", self.address(*changed))
             }
             Some(Cause::Hold(_)) | None => self.own_reason(instance),
         };
-        let is_named = |name| matches!(cause, Some(Cause::Argument(difference, _)) if difference.path.0.first().and_then(|step| step.name()) == Some(name));
+        let is_named =
+            |name| matches!(cause, Some(Cause::Argument(difference, _)) if difference.argument() == Some(name));
         let unknown = stop
             .attribute
             .as_ref()
@@ -100,9 +110,15 @@ impl Explainer<'_> {
     fn own_reason(&self, instance: &Instance) -> String {
         let why = match instance.reason {
             _ if self.plan.destroy => "the plan is run with -destroy",
+            _ if instance.action == Action::Create && instance.last_applied.is_some() => {
+                return format!(" again, because it was deleted outside {}", self.plan.release.product_name());
+            }
             _ if instance.deposed.is_some() => "it is left over from a replacement that did not finish",
             Some(ActionReason::ReplaceBecauseTainted) => "the state marks it as tainted",
             Some(ActionReason::ReplaceByRequest) => "-replace asks for it",
+            Some(ActionReason::ReplaceByTriggers) if instance.action.is_replace() => {
+                "something in its `replace_triggered_by` changes"
+            }
             Some(ActionReason::DeleteBecauseNoModule) => "its module instance is gone",
             Some(ActionReason::DeleteBecauseWrongRepetition) => {
                 "its block has changed between count, for_each and neither"
@@ -113,6 +129,9 @@ impl Explainer<'_> {
             Some(ActionReason::DeleteBecauseNoMoveTarget) => "it was moved to an address that nothing declares",
             _ if instance.action == Action::Forget => "a `removed` block says to leave it be",
             _ if instance.action == Action::Delete => "the configuration no longer declares it",
+            _ if !instance.replace_paths.is_empty() => {
+                return format!(" because its provider cannot change `{}` in place", instance.replace_paths[0]);
+            }
             _ if instance.action == Action::Update && instance.after == instance.before => {
                 "which of its values are sensitive has changed"
             }
@@ -132,11 +151,17 @@ impl Explainer<'_> {
         format!(" because {why}")
     }
 
-    fn argument_clause(&self, difference: &Difference, source: Option<&Source>) -> String {
+    fn argument_clause(&self, instance: &Instance, difference: &Difference, source: Option<&Source>) -> String {
         let Difference { path, before, after, .. } = difference;
         let change = match source {
-            Some(Source::Impure { function, .. }) => {
-                return format!("`{path}` is made from {function}(), which has no value until apply");
+            Some(Source::Impure { function, span }) => {
+                let own = instance.declaration.as_ref().map(|declaration| declaration.block.span);
+                let at = self.place(*span).filter(|_| own.is_none_or(|own| !own.contains(*span))).unwrap_or_default();
+                return format!("`{path}` is made from {function}(){at}, which has no value until apply");
+            }
+            None if instance.last_applied.as_ref().is_some_and(|applied| applied.at(&path.0) == Some(after)) => {
+                let product = self.plan.release.product_name();
+                return format!("`{path}` was changed outside {product}, and goes back to {}", after.brief());
             }
             _ if difference.is_unknown() => return format!("`{path}` is not known until apply"),
             _ if after.marks.intersects(Marks::HIDDEN) => "changes".into(),
@@ -146,6 +171,9 @@ impl Explainer<'_> {
             _ => format!("changes from {} to {}", before.brief(), after.brief()),
         };
         let assumed = if after.deep_marks().intersects(Marks::STAND_IN) { ", going by a stand-in" } else { "" };
+        if difference.role == Role::Unset {
+            return format!("`{path}`, which the configuration leaves to the provider, {change}{assumed}");
+        }
         let set_by = if source.is_none() { self.set_by(difference) } else { None };
         format!("`{path}` {change}{assumed}{}", set_by.unwrap_or_default())
     }
@@ -160,18 +188,25 @@ impl Explainer<'_> {
             NamedKind::Local => "local",
             NamedKind::Output => "output",
         };
-        let at = self.sources.locate(name.span)?;
-        Some(format!(" (from {kind}.{} at {}:{})", name.name, at.file, at.start.line))
+        Some(format!(" (from {kind}.{}{})", name.name, self.place(name.span).unwrap_or_default()))
+    }
+
+    /// Such as ` at main.tf:3`.
+    fn place(&self, span: Span) -> Option<String> {
+        self.sources.locate(span).map(|at| format!(" at {}:{}", at.file, at.start.line))
     }
 
     fn timing_clause(&self, instance: &Instance, timing: &Timing, cause: Option<&Cause>) -> String {
         let release = self.plan.release;
         match cause {
-            Some(Cause::Hold(hold)) => self.hold_clause(hold),
+            Some(Cause::Hold(hold)) => self.hold_clause(instance, hold),
             Some(Cause::Argument(difference, Some(Source::Attribute { instance, name }))) if timing.deferred => {
                 format!("its `{}` comes from {}.{name}, which is not known yet", difference.path, self.address(*instance))
             }
-            Some(Cause::Argument(difference, source)) if timing.deferred => format!("its {}", self.argument_clause(difference, source.as_ref())),
+            Some(Cause::Argument(difference, source)) if timing.deferred => format!("its {}", self.argument_clause(instance, difference, source.as_ref())),
+            _ if instance.reason == Some(ActionReason::ReadBecauseConfigUnknown) => "an argument is not known yet".into(),
+            _ if timing.deferred && !release.has(Rule::RefreshPhase) => "something that it waits for has a change pending".into(),
+            _ if timing.deferred && self.plan.is_real => "it could not be read any sooner".into(),
             _ if timing.deferred => "the refresh that comes before the plan on this release did not read it".into(),
             _ if timing.stale => "it was read before the plan with its old arguments, and this release keeps that result until the next run".into(),
             _ if self.plan.destroy => "a destroy plan starts by reading what an ordinary plan would read".into(),
@@ -187,8 +222,23 @@ impl Explainer<'_> {
         }
     }
 
-    fn hold_clause(&self, hold: &Hold) -> String {
-        let named = self.sources.text(hold.span).trim_matches('"');
+    /// The `depends_on` entry of a hold. Without the files it is spelled from what it names.
+    fn entry(&self, instance: &Instance, hold: &Hold) -> String {
+        let graph = &self.plan.graph;
+        let from_graph = || {
+            let declaration = instance.declaration.as_ref().filter(|_| hold.span.file == FileId::NONE)?;
+            let calls = graph.lineage(declaration.module).filter_map(|module| Some(graph.call_of(module)?.1));
+            let lists = calls.chain(&graph.module(declaration.module).calls).map(|call| &call.depends_on);
+            let mut entries =
+                std::iter::once(&declaration.block.depends_on).chain(lists).flat_map(|list| &list.entries);
+            let (reference, _) = entries.find(|(_, span)| *span == hold.span)?;
+            Some(crate::eval::reference_text(reference, reference.steps.len()))
+        };
+        from_graph().unwrap_or_else(|| self.sources.text(hold.span).trim_matches('"').into())
+    }
+
+    fn hold_clause(&self, instance: &Instance, hold: &Hold) -> String {
+        let named = self.entry(instance, hold);
         let Some(pending) = hold.pending else {
             return format!("it has `depends_on = [{named}]`, which on this release defers a read in every plan");
         };
@@ -206,6 +256,13 @@ impl Explainer<'_> {
             _ if is_named => format!("{owner} `depends_on = [{named}]`, and {other} {what}"),
             _ => format!("{owner} `depends_on = [{named}]`, which takes in {other}, and that {what}"),
         }
+    }
+}
+
+fn repetition_span(instance: &Instance) -> Option<Span> {
+    match &instance.declaration.as_ref()?.block.repetition {
+        Repetition::Count(expr) | Repetition::ForEach(expr) | Repetition::Enabled(expr) => Some(expr.span),
+        Repetition::Single => None,
     }
 }
 

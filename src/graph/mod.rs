@@ -152,6 +152,18 @@ impl Graph {
         graph
     }
 
+    /// For a configuration that Terraform has accepted, so that whatever looks like a mistake is our own ignorance.
+    pub fn without_schemas(config: Config, release: Release) -> Graph {
+        let (modules, nodes, resources, order, diagnostics) = Default::default();
+        let mut graph = Graph { release, config: Rc::new(config), modules, nodes, resources, order, diagnostics };
+        graph.declare(&Catalog::blank());
+        graph.link();
+        graph.nodes.iter_mut().for_each(|node| node.problems.clear());
+        graph.diagnostics.clear();
+        graph.sort();
+        graph
+    }
+
     pub fn module(&self, module: usize) -> &Module {
         &self.config.nodes[module].module
     }

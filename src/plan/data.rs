@@ -55,6 +55,7 @@ impl Walk<'_> {
             }
         }
         if !timing.deferred {
+            self.note_missing_module(task, &instance.config);
             *object = Some(task.object(instance.after.clone()));
         }
         if instance.action == Action::NoOp {
@@ -123,15 +124,7 @@ impl Walk<'_> {
         }
         let only_named = self.has(Rule::OnlyNamedInstancesDefer);
         if held.is_none() {
-            let entries = task.resource.declaration.block.depends_on.entries.iter();
-            timing.holds = entries
-                .map(|&(_, span)| Hold {
-                    route: Route::DependsOn,
-                    span,
-                    pending: None,
-                    rule: Some(Rule::DependsOnAlwaysDefers),
-                })
-                .collect();
+            timing.holds = unconditional_holds(task);
         }
         if only_named {
             timing.holds.extend(self.changed_named_instances(task));
@@ -143,7 +136,7 @@ impl Walk<'_> {
         Verdict::Keep
     }
 
-    fn changed_named_instances(&self, task: &Task) -> Vec<Hold> {
+    pub fn changed_named_instances(&self, task: &Task) -> Vec<Hold> {
         let mentions = self.graph.nodes[task.resource.node].mentions.iter();
         let changed = mentions.filter(|mention| self.graph.resource_at(mention.node).is_some()).filter_map(|mention| {
             let id = self.resource_slot(task.place.module, mention.node)?.group.get(mention.instance.as_ref()?)?.id?;
@@ -178,4 +171,17 @@ impl Walk<'_> {
         }
         Ok(())
     }
+}
+
+/// Up to 0.12, `depends_on` holds a read back whether or not anything is pending.
+pub(super) fn unconditional_holds(task: &Task) -> Vec<Hold> {
+    let entries = task.resource.declaration.block.depends_on.entries.iter();
+    entries
+        .map(|&(_, span)| Hold {
+            route: Route::DependsOn,
+            span,
+            pending: None,
+            rule: Some(Rule::DependsOnAlwaysDefers),
+        })
+        .collect()
 }

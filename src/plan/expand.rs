@@ -15,7 +15,7 @@ pub(super) struct Expansion {
     /// Sorted by key.
     pub instances: Vec<(Key, Each)>,
     pub origin: Origin,
-    assumed: bool,
+    pub assumed: bool,
 }
 
 impl Expansion {
@@ -24,7 +24,7 @@ impl Expansion {
     }
 }
 
-enum Problem {
+pub(super) enum Problem {
     Unknown,
     Invalid(Diagnostic),
 }
@@ -41,6 +41,10 @@ impl Walk<'_> {
         repetition: &Repetition,
         name: &dyn std::fmt::Display,
     ) -> Outcome<Option<Expansion>> {
+        if let Some(record) = &self.options.record {
+            let address = format!("{}{name}", self.modules[module].address.prefix());
+            return Ok(Some(self.recorded_expansion(record, module, repetition, &address, true)));
+        }
         let (expr, argument): (&Expr, _) = match repetition {
             Repetition::Single => {
                 self.count_instances(1, None)?;
@@ -55,11 +59,7 @@ impl Walk<'_> {
             Repetition::Enabled(expr) => (expr, "enabled"),
         };
         let value = self.evaluate(&Place::module(module), expr)?;
-        let instances = match repetition {
-            Repetition::ForEach(_) => self.entries(&value),
-            Repetition::Count(_) => self.indexes(&value),
-            _ => enabled(&value),
-        };
+        let instances = self.instances(repetition, &value);
         let address = || format!("{}{name}", self.modules[module].address.prefix());
         let instances = match instances {
             Err(Problem::Invalid(problem)) if !value.is_stand_in() => {
@@ -86,6 +86,14 @@ impl Walk<'_> {
         self.count_instances(instances.len(), Some(expr.span))?;
         let origin = self.context.provenance.join(self.modules[module].expansion, value.origin);
         Ok(Some(Expansion { instances, origin, assumed: value.is_stand_in() }))
+    }
+
+    pub fn instances(&self, repetition: &Repetition, value: &Value) -> Result<Vec<(Key, Each)>, Problem> {
+        match repetition {
+            Repetition::ForEach(_) => self.entries(value),
+            Repetition::Count(_) => self.indexes(value),
+            _ => enabled(value),
+        }
     }
 
     fn count_instances(&mut self, more: usize, span: Option<Span>) -> Outcome {

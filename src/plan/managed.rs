@@ -131,7 +131,7 @@ impl Walk<'_> {
     }
 
     /// The first `replace_triggered_by` entry whose resource, instance or attribute changes.
-    fn fired_trigger(&mut self, task: &Task) -> Outcome<Option<(Span, InstanceId)>> {
+    pub fn fired_trigger(&mut self, task: &Task) -> Outcome<Option<(Span, InstanceId)>> {
         for (reference, span) in &task.resource.declaration.block.lifecycle.replace_triggered_by {
             if let Some(changed) = self.changed_by(task, reference, *span)? {
                 return Ok(Some((*span, changed)));

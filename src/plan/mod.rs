@@ -15,6 +15,8 @@ mod moves;
 mod named;
 mod orphans;
 mod pending;
+mod reconcile;
+mod replay;
 mod resource;
 mod scope;
 mod steps;
@@ -27,6 +29,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use apply::{Applied, apply};
 pub use model::*;
+pub use replay::{Record, replay};
 
 use crate::Str;
 use crate::addr::{InstanceAddr, Mode, Pattern};
@@ -54,6 +57,8 @@ pub struct Options {
     pub refresh: bool,
     pub probe: Option<Probe>,
     pub what_if: Option<WhatIf>,
+    /// The real plan that [`replay`] follows.
+    pub record: Option<Rc<Record>>,
 }
 
 /// Makes the plan a thought experiment. It then goes on past a failed read or an unknown `count`, which it records,
@@ -89,6 +94,7 @@ impl Default for Options {
             refresh: true,
             probe: None,
             what_if: None,
+            record: None,
         }
     }
 }

@@ -16,6 +16,8 @@ use crate::value::{Origin, Path, Provenance, Type, Value};
 pub struct Plan {
     pub release: Release,
     pub graph: Rc<Graph>,
+    /// Terraform made it, and we only followed it through the configuration.
+    pub is_real: bool,
     pub destroy: bool,
     pub targets: Vec<Pattern>,
     /// Indexed by [`InstanceId`], in the order in which they were decided. No-ops and reads made during plan are here too.
@@ -40,6 +42,7 @@ pub struct Plan {
     pub diagnostics: Vec<Diagnostic>,
 }
 
+#[derive(Clone)]
 pub struct Instance {
     pub address: InstanceAddr,
     /// Where the object was before a move.
@@ -55,6 +58,8 @@ pub struct Instance {
     /// Null where there is no object.
     pub before: Value,
     pub after: Value,
+    /// The object as the last apply left it, if a real plan found that it has changed since.
+    pub last_applied: Option<Value>,
     /// The evaluated arguments, whose origins lead to the causes of the change. Null when the instance goes away.
     pub config: Value,
     /// The origin of the `count` or `for_each` that made or dropped the instance, enclosing module calls included.
@@ -86,7 +91,7 @@ pub enum Action {
 }
 
 /// Terraform's `action_reason`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ActionReason {
     ReplaceBecauseTainted,
@@ -202,6 +207,7 @@ impl Plan {
         Plan {
             release: graph.release,
             graph: graph.clone(),
+            is_real: false,
             destroy: false,
             targets: Vec::new(),
             instances: Vec::new(),
@@ -256,6 +262,7 @@ impl Instance {
             reason: None,
             before: nothing.clone(),
             after: nothing.clone(),
+            last_applied: None,
             config: nothing,
             expansion: Origin::NONE,
             replace_paths: Vec::new(),

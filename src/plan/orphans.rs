@@ -133,12 +133,12 @@ impl Walk<'_> {
         id
     }
 
-    fn expansion_of(&self, module: usize, node: NodeId) -> crate::value::Origin {
+    pub fn expansion_of(&self, module: usize, node: NodeId) -> crate::value::Origin {
         self.resource_slot(module, node).map_or(self.modules[module].expansion, |slot| slot.group.origin)
     }
 
     /// The origin of the `count` or `for_each` of the call that no longer makes this module instance.
-    fn nearest_expansion(&self, address: &ModuleAddr) -> crate::value::Origin {
+    pub fn nearest_expansion(&self, address: &ModuleAddr) -> crate::value::Origin {
         let mut module = 0;
         for step in address.steps() {
             let Some(call) = self.graph.modules[self.modules[module].module].call(&step.name) else { break };

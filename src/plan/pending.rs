@@ -3,12 +3,13 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Hold;
 use super::resource::Task;
 use super::walk::Walk;
+use super::{Decision, Hold};
 use crate::addr::InstanceId;
-use crate::graph::{Graph, NodeId, Watch};
+use crate::graph::{Graph, NodeId, NodeKind, Watch};
 use crate::release::Rule;
+use crate::value::{Marks, Type, Value};
 
 #[derive(Clone, Copy)]
 struct Witness {
@@ -44,6 +45,8 @@ pub(super) struct Pending {
     own: Vec<Option<InstanceId>>,
     /// For each node, the changes in it or anywhere upstream.
     upstream: Vec<Witnesses>,
+    /// For each node, a call of a module that is not on disk, in it or anywhere upstream.
+    missing: Vec<Option<NodeId>>,
     /// For a watched node and a module with several instances: that module's changed resources upstream of it.
     changed_in_module: FxHashMap<(NodeId, usize), Vec<NodeId>>,
 }
@@ -54,12 +57,15 @@ impl Pending {
         Pending {
             own: vec![None; nodes],
             upstream: vec![Witnesses::default(); nodes],
+            missing: vec![None; nodes],
             changed_in_module: FxHashMap::default(),
         }
     }
 
     pub fn inherit(&mut self, graph: &Graph, node: NodeId) {
+        self.missing[node] = matches!(graph.nodes[node].kind, NodeKind::MissingCall(_)).then_some(node);
         for &dependency in &graph.nodes[node].dependencies {
+            self.missing[node] = self.missing[node].or(self.missing[dependency]);
             self.upstream[dependency].iter().for_each(|witness| self.upstream[node].add(witness));
         }
     }
@@ -97,6 +103,21 @@ impl Walk<'_> {
             .watches(task.at)
             .filter_map(|watch| Some(hold(watch, self.pending_for(task.place.module, watch)?)))
             .collect()
+    }
+
+    /// A module that is not on disk may have changes pending, and outputs that are unknown. Either would defer a read.
+    pub fn note_missing_module(&mut self, task: &Task, config: &Value) {
+        let Some(any) = self.pending.missing[task.resource.node] else { return };
+        let watched = self.graph.watches(task.at).find_map(|watch| {
+            Some((self.pending.missing[watch.node].filter(|&call| watch.upstream || call == watch.node)?, watch.span))
+        });
+        let used =
+            config.deep_marks().intersects(Marks::STAND_IN).then_some((any, task.resource.declaration.block.header));
+        if let Some((call, span)) = watched.or(used) {
+            let module =
+                Value::stand_in(&Type::Dynamic).with_origin(self.assumed(self.graph.describe(call).into(), span));
+            self.assume(task.address, Decision::Timing, span, &module);
+        }
     }
 
     fn pending_for(&mut self, instance: usize, watch: &Watch) -> Option<InstanceId> {

@@ -175,7 +175,7 @@ impl<'a> Walk<'a> {
         self.conditions(&Place { this, ..task.place }, conditions, purpose, subject)
     }
 
-    fn record(&mut self, task: &Task, instance: Instance, slot: &mut ResourceSlot) {
+    pub fn record(&mut self, task: &Task, instance: Instance, slot: &mut ResourceSlot) {
         let id = InstanceId(self.plan.instances.len() as u32);
         let counts = instance.address.resource.mode == Mode::Managed || self.has(Rule::ListedReadIsPending);
         if instance.action != Action::NoOp && counts {

@@ -9,7 +9,7 @@ use crate::graph::{NodeId, Target};
 use crate::provider;
 use crate::release::Rule;
 use crate::syntax::{Reference, Step};
-use crate::value::{Marks, Origin, Trace, Type, Value};
+use crate::value::{Marks, Origin, PathStep, Trace, Type, Value};
 
 /// What `count` or `for_each` gives one instance.
 #[derive(Clone, Default)]
@@ -21,6 +21,16 @@ pub(super) enum Each {
         key: Value,
         value: Value,
     },
+}
+
+impl Each {
+    pub fn key(&self) -> Option<PathStep> {
+        match self {
+            Each::None => None,
+            Each::Count(index) => Some(PathStep::Index(index.as_number()?.to_i64()?.try_into().ok()?)),
+            Each::Entry { key, .. } => key.as_str().cloned().map(PathStep::Key),
+        }
+    }
 }
 
 /// Where an expression is evaluated.
@@ -103,6 +113,10 @@ impl Scope for ModuleScope<'_> {
             (Target::WorkingDirectory, _) => Value::string(Context::WORKING_DIRECTORY)
                 .marked(Marks::STAND_IN)
                 .with_origin(walk.assumed("path.cwd".into(), span)),
+            // A real plan does not name its workspace.
+            (Target::Workspace, _) if walk.options.record.is_some() => {
+                Value::stand_in(&Type::String).with_origin(walk.assumed("terraform.workspace".into(), span))
+            }
             (Target::Workspace, _) => Value::string(&walk.options.workspace),
             (Target::Applying, _) => Value::bool(walk.context.applying).marked(Marks::EPHEMERAL),
         };

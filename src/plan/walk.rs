@@ -73,6 +73,7 @@ pub(super) struct Walk<'a> {
     pub nearest_resources: Vec<Rc<[crate::Str]>>,
     /// The instance being worked on, for diagnostics.
     pub current: Option<InstanceAddr>,
+    node: NodeId,
     /// What was found wrong with the current node before anything was evaluated.
     mistakes: &'a [Diagnostic],
     reported: FxHashSet<(String, Option<Span>)>,
@@ -165,13 +166,17 @@ impl Run<'_> {
             instance_count: 0,
             nearest_resources: Vec::new(),
             current: None,
+            node: 0,
             mistakes: &[],
             reported: FxHashSet::default(),
         };
         let objects = std::mem::take(&mut state.objects);
         walk.plan.prior_state = state;
         walk.take_in(objects);
-        walk.visit_all();
+        match &self.options.record {
+            Some(record) => walk.replay(record),
+            None => walk.visit_all(),
+        }
         let Walk { mut plan, evaluated, stored, .. } = walk;
         plan.prior_state.objects.extend(stored.into_rest());
         plan.outputs.sort_by(|a, b| a.name.cmp(&b.name));
@@ -213,10 +218,11 @@ impl<'a> Walk<'a> {
         self.context.budget.is_exhausted() || crate::limits::INSTANCES.check(self.instance_count).is_err()
     }
 
-    fn visit(&mut self, node: NodeId) -> Outcome {
+    pub fn visit(&mut self, node: NodeId) -> Outcome {
         let graph = self.graph;
         let module = graph.nodes[node].module;
         let blocks = graph.module(module);
+        self.node = node;
         self.mistakes = &graph.nodes[node].problems;
         let sound = self.report_all(self.mistakes.to_vec());
         // Terraform goes on to evaluate a body whose only mistakes are against the schema.
@@ -314,8 +320,16 @@ impl<'a> Walk<'a> {
     pub fn evaluate_with(&mut self, place: &Place, work: &mut dyn FnMut(&mut Evaluator) -> Value) -> Outcome<Value> {
         let scope = ModuleScope { walk: self, place };
         let mut evaluator = Evaluator::new(self.context, &scope);
+        if self.options.record.is_some() {
+            (evaluator.approximates, evaluator.own_key) = (true, place.each.key());
+            return Ok(work(&mut evaluator));
+        }
         let value = work(&mut evaluator);
         let mut diagnostics = evaluator.diagnostics;
+        for (span, condition) in self.context.assumed_branches.take() {
+            let address = self.current.as_ref().map_or_else(|| self.graph.describe(self.node), ToString::to_string);
+            self.assume(&address, Decision::Timing, span, &condition);
+        }
         if diagnostics.is_empty() {
             return Ok(value);
         }

@@ -19,6 +19,7 @@ pub struct Catalog {
     packs: RefCell<FxHashMap<String, Rc<Pack>>>,
     wanted: RefCell<BTreeSet<String>>,
     user: UserSchemas,
+    is_blank: bool,
 }
 
 pub enum Lookup {
@@ -35,6 +36,11 @@ pub enum Lookup {
 const GOOGLE_BETA: &str = "google-beta";
 
 impl Catalog {
+    /// One that knows no provider, not even those whose packs are built in.
+    pub fn blank() -> Catalog {
+        Catalog { is_blank: true, ..Catalog::default() }
+    }
+
     pub fn add_pack(&mut self, text: String) -> Result<(), String> {
         let pack = Pack::open(text)?;
         self.wanted.get_mut().remove(&pack.name);
@@ -93,7 +99,8 @@ impl Catalog {
 
     pub fn pack(&self, provider: &ProviderSource) -> Option<Rc<Pack>> {
         // A provider of the same name from another publisher is another provider.
-        if !["hashicorp", "opentofu", "terraform-providers", "builtin"].contains(&&*provider.namespace) {
+        if self.is_blank || !["hashicorp", "opentofu", "terraform-providers", "builtin"].contains(&&*provider.namespace)
+        {
             return None;
         }
         let name = if self.is_partial(provider) { "google" } else { &provider.name };

@@ -20,7 +20,7 @@ pub(super) fn with_marks_of(value: &Value, config: &Value) -> Value {
     inside.marked(config.marks.without(Marks::EPHEMERAL))
 }
 
-pub(super) fn with_schema(block: &Block, object: Value) -> Value {
+pub fn with_schema(block: &Block, object: Value) -> Value {
     if !holds_sensitive(block, &object) {
         return object;
     }
@@ -48,4 +48,19 @@ fn holds_sensitive(block: &Block, object: &Value) -> bool {
 pub(super) fn derived_from(source: &Value) -> Marks {
     let marks = source.deep_marks();
     marks.only(Marks::STAND_IN) | if marks.intersects(Marks::HIDDEN) { Marks::CONCEALED } else { Marks::NONE }
+}
+
+/// `copy`, concealed wherever `original` is hidden: Terraform prints such a copy in full.
+pub fn concealed_like(copy: &Value, original: &Value) -> Value {
+    match copy.data {
+        _ if !original.deep_marks().intersects(Marks::HIDDEN) => copy.clone(),
+        Data::List(_) | Data::Tuple(_) | Data::Map(_) | Data::Object(_)
+            if !original.marks.intersects(Marks::HIDDEN) =>
+        {
+            copy.map_children(&mut |step, child| {
+                original.child(&step).map_or_else(|| child.clone(), |it| concealed_like(child, it))
+            })
+        }
+        _ => copy.clone().marked(Marks::CONCEALED),
+    }
 }

@@ -21,6 +21,7 @@ mod world;
 use behaviour::Behaviour;
 pub use catalog::{Catalog, Lookup};
 use fields::Fields;
+pub use marks::{concealed_like, with_schema};
 use planning::Planner;
 use schema::ResourceType;
 pub use stand_in::plausible;

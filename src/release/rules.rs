@@ -179,5 +179,6 @@ rules! {
         "The plan text counts forgotten objects, shows them in full, and words a few lines in its own way.";
     BareProviderNamesInState: Releases::before((0, 13, 0)),
         "A state names each provider without its source address.";
+    PlansSayApplyable: Releases::since((1, 8, 0)), "A JSON plan says whether it can be applied.";
     ActionReasons: Releases::since((0, 15, 4)), "A plan says why it replaces an object.";
 }

@@ -6,7 +6,7 @@ use crate::value::{Data, Marks, Path, PathStep, Value, json};
 
 /// Reads a list of paths, whose steps are names and indexes, bare or in Terraform's wrappers.
 /// A path ends early at a set's element, which marks the set.
-fn read_paths(paths: &Value) -> Vec<Vec<PathStep>> {
+pub fn read_paths(paths: &Value) -> Vec<Vec<PathStep>> {
     fn step(json: &Value) -> Option<PathStep> {
         let inside = |wrapper| Value::get(wrapper, "value");
         let key = match inside(json) {

@@ -18,7 +18,8 @@ use crate::addr::{InstanceAddr, ModuleAddr, ProviderSource};
 use crate::provider::schema::ResourceType;
 use crate::value::Value;
 
-pub use marks::write_path;
+pub use marks::{read_paths, write_path};
+pub use refusal::{is_utf16, is_zip};
 pub use typing::write_with_type;
 pub use write::write_key;
 

@@ -27,6 +27,16 @@ pub fn not_format_4(version: u64) -> Diagnostic {
     })
 }
 
+/// As a saved plan is.
+pub fn is_zip(text: &str) -> bool {
+    text.starts_with("PK\u{3}\u{4}")
+}
+
+/// Whether the text is UTF-16 that was read as UTF-8.
+pub fn is_utf16(text: &str) -> bool {
+    text.chars().take(8).filter(|&c| c == '\0').count() >= 3
+}
+
 pub fn unparsed(text: &str, error: &serde_json::Error) -> Diagnostic {
     let place = format!("line {}, column {}", error.line(), error.column());
     // How encrypted files open: OpenSSL, GPG, age, git-crypt and Ansible Vault.
@@ -34,9 +44,9 @@ pub fn unparsed(text: &str, error: &serde_json::Error) -> Diagnostic {
         ["Salted__", "-----BEGIN PGP", "-----BEGIN AGE", "age-encryption.org", "\0GITCRYPT", "$ANSIBLE_VAULT"];
     if ciphers.iter().any(|opening| text.starts_with(opening)) || text.contains("ENC[AES256_GCM,") {
         encrypted()
-    } else if text.starts_with("PK\u{3}\u{4}") {
+    } else if is_zip(text) {
         invalid("This is a saved plan, not a state. `terraform state pull` prints the state.")
-    } else if text.chars().take(8).filter(|&c| c == '\0').count() >= 3 {
+    } else if is_utf16(text) {
         invalid("The state is saved as UTF-16, as Windows PowerShell does with `>`. Save it again as UTF-8.")
     } else {
         invalid(match error.classify() {

@@ -59,7 +59,7 @@ pub fn parse_template(text: &str, file: FileId) -> Result<Expr, Diagnostic> {
 
 /// Parses an address such as `module.a["x"].aws_vpc.main[0]` or `module.a`.
 pub fn parse_address(text: &str) -> Option<Pattern> {
-    parse_expression(text, FileId(u32::MAX)).ok()?.as_static_reference()?.address().ok()
+    parse_expression(text, FileId::NONE).ok()?.as_static_reference()?.address().ok()
 }
 
 fn scanner(text: &str, file: FileId) -> Result<Scanner<'_>, Diagnostic> {

@@ -4,11 +4,12 @@ use super::checks::{self, Checked};
 use crate::addr::Mode;
 use crate::diag::Diagnostic;
 use crate::provider::behaviour::{Behaviour, Request, Results, made_up};
+use crate::provider::marks::concealed_like;
 use crate::provider::schema::ResourceType;
 use crate::provider::stand_in::Inventor;
 use crate::provider::{Fields, PlannedChange, Planner, Subject, World, marks};
 use crate::release::Rule;
-use crate::value::{Data, Marks, Origin, Path, PathStep, Type, Unknown, Value, json};
+use crate::value::{Marks, Origin, Path, PathStep, Type, Unknown, Value, json};
 
 pub(in crate::provider) const PACK: &str = "pack 1 terraform builtin
 function decode_tfvars
@@ -96,21 +97,6 @@ impl Behaviour for BuiltIn {
 /// A change of type alone is a change here, even that of an empty collection.
 fn is_identical(old: &Value, new: &Value) -> bool {
     old == new && (old.depth() == 0 || old.ty() == new.ty())
-}
-
-/// `copy`, concealed wherever `original` is hidden: Terraform prints such a copy in full.
-fn concealed_like(copy: &Value, original: &Value) -> Value {
-    match copy.data {
-        _ if !original.deep_marks().intersects(Marks::HIDDEN) => copy.clone(),
-        Data::List(_) | Data::Tuple(_) | Data::Map(_) | Data::Object(_)
-            if !original.marks.intersects(Marks::HIDDEN) =>
-        {
-            copy.map_children(&mut |step, child| {
-                original.child(&step).map_or_else(|| child.clone(), |it| concealed_like(child, it))
-            })
-        }
-        _ => copy.clone().marked(Marks::CONCEALED),
-    }
 }
 
 /// No backend is ever contacted, but a local state may be among the files.

@@ -1,0 +1,152 @@
+//! The output of `terraform show -json`, turned into a [`Plan`] that can be printed and explained like one of ours.
+//! The real plan is the truth for actions and values. The configuration only says where each value came from.
+
+mod changes;
+mod comparison;
+mod document;
+mod modules;
+mod outline;
+mod secrets;
+mod shapes;
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use crate::Str;
+use crate::addr::{Key, Mode};
+use crate::config::{self, Assignment, Config, Repetition};
+use crate::diag::{Diagnostic, Span};
+use crate::graph::Graph;
+use crate::plan::{self, Action, Instance, Options, Plan, Record};
+use crate::release::{Release, Rule};
+use crate::source::Sources;
+use crate::value::{Type, Value};
+use document::Document;
+use outline::Outliner;
+
+pub struct RealPlan {
+    /// It has failed only if the text is no plan.
+    pub plan: Plan,
+    /// The configuration that the files hold, whether or not it matches the plan.
+    pub written: Config,
+}
+
+pub fn read(text: &str, sources: &Sources) -> RealPlan {
+    Document::read(text).and_then(|document| follow(&document, sources)).unwrap_or_else(|problem| {
+        let graph = Rc::new(Graph::without_schemas(modules::nothing(), Release::NEWEST));
+        RealPlan { plan: Plan { diagnostics: vec![problem], ..Plan::empty(&graph) }, written: Config::default() }
+    })
+}
+
+fn follow(document: &Document, sources: &Sources) -> Result<RealPlan, Diagnostic> {
+    let release = document.release;
+    let mut warnings = Vec::new();
+    let mut changes = changes::read(document)?;
+    shapes::describe(&mut changes.instances);
+    secrets::conceal(document, &mut changes, &mut warnings);
+    if document.errored {
+        let detail =
+            format!("{} stopped at an error, so the plan holds only a part of the changes.", release.product_name());
+        warnings.push(Diagnostic::warning("The plan is incomplete", detail));
+    }
+
+    let given = |(name, value): (&Str, &Value)| Assignment::Value { name: name.to_string(), value: value.clone() };
+    let assignments: Vec<_> = document.variables().map(given).collect();
+    let written = match sources.files().next() {
+        Some(_) => config::load(sources, release, &assignments, &mut Vec::new()),
+        None => Config::default(),
+    };
+    let graph = Rc::new(modules::graph(document, &written, &mut Outliner::new(&changes.instances), &mut warnings));
+    let options = Options {
+        variables: Rc::new(variables(document, &graph, sources)),
+        assume_missing_variables: true,
+        record: Some(Rc::new(Record::new(changes.instances, document.errored))),
+        ..Options::default()
+    };
+    let mut plan = plan::replay(&graph, sources, &options);
+    if let Some(listed) = changes.targeted {
+        forget_untargeted_reads(&mut plan, &|instance| listed.contains(&instance.address));
+    }
+    plan.destroy = is_destroy(&plan);
+    (plan.outputs, plan.diagnostics) = (changes.outputs, warnings);
+    Ok(RealPlan { plan, written })
+}
+
+/// The plan's values of the root variables, each with the place that gives it, as far as the files show.
+fn variables(document: &Document, graph: &Graph, sources: &Sources) -> FxHashMap<Str, (Value, Option<Span>)> {
+    let in_files = config::root_values(&graph.config, sources, graph.release, &[], &mut Vec::new());
+    let planned: FxHashMap<_, _> = document.variables().collect();
+    let as_json = crate::value::json::to_string;
+    let placed = graph.module(0).variables.iter().filter_map(|variable| {
+        let value = *planned.get(&variable.name)?;
+        let typed = |value: &Value| as_json(&crate::value::convert(value, &variable.ty).unwrap_or(value.clone()));
+        let in_file = in_files.get(&variable.name).filter(|(other, _)| typed(other) == typed(value));
+        let by_default = variable.default.as_ref().filter(|default| as_json(default) == typed(value));
+        let span = in_file.and_then(|(_, span)| *span).or(by_default.and(variable.default_span));
+        Some((variable.name.clone(), (value.clone(), span.or(Some(variable.header)))))
+    });
+    placed.collect()
+}
+
+/// With `-target`, the state's other data sources are carried along without being read.
+fn forget_untargeted_reads(plan: &mut Plan, is_listed: &dyn Fn(&Instance) -> bool) {
+    let graph = plan.graph.clone();
+    let node_of = |instance: &Instance| {
+        let declaration = instance.declaration.as_ref()?;
+        Some(graph.resources[graph.find_resource(declaration.module, &declaration.block.name)?].node)
+    };
+    let mut reached = vec![false; graph.nodes.len()];
+    plan.instances.iter().filter(|instance| is_listed(instance)).filter_map(node_of).for_each(|at| reached[at] = true);
+    graph.mark_upstream(&mut reached);
+    for instance in &mut plan.instances {
+        if node_of(instance).is_some_and(|node| !reached[node]) {
+            instance.timing = None;
+        }
+    }
+}
+
+/// The format does not name the mode. It shows in everything going, and something that is still declared going for no reason.
+fn is_destroy(plan: &Plan) -> bool {
+    let mut changes = plan.instances.iter().filter(|it| it.address.resource.mode == Mode::Managed && it.has_effect());
+    let is_still_declared = |instance: &Instance| {
+        let is_single = instance.address.key == Key::None && !instance.address.module.as_str().contains('[');
+        instance.declaration.as_ref().is_some_and(|declaration| match plan.release.has(Rule::DeleteReasons) {
+            true => instance.reason.is_none(),
+            false => is_single && matches!(declaration.block.repetition, Repetition::Single),
+        })
+    };
+    changes.clone().all(|instance| matches!(instance.action, Action::Delete | Action::Forget))
+        && changes.any(|instance| instance.deposed.is_none() && is_still_declared(instance))
+}
+
+/// Reading the members of a JSON object, where one that is absent is as good as empty.
+trait Members {
+    fn text(&self, name: &str) -> Option<&Str>;
+    fn list(&self, name: &str) -> &[Value];
+    fn named(&self, name: &str) -> &[(Str, Value)];
+    fn is_set(&self, name: &str) -> bool;
+    fn or_null(&self, name: &str) -> Value;
+}
+
+impl Members for Value {
+    fn text(&self, name: &str) -> Option<&Str> {
+        self.get(name)?.as_str()
+    }
+
+    fn list(&self, name: &str) -> &[Value] {
+        self.get(name).and_then(Value::items).unwrap_or_default()
+    }
+
+    fn named(&self, name: &str) -> &[(Str, Value)] {
+        self.get(name).and_then(Value::entries).unwrap_or_default()
+    }
+
+    fn is_set(&self, name: &str) -> bool {
+        self.get(name).and_then(Value::as_bool) == Some(true)
+    }
+
+    fn or_null(&self, name: &str) -> Value {
+        self.get(name).cloned().unwrap_or(Value::null(Type::Dynamic))
+    }
+}

@@ -1,0 +1,112 @@
+//! The tree of modules to follow a real plan through: the files where they match the plan, and elsewhere its outline.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use super::Members;
+use super::comparison::mismatch;
+use super::document::Document;
+use super::outline::Outliner;
+use crate::config::{Config, ModuleNode};
+use crate::diag::Diagnostic;
+use crate::graph::Graph;
+use crate::value::Value;
+
+/// How many modules get a warning of their own.
+const MOST_WARNINGS: usize = 10;
+const CONSEQUENCE: &str = "Chains through it follow the plan's own references, which leave out locals.";
+
+/// A root module with nothing in it.
+pub(super) fn nothing() -> Config {
+    Config {
+        nodes: vec![ModuleNode { module: Rc::default(), parent: None, children: Vec::new() }],
+        ..Config::default()
+    }
+}
+
+pub(super) fn graph(
+    document: &Document,
+    written: &Config,
+    outliner: &mut Outliner,
+    warnings: &mut Vec<Diagnostic>,
+) -> Graph {
+    let build = |config| Some(Graph::without_schemas(config, document.release)).filter(|graph| !graph.order.is_empty());
+    build(tree(document, written, outliner, warnings)).unwrap_or_else(|| {
+        let detail = "The configuration seems to have a cycle, so it cannot be the one that was planned.";
+        warnings.push(Diagnostic::warning("The files do not match the plan", detail));
+        build(tree(document, &Config::default(), outliner, &mut Vec::new()))
+            .unwrap_or_else(|| Graph::without_schemas(nothing(), document.release))
+    })
+}
+
+struct Place<'a> {
+    /// The module as the plan describes it.
+    planned: &'a Value,
+    /// Its position in the written configuration.
+    written: Option<usize>,
+    parent: Option<(usize, usize)>,
+    /// Its address without keys and then a dot, or nothing for the root.
+    prefix: String,
+    /// Whether nothing has been said yet of a module around it.
+    is_news: bool,
+}
+
+fn tree(document: &Document, written: &Config, outliner: &mut Outliner, warnings: &mut Vec<Diagnostic>) -> Config {
+    let mut nodes = Vec::<ModuleNode>::new();
+    let has_files = !written.nodes.is_empty();
+    let planned = &document.configuration;
+    let root =
+        Place { planned, written: has_files.then_some(0), parent: None, prefix: String::new(), is_news: has_files };
+    let mut places = VecDeque::from([root]);
+    while let Some(place) = places.pop_front() {
+        let on_disk = place.written.map(|at| &written.nodes[at]);
+        let name = place.prefix.strip_suffix('.').unwrap_or("the root module");
+        // A plan that was stripped of its configuration has nothing to check the files against.
+        let problem = match on_disk {
+            None => Some(Diagnostic::warning(
+                "Module not installed",
+                format!("The files do not hold {name}. {CONSEQUENCE} Run \"terraform get\" to install it."),
+            )),
+            Some(_) if planned.is_null() => None,
+            Some(node) => mismatch(&node.module, place.planned).map(|(what, span)| {
+                let detail = format!("In {name}, {what}. {CONSEQUENCE}");
+                let mut problem = Diagnostic::warning("The files do not match the plan", detail);
+                problem.span = span;
+                problem
+            }),
+        };
+        let module = match on_disk.filter(|_| problem.is_none()) {
+            Some(node) => node.module.clone(),
+            None => Rc::new(outliner.module(place.planned, &place.prefix)),
+        };
+        let is_news = place.is_news && problem.is_none();
+        warnings.extend(problem.filter(|_| place.is_news && warnings.len() < MOST_WARNINGS));
+        if let Some((parent, call)) = place.parent {
+            nodes[parent].children[call] = Some(nodes.len());
+        }
+        let written_calls: rustc_hash::FxHashMap<_, _> = on_disk
+            .iter()
+            .flat_map(|node| node.module.calls.iter().map(|call| &call.name).zip(&node.children))
+            .collect();
+        for (position, call) in module.calls.iter().enumerate() {
+            let described = place.planned.get("module_calls").and_then(|calls| calls.get(&call.name)?.get("module"));
+            let written = written_calls.get(&call.name).and_then(|&&child| child);
+            if let Some(planned) = described.or(written.map(|_| planned)) {
+                let prefix = format!("{}module.{}.", place.prefix, call.name);
+                places.push_back(Place { planned, written, parent: Some((nodes.len(), position)), prefix, is_news });
+            }
+        }
+        nodes.push(ModuleNode { children: vec![None; module.calls.len()], module, parent: place.parent });
+    }
+    Config { nodes, ..Config::default() }
+}
+
+/// The references of an expression in the plan. Each is followed there by its own beginnings, which are left out.
+pub(super) fn references(expression: &Value) -> impl Iterator<Item = &str> {
+    let mut previous = "";
+    expression.list("references").iter().filter_map(move |reference| {
+        let text: &str = reference.as_str()?;
+        let rest = std::mem::replace(&mut previous, text).strip_prefix(text);
+        (!rest.is_some_and(|rest| rest.starts_with(['.', '[']))).then_some(text)
+    })
+}

@@ -1,0 +1,136 @@
+//! Hides what a JSON plan holds in the clear without marking it: copies of sensitive values, and in the plans of
+//! old releases, which mark nothing, whatever is named like a secret.
+
+use rustc_hash::FxHashSet;
+
+use super::Members;
+use super::changes::Changes;
+use super::document::Document;
+use crate::Str;
+use crate::diag::Diagnostic;
+use crate::plan::Instance;
+use crate::value::{Marks, Value};
+
+/// Shorter text, such as "1" or "no", is everywhere by chance.
+const SHORTEST_EQUAL: usize = 4;
+/// From this length a secret is also looked for inside other text.
+const SHORTEST_INSIDE: usize = 8;
+const SECRET_NAMES: [&str; 9] = [
+    "password",
+    "passphrase",
+    "secret",
+    "token",
+    "private_key",
+    "access_key",
+    "credential",
+    "connection_string",
+    "sensitive",
+];
+
+pub(super) fn conceal(document: &Document, changes: &mut Changes, warnings: &mut Vec<Diagnostic>) {
+    let marks_nothing = document.changes.children().any(|it| it.or_null("change").get("after_sensitive").is_none());
+    if marks_nothing {
+        warnings.push(Diagnostic::warning(
+            "The plan does not say what is sensitive",
+            "Values are hidden if they are named like a secret or come from a sensitive variable. Others may show.",
+        ));
+    }
+    let declared = |kind: &str, name: &str| {
+        document.configuration.get(kind).and_then(|all| all.get(name)).is_some_and(|it| it.is_set("sensitive"))
+    };
+    for instance in &mut changes.instances {
+        let schema = instance.schema.clone();
+        for value in values_of(instance) {
+            if let Some(schema) = &schema {
+                *value = crate::provider::with_schema(&schema.block, value.clone());
+            }
+            if marks_nothing {
+                *value = by_name(value);
+            }
+        }
+    }
+    for output in changes.outputs.iter_mut().filter(|output| declared("outputs", &output.name)) {
+        (output.before.marks, output.after.marks) =
+            (output.before.marks | Marks::CONCEALED, output.after.marks | Marks::CONCEALED);
+    }
+
+    let mut texts = FxHashSet::default();
+    for (name, value) in document.variables() {
+        gather(value, declared("variables", name) || (marks_nothing && is_secret_name(name)), &mut texts);
+    }
+    // An output is often sensitive as a whole for the sake of one part, so outputs do not say what is secret.
+    changes.instances.iter_mut().flat_map(values_of).for_each(|value| gather(value, false, &mut texts));
+    if texts.is_empty() {
+        return;
+    }
+    let secrets = Secrets::new(texts);
+    let outputs = changes.outputs.iter_mut().flat_map(|output| [&mut output.before, &mut output.after]);
+    for value in changes.instances.iter_mut().flat_map(values_of).chain(outputs) {
+        if secrets.occur_in(value) {
+            *value = secrets.concealed(value);
+        }
+    }
+}
+
+fn values_of(instance: &mut Instance) -> impl Iterator<Item = &mut Value> {
+    let last_result = instance.timing.as_mut().and_then(|timing| timing.last_result.as_mut());
+    let others = [last_result, instance.last_applied.as_mut(), instance.importing.as_mut()];
+    [&mut instance.before, &mut instance.after].into_iter().chain(others.into_iter().flatten())
+}
+
+fn is_secret_name(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    SECRET_NAMES.iter().any(|part| name.contains(part)) && !name.ends_with("_id") && !name.ends_with("_arn")
+}
+
+fn by_name(value: &Value) -> Value {
+    value.map_children(&mut |step, child| match step.name() {
+        Some(name) if child.as_str().is_some() && is_secret_name(name) => child.clone().marked(Marks::CONCEALED),
+        _ => by_name(child),
+    })
+}
+
+fn gather(value: &Value, is_secret: bool, texts: &mut FxHashSet<Str>) {
+    let is_secret = is_secret || value.marks.intersects(Marks::HIDDEN);
+    if is_secret || value.deep_marks().intersects(Marks::HIDDEN) {
+        texts.extend(value.as_str().filter(|text| text.len() >= SHORTEST_EQUAL).cloned());
+        value.children().for_each(|child| gather(child, is_secret, texts));
+    }
+}
+
+struct Secrets {
+    all: FxHashSet<Str>,
+    /// Sorted, and none starts with another, so the last one up to a text is the only one that it can start with.
+    long: Vec<Str>,
+    /// The first bytes of each long one.
+    openings: FxHashSet<[u8; SHORTEST_INSIDE]>,
+}
+
+impl Secrets {
+    fn new(all: FxHashSet<Str>) -> Secrets {
+        let mut long: Vec<Str> = all.iter().filter(|text| text.len() >= SHORTEST_INSIDE).cloned().collect();
+        long.sort();
+        long.dedup_by(|later, earlier| later.starts_with(&**earlier));
+        let openings = long.iter().filter_map(|text| text.as_bytes().first_chunk().copied()).collect();
+        Secrets { all, long, openings }
+    }
+
+    fn occur_in(&self, value: &Value) -> bool {
+        let Some(text) = value.as_str() else { return value.children().any(|child| self.occur_in(child)) };
+        let opens = |rest: &[u8]| {
+            rest.first_chunk().is_some_and(|opening| self.openings.contains(opening))
+                && self.long[..self.long.partition_point(|secret| secret.as_bytes() <= rest)]
+                    .last()
+                    .is_some_and(|secret| rest.starts_with(secret.as_bytes()))
+        };
+        self.all.contains(text) || (0..text.len()).any(|at| opens(&text.as_bytes()[at..]))
+    }
+
+    fn concealed(&self, value: &Value) -> Value {
+        match value.as_str() {
+            _ if value.marks.intersects(Marks::HIDDEN) => value.clone(),
+            Some(_) if self.occur_in(value) => value.clone().marked(Marks::CONCEALED),
+            _ => value.map_children(&mut |_, child| self.concealed(child)),
+        }
+    }
+}
