@@ -1,8 +1,8 @@
 // Bundles pkg-js/src into pkg-js/dist, around the module in pkg-js/wasm.
-import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type BuildOptions, build, type Plugin } from "esbuild";
-import { ROOT, runDependency, say } from "../setup/shell.ts";
+import { fail, ROOT, runDependency, say } from "../setup/shell.ts";
 import { packageNotices } from "./notices.ts";
 import { MODULE_FILE, NOTICES_FILE, WASM_FOLDER } from "./wasm.ts";
 
@@ -30,7 +30,7 @@ const BUNDLES: BuildOptions[] = [
 export async function buildPackage(): Promise<void> {
   say("Bundling the package");
   rmSync(DIST, { recursive: true, force: true });
-  const packs = readdirSync(join(ROOT, "providers")).filter((file) => file.endsWith(".pack"));
+  const packs = onDemandPacks();
   for (const pack of packs) cpSync(join(ROOT, "providers", pack), join(DIST, "assets", pack));
   cpSync(join(WASM_FOLDER, MODULE_FILE), join(DIST, "assets/knownafter.wasm"));
 
@@ -48,6 +48,12 @@ export async function buildPackage(): Promise<void> {
   writeFileSync(join(DIST, NOTICES_FILE), readFileSync(join(WASM_FOLDER, NOTICES_FILE), "utf8") + bundled);
   chmodSync(join(DIST, "cli.js"), 0o755);
   runDependency("tsc", ["--project", "pkg-js/tsconfig.json"]);
+}
+
+/** The other packs are inside the engine, and would only weigh down every app's bundle. */
+function onDemandPacks(): string[] {
+  const list = readFileSync(join(ROOT, "src/provider/pack/mod.rs"), "utf8").match(/ON_DEMAND\b[^=]*= &\[(.*?)\]/s)?.[1];
+  return list?.match(/(?<=")\w+(?=")/g)?.map((name) => `${name}.pack`) ?? fail("Pack::ON_DEMAND was not found");
 }
 
 /** The modules that pkg-js/src/generated.d.ts declares. */

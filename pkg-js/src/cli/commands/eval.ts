@@ -17,6 +17,7 @@ export const evalCommand: Command = {
   async run(args) {
     const [expression = "", path] = args.positionals;
     const session = await (await Session.open(args, path, { mayBeEmpty: true })).withState();
+    if (!session.folder.project.hasConfiguration) session.folder.project.files["main.tf"] = "";
     const result = await session.ask("Evaluating", (input) => evaluate(input, expression, args.value("module")));
     if (args.has("json")) printJson({ ...result, diagnostics: session.diagnostics(result) });
     else if (result.text !== undefined) {

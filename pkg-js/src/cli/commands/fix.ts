@@ -39,7 +39,7 @@ export const fixCommand: Command = {
 
     if (args.has("json")) printJson({ ...result, diagnostics: session.diagnostics(result) });
     else if (!failed(result)) {
-      if (!write) printDiff(result.diff);
+      if (!write) printDiff(diffFromHere(result, session));
       printSummary(result, write, session);
     }
     session.printDiagnostics(result);
@@ -62,6 +62,13 @@ function writeEdits({ folder }: Session, { files }: FixResult): void {
     }
   }
   for (const { path, text } of edits) writeAtomically(path, text);
+}
+
+/** The engine's paths start at the root module; `git apply` and `patch` want them from the current folder. */
+function diffFromHere({ diff, files }: FixResult, session: Session): string {
+  const header = (path: string) => `--- a/${path}\n+++ b/${path}\n`;
+  const source = session.source({ secrets: [] });
+  return Object.keys(files).reduce((text, file) => text.replace(header(file), () => header(source.path(file))), diff);
 }
 
 function printDiff(diff: string): void {

@@ -5,6 +5,8 @@ import { chainText } from "./causes.ts";
 import { SEVERITY_STYLE } from "./diagnostics.ts";
 import type { Source } from "./source.ts";
 
+export const UNTRIED_FIXES = 'Not tried, since the configuration is large. Run "knownafter fix" to try them.';
+
 export function findingText(finding: Finding, source: Source): string {
   const paint = SEVERITY_STYLE[finding.severity];
   const row = (label: string, text: string, style = dim) =>
@@ -13,6 +15,7 @@ export function findingText(finding: Finding, source: Source): string {
     ...row(at === 0 ? "Fix" : "Or", title, green),
     ...givesUp.flatMap((ordering) => row("  but", ordering, yellow)),
   ]);
+  if (finding.untriedFixes) fixes.push(...row("Fix", UNTRIED_FIXES, green));
   return paragraphs([
     [
       `${bold(paint(finding.severity))} ${bold(finding.rule)}`,

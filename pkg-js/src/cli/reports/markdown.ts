@@ -4,6 +4,7 @@ import { code, fenced } from "../../markdown-code.ts";
 import type { Diagnostic, Finding, Location } from "../../types.ts";
 import { releaseName } from "../../views/model/report.ts";
 import { failed } from "../command.ts";
+import { UNTRIED_FIXES } from "../print/findings.ts";
 import { count, print, some, wrap } from "../terminal.ts";
 import { type Checked, folderName, fromRoot, type Report, RULES, totals } from "./report.ts";
 
@@ -26,6 +27,7 @@ function findingEntry(result: Checked, finding: Finding): string {
     ...row("Fix", title),
     ...givesUp.flatMap((text) => row("  but", text)),
   ]);
+  if (finding.untriedFixes) offers.push(...row("Fix", UNTRIED_FIXES));
   const links = chain.flatMap((link) => [
     `${link.address}  ${place(result, link.location)}`,
     ...wrap(link.message, 4).map((line) => `    ${line}`),

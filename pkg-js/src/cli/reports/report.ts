@@ -1,5 +1,6 @@
 /** What `check` hands to each report format, and the plainest of those formats. */
 import type { Diagnostic, Finding, FindingRule, Location } from "../../types.ts";
+import { UNTRIED_FIXES } from "../print/findings.ts";
 import type { Source } from "../print/source.ts";
 import { count, printJson, some } from "../terminal.ts";
 
@@ -34,8 +35,9 @@ export const fromRoot = ({ source, root }: Checked, location: Location): Locatio
 export const folderName = ({ source, root }: Checked): string => source.path(".", root);
 
 /** All that a finding says, as lines of plain text. */
-export function findingLines({ message, trigger, affected, fixes }: Finding): string[] {
+export function findingLines({ message, trigger, affected, fixes, untriedFixes }: Finding): string[] {
   const offers = fixes.map(({ title, givesUp }) => [`Fix: ${title.replace(/\.?$/, ".")}`, ...givesUp].join(" "));
+  if (untriedFixes) offers.push(`Fixes: ${UNTRIED_FIXES}`);
   return [message, `Happens ${trigger}.`, `Affects ${some(affected)}.`, ...offers];
 }
 

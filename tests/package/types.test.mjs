@@ -1,0 +1,65 @@
+// The declared types are written by hand and the results by Rust. The compiler holds each real result against its
+// type, which catches a field that is missing, misnamed, undeclared or of another type.
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { test } from "node:test";
+import * as api from "knownafter";
+import { CURABLE, folder, mustRun, ROOT, SMALL, tool, trap } from "./support.mjs";
+
+test("real results have the declared types", async () => {
+  const { state } = await api.apply({ files: { "main.tf": trap() } });
+  const edited = { files: { "main.tf": trap(30) }, state };
+  const doubtful = `
+    variable "password" {
+      sensitive = true
+      default   = "secret"
+    }
+    data "aws_availability_zones" "all" {}
+    resource "terraform_data" "each" { count = length(data.aws_availability_zones.all.names) }
+    module "absent" { source = "example/absent/aws" }
+    resource "acme_thing" "a" { size = 1 }`;
+  const deployed = await api.apply({ files: { "main.tf": doubtful } });
+  const inputs = [
+    edited,
+    { files: { "main.tf": doubtful.replace("size = 1", "size = 2") }, state: deployed.state },
+    { files: { "main.tf": CURABLE } },
+    { files: { "main.tf": 'resource "terraform_data" "a" { input = 1 + "x" }' } },
+    { files: { "main.tf": "resource {" } },
+  ];
+  const each = (verb) => Promise.all(inputs.map((input) => verb(input)));
+  const plan = JSON.stringify((await api.plan(edited)).json);
+  const results = {
+    plan: await each(api.plan),
+    apply: await each(api.apply),
+    why: await each((input) => api.why(input, "aws_security_group.web")),
+    evaluate: await each((input) => api.evaluate(input, "[data.aws_vpc.main.id, 1]")),
+    explain: [
+      await api.explain({ plan, files: edited.files }),
+      await api.explain({ plan }),
+      await api.explain({ plan: "{" }),
+    ],
+    check: await each(api.check),
+    fix: await each(api.fix),
+    compare: [await api.compare({ files: { "main.tf": trap() } }, { deployed: [{ "main.tf": SMALL }] })],
+    schema: [await api.schema("aws_instance"), await api.schema("data.local_file")],
+    types: [await api.types("random")],
+    about: [await api.about()],
+  };
+  const text = JSON.stringify(results, null, 1);
+  for (const field of [
+    "secrets",
+    "assumptions",
+    "standIns",
+    "mayBeReplaced",
+    "missingFiles",
+    "edges",
+    "fixes",
+    "differences",
+  ]) {
+    assert.match(text, new RegExp(`"${field}": \\[\\n`), `no sample has any ${field}`);
+  }
+
+  const source = `import type { Api } from ${JSON.stringify(join(ROOT, "pkg-js/dist/types/types.js"))};
+    export const results: { [Verb in keyof Api]: Awaited<ReturnType<Api[Verb]>>[] } = ${text};`;
+  mustRun(folder({ "results.ts": source }), tool("tsc"), ["--strict", "--noEmit", "results.ts"]);
+});
