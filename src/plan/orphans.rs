@@ -25,7 +25,8 @@ impl Walk<'_> {
             if let (Phase::Refresh, Some(module)) = (self.phase, module) {
                 self.show_in_refresh(module, resource.node, &object);
             }
-            let selected = self.is_selected(resource.node, &object.address);
+            // A target that names one instance of a module does not spare those that are gone.
+            let selected = module.is_none() || self.is_selected(resource.node, &object.address);
             let Some(mut instance) = self.removal(object, selected) else { continue };
             let reason = if module.is_some() {
                 why_dropped(&instance.address.key, &declaration.block.repetition)
