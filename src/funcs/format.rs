@@ -49,10 +49,15 @@ fn formatlist(call: &Call) -> Outcome {
         return Ok(pending(Kind::STRINGS.ty()));
     }
     let mut lines = Vec::new();
-    for number in 0..rows.unwrap_or(1) {
-        let cell =
-            |operand: &Value| operand.items().map_or(operand.clone(), |items| call.routed(operand, &items[number]));
-        let cells: Vec<_> = operands.iter().map(cell).collect();
+    let mut remaining: Vec<_> = operands.iter().map(|operand| operand.items().unwrap_or_default().iter()).collect();
+    for _ in 0..rows.unwrap_or(1) {
+        // Terraform leaves a line at its first unknown cell, so the lists after that one fall a line behind.
+        let mut cells: Vec<Value> = Vec::new();
+        for (operand, items) in operands.iter().zip(&mut remaining) {
+            if cells.last().is_none_or(Value::is_wholly_known) {
+                cells.push(items.next().map_or(operand.clone(), |item| call.routed(operand, item)));
+            }
+        }
         // A record of its own, so that each line rests only on its own cells.
         let row = Call::new(call.context, call.name, call.span, &cells, false);
         cells.iter().for_each(|cell| row.read(cell));

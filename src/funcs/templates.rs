@@ -20,7 +20,7 @@ const VARIABLES: Param = ANY.partly_known().sifted();
 
 pub(super) const FUNCTIONS: &[Function] = &[
     Function::generic("templatefile", &[STRING, VARIABLES], templatefile).nullable(),
-    Function::generic("templatestring", &[ANY.or_unknown(), VARIABLES.marked()], templatestring),
+    Function::generic("templatestring", &[ANY.or_unknown(), VARIABLES.marked().or_untyped()], templatestring),
 ];
 
 /// The file of text that is in no file, so that no span in it leads anywhere.
@@ -56,7 +56,11 @@ fn templatestring(call: &Call) -> Outcome {
     if !matches!(Shape::of(&call[0]), Shape::String | Shape::Dynamic) && !is_lenient {
         return Err(invalid(0, "a string is required"));
     } else if call.waits || call[0].is_unknown() {
-        return Ok(pending(if is_lenient { Type::Dynamic } else { Type::String }));
+        return Ok(pending(if is_lenient || Shape::of(&call[1]) == Shape::Dynamic {
+            Type::Dynamic
+        } else {
+            Type::String
+        }));
     }
     let text = converted(&call[0], &Type::String, Blame::Argument(0))?.as_str().cloned().unwrap_or_default();
     let blame = if is_lenient { Blame::Call } else { Blame::Argument(0) };

@@ -12,8 +12,11 @@ const { generateExpression } = await tsImport("../../tools/differential/expressi
 
 const UNKNOWN = planned(null, true);
 
-/** Terraform itself breaks the rule for a set with an unknown element: it is iterated before its order is settled. */
-const MAKES_A_SET = /toset\((?!\[("\w*"(, )?)*\]\))|setunion|setproduct|set\((any|string|number)/;
+/**
+ * Terraform itself breaks the rule for a set with an unknown element, which is iterated before its order is settled,
+ * and for `formatlist` over two lists, where the second falls behind at each unknown in the first.
+ */
+const EXEMPT = /toset\((?!\[("\w*"(, )?)*\]\))|setunion|setproduct|formatlist\("%s-|set\((any|string|number)/;
 
 /** What each unknown local of the prelude turns out to be, in three different applies. */
 const OUTCOMES = {
@@ -49,7 +52,7 @@ test("what is known with an unknown input is the same for every value of that in
   let compared = 0;
   for (let seed = 0; seed < 1500; seed++) {
     const expression = generateExpression(`property ${seed}`, { wellTyped: true });
-    if (!expression.includes("local.u_") || MAKES_A_SET.test(expression)) continue;
+    if (!expression.includes("local.u_") || EXEMPT.test(expression)) continue;
     const earlier = await plannedValue(expression, PRELUDE);
     if (earlier === undefined || earlier === UNKNOWN) continue;
     for (const prelude of PRELUDES) {
