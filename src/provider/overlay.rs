@@ -71,7 +71,7 @@ mod tests {
     use super::super::pack::Pack;
     use crate::addr::Mode;
 
-    const RULES: [&str; 7] = ["like", "replaces", "resets", "reset-if", "kept", "stored", "defaulted"];
+    const RULES: [&str; 7] = ["like", "replaces", "resets", "reset-if", "kept", "stored", "same-as"];
 
     #[test]
     fn every_entry_names_a_rule_and_something_in_a_pack() {

@@ -42,7 +42,7 @@ pub(super) fn apply(
         };
         let name = member.name();
         let pinned = preset.pin.and_then(|pin| shaped(pin.get(name)?, &member.ty()));
-        let known = pinned.or_else(|| result(&results, name).cloned()).filter(|_| value.is_unknown());
+        let known = pinned.or_else(|| result(&results, member).cloned()).filter(|_| value.is_unknown());
         known.map_or_else(|| inventor.complete(member, value), |known| known.marked(value.marks))
     });
     Ok(marks::with_schema(&schema.block, applied))
@@ -69,7 +69,7 @@ pub(super) fn read(
         if configured.is_some() && member.nested().is_none() {
             return value.clone();
         }
-        let (result, stored) = (result(&results, name), stored.and_then(|stored| stored.get(name)));
+        let (result, stored) = (result(&results, member), stored.and_then(|stored| stored.get(name)));
         let is_real = |value: &&Value| !value.deep_marks().intersects(Marks::STAND_IN);
         let known = (preset.pin.and_then(|pin| shaped(pin.get(name)?, &ty)))
             .or_else(|| result.filter(is_real).or(stored.filter(is_real)).or(result).cloned())
@@ -104,8 +104,9 @@ fn work_out(request: &Request, world: &mut World) -> Result<Results, Diagnostic>
     }
 }
 
-fn result<'a>(results: &'a Results, name: &str) -> Option<&'a Value> {
-    results.iter().find(|(other, _)| *other == name).map(|(_, value)| value)
+fn result<'a>(results: &'a Results, member: Member) -> Option<&'a Value> {
+    let fits = |value: &Value| value.is_wholly_known() && (member.ty() == Type::Dynamic || member.ty() == value.ty());
+    results.iter().find(|(name, value)| **name == **member.name() && fits(value)).map(|(_, value)| value)
 }
 
 /// A result that holds a secret is as secret when it comes from a pin or the state.

@@ -5,6 +5,7 @@ use crate::addr::Mode;
 use crate::diag::Diagnostic;
 use crate::provider::behaviour::{Request, Results};
 use crate::provider::fields::{Fields, is_zero};
+use crate::provider::member::is_empty_collection;
 use crate::provider::stand_in::Inventor;
 use crate::provider::{Planner, Subject};
 use crate::value::{Marks, Origin, Type, Value};
@@ -31,6 +32,11 @@ pub(super) fn derived(planner: &Planner, prior: Option<&Value>, config: &Value) 
             ["egress", "ingress"].into_iter().filter_map(|name| Some((name, with_rule_defaults(config.given(name)?)))),
         );
     }
+    if &*planner.schema.name == "aws_s3_bucket_lifecycle_configuration" {
+        results.extend(
+            config.get("rule").map(|rules| ("rule", rules.map_children(&mut |_, rule| with_filter_default(rule)))),
+        );
+    }
     let Some(all) = all_tags(planner.subject, config) else { return results };
     let old = prior.and_then(|prior| prior.get("tags_all")).filter(|old| !is_zero(old));
     // The legacy SDK cannot plan a computed map as empty, or as holding only empty strings.
@@ -51,6 +57,19 @@ fn with_rule_defaults(rules: &Value) -> Value {
         let defaulted = rule.given("self").is_none().then(|| ("self", Value::bool(false)));
         rule.clone().with_all(&Vec::from_iter(named.into_iter().chain(defaulted)))
     })
+}
+
+/// A filter that says nothing has the empty prefix.
+fn with_filter_default(rule: &Value) -> Value {
+    let Some(filters) = rule.get("filter") else { return rule.clone() };
+    let filters = filters.map_children(&mut |_, filter| match filter
+        .children()
+        .all(|it| it.is_null() || is_empty_collection(it))
+    {
+        true => filter.clone().with("prefix", Value::string("")),
+        false => filter.clone(),
+    });
+    rule.clone().with("filter", filters)
 }
 
 /// The one spelling of an IP protocol in a security group rule.
@@ -79,7 +98,8 @@ fn is_ignored(subject: &Subject, key: &str) -> bool {
 
 fn all_tags(subject: &Subject, object: &Value) -> Option<Value> {
     let own = object.get("tags_all").and(object.get("tags"))?;
-    let provider = subject.provider_config;
+    let overridden = object.each("override_provider").first().filter(|it| !it.each("default_tags").is_empty());
+    let provider = overridden.unwrap_or(subject.provider_config);
     if provider.get("default_tags").is_some_and(Value::is_unknown) {
         return Some(Value::unknown(own.ty(), Origin::NONE));
     }

@@ -23,7 +23,8 @@ impl Planner<'_> {
     pub(super) fn is_unchanged(&self, member: Member, old: &Value, configured: &Value) -> bool {
         let is_unset = member.is_unset(configured);
         match (member.attribute(), member.nested()) {
-            _ if configured.is_unknown() => member.attribute().is_some_and(|attribute| attribute.write_only),
+            (Some(attribute), _) if attribute.write_only => true,
+            _ if configured.is_unknown() => false,
             (Some(attribute), nested) if nested.is_none() || is_unset => match self.wanted(attribute, configured) {
                 Some(new) => self.is_same_value(attribute, old, new) || (is_unset && self.is_kept(member, old)),
                 None => true,
@@ -74,10 +75,10 @@ impl Planner<'_> {
         if is_zero(old) || !self.is_legacy {
             return false;
         }
-        let is_switched_off = matches!(member, Member::Block(block) if block.max_items == 1)
-            && &*self.schema.provider == "aws"
-            && old.children().all(is_zero);
-        is_switched_off
+        let is_at_defaults = &*self.schema.provider == "aws"
+            && matches!(member, Member::Block(nested) if nested.max_items == 1
+                && old.children().all(|one| holds_defaults(&nested.block, one)));
+        is_at_defaults
             || self
                 .overlay()
                 .rule(member.name(), "kept")
@@ -104,6 +105,11 @@ impl Planner<'_> {
         let (olds, news) = (old.items().unwrap_or_default(), configured.items().unwrap_or_default());
         pair_up(olds, news, &|old, new| self.is_settled(block, old, new))
     }
+}
+
+fn holds_defaults(block: &Block, object: &Value) -> bool {
+    let is_default = |name, value| block.attribute(name).is_some_and(|it| it.when_unset.as_ref() == Some(value));
+    object.entries().unwrap_or_default().iter().all(|(name, value)| is_zero(value) || is_default(name, value))
 }
 
 /// For each of `news`, the position of one of `olds` that fits it and no earlier one.

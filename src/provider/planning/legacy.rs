@@ -1,6 +1,7 @@
 //! The legacy SDK's loose view of values: it flattens them to strings, where null, empty and zero look alike.
 
 use super::compare::pair_up;
+use crate::provider::cloud::protocol;
 use crate::provider::fields::is_zero;
 use crate::provider::member::empty;
 use crate::value::{Data, Marks, Type, Value};
@@ -21,14 +22,21 @@ pub fn is_equivalent(old: &Value, new: &Value) -> bool {
             .iter()
             .filter(|entry| !entry.1.is_null())
             .eq(news.items.iter().filter(|entry| !entry.1.is_null())),
-        // An object type does not say which attributes are computed, but an id is.
-        (Data::Object(olds), Data::Object(news)) => olds
-            .items
-            .iter()
-            .zip(&news.items)
-            .all(|((name, old), (_, new))| is_equivalent(old, new) || (new.is_null() && &**name == "id")),
+        (Data::Object(olds), Data::Object(news)) => {
+            olds.items.iter().zip(&news.items).all(|((name, old), (_, new))| is_equivalent_field(name, old, new))
+        }
         _ => old == new,
     }
+}
+
+/// A pack has no facts about the fields of an object type, so the two commonest are told by name.
+fn is_equivalent_field(name: &str, old: &Value, new: &Value) -> bool {
+    is_equivalent(old, new)
+        || match name {
+            "id" => new.is_null(),
+            "protocol" => old.as_str().zip(new.as_str()).is_some_and(|(old, new)| protocol(old) == protocol(new)),
+            _ => false,
+        }
 }
 
 /// A configured value as it comes out of the SDK's diff.

@@ -39,7 +39,7 @@ impl Planner<'_> {
     }
 
     fn created(&self, member: Member, configured: &Value, siblings: &Value, place: Place) -> Value {
-        let is_left_unset = self.is_legacy && place.in_update && !place.in_set;
+        let is_left_unset = self.is_legacy && place.in_update && !place.in_set && member.ty().element().is_none();
         let unknown = || if is_left_unset { member.unset() } else { Value::unknown(member.ty(), Origin::NONE) };
         match (member.attribute(), member.nested()) {
             (Some(attribute), _) if attribute.write_only => member.unset(),
@@ -81,6 +81,7 @@ impl Planner<'_> {
         }
         let is_unchanged = self.is_unchanged(member, old, configured);
         match (member.attribute(), member.nested()) {
+            (Some(attribute), _) if attribute.write_only => member.unset(),
             // Inside an unchanged block the framework may still make results unknown.
             (_, Some((nesting, block))) if !(is_unchanged && (is_unset || self.is_legacy)) => {
                 self.propose_all(nesting, block, Some(old), configured, place)

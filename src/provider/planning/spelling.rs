@@ -20,7 +20,31 @@ impl Planner<'_> {
         is_same
             || (is_policy && policy::is_equivalent(before, after))
             || self.stored(attribute, after).is_some_and(|stored| *stored == **before)
-            || self.overlay().rule(&attribute.name, "defaulted").is_some() && is_defaulted_json(before, after)
+            || self.is_legacy && self.is_read_back(attribute, before, after)
+    }
+
+    /// Whether `stored` is how the cloud gives back a `configured` string.
+    fn is_read_back(&self, attribute: &Attribute, stored: &str, configured: &str) -> bool {
+        let ends_with =
+            |long: &str, short: &str| long.strip_suffix(short).is_some_and(|rest| rest.ends_with(['/', ':']));
+        let is_shortened = |start: &str| {
+            [(stored, configured), (configured, stored)]
+                .iter()
+                .any(|(long, short)| long.contains(start) && ends_with(long, short))
+        };
+        match (self.overlay().rule(&attribute.name, "same-as"), &*self.schema.provider) {
+            (Some("defaulted"), _) => is_defaulted_json(stored, configured),
+            (Some("dns-name"), _) => {
+                stored.trim_end_matches('.').eq_ignore_ascii_case(configured.trim_end_matches('.'))
+            }
+            (Some("name-or-arn"), _) => is_shortened("arn:"),
+            (Some("protocol"), _) => protocol(stored) == protocol(configured),
+            (Some("url"), _) => is_shortened("https://"),
+            // An object may be given by its link, its path or its name.
+            (_, "google") => is_shortened("projects/"),
+            (_, "azurerm") => stored.starts_with("/subscriptions/") && stored.eq_ignore_ascii_case(configured),
+            _ => false,
+        }
     }
 
     /// What the provider keeps in place of a configured string, if not the string itself.
