@@ -34,8 +34,8 @@ function linesOf(report: Report): Line[] {
 
 export function PlanText({ session, report }: { session: Session; report: Report }) {
   const lines = useMemo(() => linesOf(report), [report]);
-  const [whole, setWhole] = useState(false);
-  const [most, setMost] = useState(LINES_AT_ONCE);
+  /** How far the reader has widened the lines on view, each way. */
+  const [[earlier, later], setWidened] = useState([0, 0]);
   const box = useRef<HTMLDivElement>(null);
 
   const chosen = session.selection.value?.address ?? session.explanation.value?.address;
@@ -50,17 +50,21 @@ export function PlanText({ session, report }: { session: Session; report: Report
   const errors = errorsOf(report);
   if (errors.length > 0) return <Failure session={session} errors={errors} />;
 
-  const start = whole ? 0 : actionsStart(lines.map(({ text }) => text));
-  const hidden = lines.length - start - most;
+  // A long plan is shown a page at a time, at first the page with the chosen change.
+  const actions = actionsStart(lines.map(({ text }) => text));
+  const [first, last] = report.changes.find(({ address }) => address === chosen)?.lines ?? [actions + 1, 0];
+  const page = actions + Math.max(0, Math.floor((first - 1 - actions) / LINES_AT_ONCE)) * LINES_AT_ONCE;
+  const start = Math.max(0, page - earlier);
+  const end = Math.max(page + LINES_AT_ONCE + later, Math.min(last, first + LINES_AT_ONCE));
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: a pane that scrolls must be reachable by keyboard.
     <section class="plan-text" ref={box} tabIndex={0} aria-label="Plan text">
       {lines.slice(0, start).some(({ text }) => text) && (
-        <button type="button" class="more" onClick={() => setWhole(true)}>
-          Show {counted(start, "opening line")}
+        <button type="button" class="more" onClick={() => setWidened([earlier + LINES_AT_ONCE, later])}>
+          {counted(start, "earlier line")}
         </button>
       )}
-      {lines.slice(start, start + most).map((line, index) => (
+      {lines.slice(start, end).map((line, index) => (
         <PlanLine
           key={start + index}
           session={session}
@@ -69,9 +73,9 @@ export function PlanText({ session, report }: { session: Session; report: Report
           chosen={line.change !== undefined && line.change.address === chosen}
         />
       ))}
-      {hidden > 0 && (
-        <button type="button" class="more" onClick={() => setMost(most + 4 * LINES_AT_ONCE)}>
-          Show more ({counted(hidden, "line")} left)
+      {end < lines.length && (
+        <button type="button" class="more" onClick={() => setWidened([earlier, later + LINES_AT_ONCE])}>
+          {counted(lines.length - end, "later line")}
         </button>
       )}
     </section>

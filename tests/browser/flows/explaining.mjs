@@ -59,7 +59,12 @@ export default function explaining() {
     const page = await openPlayground(t, linkTo([{ "main.tf": source }]));
     await shows(lane(page, "apply"), /data\.external\.lookup\[\*\]\s+300 ×/);
     await shows(page.locator(".lane.apply .lane-title"), /others not drawn/);
-    assert.ok((await page.locator(".card").count()) <= 24);
+    assert.ok((await page.locator(".card").count()) <= 16);
+    await page.locator(".signs .sign").last().click();
+    await shows(page.locator(".card.chosen"), /terraform_data\.user_\d\d/);
+    await shows(planText(page).locator(".chosen"), /user_\d\d will be created/);
+    await button(page, "draw more").click();
+    await page.locator(".card").nth(20).waitFor();
   });
 
   test("a finding's fix is one click, and can be undone", async (t) => {

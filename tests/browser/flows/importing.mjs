@@ -124,14 +124,15 @@ export default function importing() {
 
   test("the folder that `knownafter ui` serves is opened, and edits to it survive a reload", async (t) => {
     const page = await newPage(t);
-    await page.route("**/project.json", (route) =>
-      route.fulfill({ json: { name: "infra", input: { files: PROJECT, state } } }),
-    );
+    const files = { ...PROJECT, "token.tf": 'variable "token" { sensitive = true }', "prod.vars": 'token = "hunter2"' };
+    const input = { files, state, variableArguments: [{ kind: "var-file", path: "prod.vars" }] };
+    await page.route("**/project.json", (route) => route.fulfill({ json: { name: "infra", input } }));
     await page.goto(`${site.url}?project`);
     await shows(planText(page), /motd will be updated/);
     await replaceSource(page, "# emptied");
     await page.reload();
     await shows(planText(page), /motd will be destroyed/);
     await assertKeptPrivate(page, /only-in-the-state/, /emptied/);
+    assert.doesNotMatch(contentOf((await copied(page, "link")).text), /hunter2/);
   });
 }

@@ -9,6 +9,7 @@ import { toMarkdown } from "../work/markdown.ts";
 
 /** Many chat programs and issue trackers cut a longer link short. */
 const LONG_LINK = 8000;
+const LOCAL_HOSTS = ["127.0.0.1", "localhost"];
 
 export function Share({ workspace: { session }, close }: DialogProps) {
   const run = session.latest.value;
@@ -45,6 +46,8 @@ export function Share({ workspace: { session }, close }: DialogProps) {
             The files and steps are in the link itself, and on no server.
             {(plan !== undefined || base?.state) &&
               ` The ${plan === undefined ? "state" : "plan"} that you opened is not in it.`}
+            {LOCAL_HOSTS.includes(location.hostname) &&
+              " This address is on your own machine, but the part from # on opens in any copy of the playground."}
             {(answer.url?.length ?? 0) > LONG_LINK && " It is long, and some programs may cut it short."}
           </p>
           {answer.markdown && <Copyable name="Markdown" label="Markdown, for an issue thread" text={answer.markdown} />}

@@ -1,6 +1,5 @@
 /** The page's session: where its scenario came from, how it is saved, and how a change to it is undone. */
 import { batch, effect, signal, untracked } from "@preact/signals";
-import type { Input } from "knownafter";
 import type { Engine } from "../../../pkg-js/src/views/model/engine-client.ts";
 import { fromFragment, isLink } from "../../../pkg-js/src/views/model/link.ts";
 import { counted, messageOf } from "../../../pkg-js/src/views/model/report.ts";
@@ -9,6 +8,7 @@ import { type Imported, Session } from "../../../pkg-js/src/views/model/session.
 import { type Example, scenarioOf } from "../gallery/example.ts";
 import { FIRST_EXAMPLE } from "../gallery/first.ts";
 import { dismiss, notice, tell } from "../notices.tsx";
+import { servedProject } from "./served.ts";
 import { newWorkId, savedWork, saveWork } from "./storage.ts";
 
 export interface Opening {
@@ -154,18 +154,4 @@ async function openingAtAddress(): Promise<Opening | undefined> {
     history.replaceState(history.state, "", location.pathname + search);
     return undefined;
   }
-}
-
-/** The folder that `knownafter ui` was started in. */
-async function servedProject(): Promise<Opening> {
-  const response = await fetch("./project.json");
-  if (!response.ok) throw new Error(`${(await response.text()).slice(0, 400) || response.statusText}`);
-  const { name, input } = (await response.json()) as { name: string; input: Input };
-  const { files, version, dataResults, missingVariables, targets, replace, destroy, refresh, ...base } = input;
-  const steps = [{ files, flags: { targets, replace, destroy, refresh } }];
-  return {
-    scenario: { title: name, release: version, pins: dataResults, missingVariables, steps, current: 0 },
-    imported: { base },
-    address: "?project",
-  };
 }

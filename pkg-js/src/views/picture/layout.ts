@@ -38,7 +38,7 @@ export function arrowText({ kind, label }: Edge): string {
 
 /** Text is not measured; these are the widths of an average character in the card's two fonts. */
 function widthOf({ name, caption, module }: Card): number {
-  return Math.min(300, 56 + Math.ceil(Math.max(name.length * 7.25, caption.length * 5.5, module.length * 6.35)));
+  return 56 + Math.ceil(Math.max(name.length * 7.25, caption.length * 5.5, module.length * 6.35));
 }
 
 const heightOf = ({ module }: Card) => (module ? 56 : 44);

@@ -84,7 +84,7 @@ function cardsFor(nodes: GraphNode[], report: Report): Map<string, Card> {
     const [first] = members as [GraphNode];
     const address = members.length > 1 ? first.address.replace(KEY, "[*]") : first.address;
     const module = MODULE_PATH.exec(address)?.[0] ?? "";
-    const name = address.slice(module.length) || address || "An expression";
+    const name = shortened(address.slice(module.length), 33) || address || "An expression";
     const caption = [
       members.length > 1 && `${members.length} ×`,
       first.fails ? "fails the plan" : fateOf(first, readEarly.has(first.address)),
@@ -95,12 +95,17 @@ function cardsFor(nodes: GraphNode[], report: Report): Map<string, Card> {
       id,
       addresses,
       name,
-      module: module.slice(0, -1),
+      module: shortened(module.slice(0, -1), 38),
       caption: caption.filter(Boolean).join(" "),
     };
     for (const member of addresses) cards.set(member, card);
   }
   return cards;
+}
+
+/** It is the end of an address that tells it from its neighbours. */
+function shortened(text: string, most: number): string {
+  return text.length > most ? `${text.slice(0, 12)}…${text.slice(13 - most)}` : text;
 }
 
 function fateOf({ kind, phase, symbol, onlyBecauseDeferred, mayBeReplaced }: GraphNode, readEarly: boolean): string {
