@@ -55,6 +55,18 @@ export default function history() {
     await shows(verdict(page), /1 replacement/);
   });
 
+  test("a read that fails during apply is reported in the next step", async (t) => {
+    const source = `resource "terraform_data" "a" {}
+      data "local_file" "b" {
+        filename   = "absent.txt"
+        depends_on = [terraform_data.a]
+      }`;
+    const page = await openPlayground(t, linkTo([{ "main.tf": source }]));
+    await button(page, "Apply").click();
+    await shows(page.locator(".steps"), /failed/);
+    await shows(page.locator(".failure"), /absent\.txt/);
+  });
+
   test("variables and flags change the plan", async (t) => {
     const page = await openPlayground(t, linkTo([{ "main.tf": TWO }, {}]));
     const applied = lane(page, "apply");

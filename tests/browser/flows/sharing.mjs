@@ -63,6 +63,16 @@ export default function sharing() {
     await shows(planText(page), /terraform_data\.café will be replaced, as requested/);
   });
 
+  test("a sound link that holds nonsense gets the engine's message", async (t) => {
+    const page = await openPlayground(t, linkTo([{}]));
+    await shows(verdict(page), /No configuration files/);
+    const files = { "main.tf": "locals {}", "": "", "/etc/x": "", constructor: "" };
+    await page.goto(site.url + linkTo([files], { release: "9000" }));
+    await shows(page.locator(".failure"), /9000/);
+    await page.goto(site.url + linkTo([], { steps: [{ files, flags: { targets: ["!!"] } }], current: 0 }));
+    await shows(page.locator(".failure"), /!!/);
+  });
+
   test("a link and the Markdown blank sensitive values, and say so", async (t) => {
     const main = `variable "token" {
   default   = "hunter2-default"
