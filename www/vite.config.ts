@@ -1,10 +1,11 @@
 import { defineConfig } from "vite";
+import { smallFonts } from "./fonts.ts";
 import { otherLicences } from "./licences.ts";
 import { manualPages } from "./manual.ts";
 
 export default defineConfig({
   base: "./",
-  plugins: [manualPages(), otherLicences()],
+  plugins: [manualPages(), otherLicences(), smallFonts()],
   worker: { format: "es" },
   build: {
     target: "es2022",

@@ -109,7 +109,7 @@ export default function explaining() {
     ];
     const page = await openPlayground(t, linkTo([], { title: html, steps, current: 0 }));
     for (const place of ["h1", ".note", ".steps", ".file-tabs", ".card", ".chain", ".plan-text"])
-      await shows(page.locator(place), /<img src=x onerror=alert\(1\)>/);
+      await shows(page.locator(place), /<b>bold<\/b>/);
     assert.equal(await page.locator('img[src="x"], b').count(), 0);
     await button(page, "Apply").click();
     await tab(page, "State");

@@ -122,7 +122,7 @@ resource "terraform_data" "service" {
         "local_file.settings replace",
         "data.local_file.settings plan",
         "terraform_data.service unchanged",
-        "finding second-apply",
+        "finding early-read",
       ],
     },
     {

@@ -74,7 +74,15 @@ function FindingItem({ workspace, finding, current }: { workspace: Workspace; fi
         </div>
       ))}
       {finding.fixes.length === 0 && (
-        <p class="nothing">No edit that knownafter tried removes this without a new trap.</p>
+        <p class="nothing">
+          <Prose
+            text={
+              finding.untriedFixes
+                ? "This configuration is too large to prove fixes as you type. Run `knownafter fix` for them."
+                : "No edit that knownafter tried removes this without a new trap."
+            }
+          />
+        </p>
       )}
       <details>
         <summary>
