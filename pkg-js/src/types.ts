@@ -305,7 +305,7 @@ export interface CompareOptions {
 }
 
 export interface CompareResult {
-  releases: (Outcome & { text: string; changes: Change[]; dataSources: DataSource[] })[];
+  releases: (Outcome & Pick<PlanResult, "text" | "hasChanges" | "changes" | "dataSources" | "assumptions">)[];
   differences: {
     /** An instance, or empty when the releases differ in whether the plan fails. */
     address: string;
