@@ -7,6 +7,9 @@ import { Panels, showTab } from "./panels/panels.tsx";
 import { Splitter } from "./splitter.tsx";
 import type { Workspace } from "./work/workspace.ts";
 
+/** In a window lower than this, the picture needs more of it. */
+const SHORT_WINDOW = 800;
+
 export function Results({ workspace }: { workspace: Workspace }) {
   const { session } = workspace;
   const run = session.shown.value;
@@ -37,7 +40,7 @@ export function Results({ workspace }: { workspace: Workspace }) {
           </p>
         )}
       </div>
-      <Splitter label="Height of the picture" orientation="horizontal" start={56} />
+      <Splitter label="Height of the picture" orientation="horizontal" start={innerHeight < SHORT_WINDOW ? 64 : 56} />
       {run && <Panels workspace={workspace} run={run} />}
     </section>
   );

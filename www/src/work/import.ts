@@ -43,7 +43,7 @@ export async function importInto(
 async function open(workspace: Workspace, picked: Picked, root: string | undefined): Promise<string> {
   const { session } = workspace;
   const { state, plan } = await findRecords(picked, root);
-  const privately = "It stays in this tab, and is never saved or shared.";
+  const privately = "It stays in this tab, and is never saved or put in a link.";
 
   if (root !== undefined) {
     const files = await readConfiguration(picked, root, session.engine);

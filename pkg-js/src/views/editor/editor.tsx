@@ -45,7 +45,7 @@ function mount(parent: HTMLElement, session: Session, editable: boolean): () => 
         history(),
         indentOnInput(),
         bracketMatching(),
-        /\.(tf|tofu|tfvars|hcl)$/.test(file) ? [hcl(), placeholder("Write Terraform here, or open a folder.")] : [],
+        /\.(tf|tofu|tfvars|hcl)$/.test(file) ? [hcl(), placeholder("Type here, or drop a folder")] : [],
         syntaxHighlighting(HIGHLIGHTS),
         // Tab is left alone, so that the keyboard can always leave the editor. Mod-Enter applies.
         keymap.of([...defaultKeymap.filter(({ key }) => key !== "Mod-Enter"), ...historyKeymap]),
