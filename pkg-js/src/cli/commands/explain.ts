@@ -47,10 +47,15 @@ export const explainCommand: Command = {
 
 function printExplained(result: ExplainResult, source: Source, withSources: boolean): void {
   const surprises = result.explanations.filter(({ effect }) => !["create", "plan-read", "no-change"].includes(effect));
+  // An effect that is a link in a longer chain is told there.
+  const causes = new Set(
+    surprises.flatMap(({ address, chain }) => chain.map((link) => link.address).filter((link) => link !== address)),
+  );
+  const outermost = surprises.filter(({ address, effect }) => effect === "replace" || !causes.has(address));
   const note = withSources ? "" : ", without its configuration (give its folder as DIR for whole chains)";
   print(
     dim(`Explaining a plan made by ${releaseName(result.version)}${note}`),
-    explanationsText(surprises, source) || "Nothing in this plan is deferred, updated, replaced or destroyed.",
+    explanationsText(outermost, source) || "Nothing in this plan is deferred, updated, replaced or destroyed.",
     dataSourcesText(result.dataSources, source),
     rootCausesText(result.rootCauses, source),
     result.text.match(/^(Plan:|No changes\.).*/m)?.[0] ?? "",

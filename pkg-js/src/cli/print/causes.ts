@@ -16,12 +16,19 @@ const EFFECTS: Record<Explanation["effect"], string> = {
   "unknown-expansion": "has instances that cannot be counted",
 };
 
+/** A sentence under its subject's address need not repeat it. */
+const afterTitle = (address: string, message: string) =>
+  message.startsWith(`${address} `) ? message.slice(address.length + 1) : message;
+
 /** The effect at the top, and the root cause at the bottom. */
 export function chainText(chain: Link[], source: Source): string {
   const lines = chain.flatMap(({ address, message, location }, at) => {
     const last = at === chain.length - 1;
     const title = `  ${last ? yellow("●") : dim("○")} ${last ? bold(address) : address}  ${source.place(location)}`;
-    return [title.trimEnd(), ...wrap(message, 6).map((line) => `  ${last ? " " : dim("│")}   ${line}`)];
+    return [
+      title.trimEnd(),
+      ...wrap(afterTitle(address, message), 6).map((line) => `  ${last ? " " : dim("│")}   ${line}`),
+    ];
   });
   return lines.join("\n");
 }
@@ -49,10 +56,10 @@ export function explanationsText(explanations: Explanation[], source: Source): s
 export function rootCausesText(causes: RootCause[], source: Source): string {
   const spreading = causes.filter(({ address, effects }) => effects.some((effect) => effect !== address));
   const entries = groupBy(spreading, ({ address, message }) => withoutKeys(address + message)).map((group) => {
-    const [{ message, location }] = group;
+    const [{ address, message, location }] = group;
     const effects = [...new Set(group.flatMap((cause) => cause.effects))];
     const title = `  ${yellow("●")} ${instancesName(group)}  ${source.place(location)}`.trimEnd();
-    return [title, prose(message, 4), prose(some(effects), 4, dim)].join("\n");
+    return [title, prose(afterTitle(address, message), 4), prose(some(effects), 4, dim)].join("\n");
   });
   return section("Root causes", entries);
 }

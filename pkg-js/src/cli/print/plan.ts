@@ -90,10 +90,14 @@ export function doubtsText(changes: Change[], assumptions: Assumption[], source:
     ];
     return entry(group, source.place(group[0].location), notes.filter(Boolean));
   });
+  const madeUp = changes.flatMap(({ address, standIns = [] }) =>
+    standIns.map((name) => `${withoutKeys(address)}.${name}`),
+  );
   const pinnable = assumptions.some((each) => each.standIns.some(({ address }) => /(^|\.)data\./.test(address)));
   return paragraphs([
     section("Listed as updates, but may be replaced", replaced),
     section("Decided on values that only a real run could tell", assumed),
+    section("Made-up values in this plan", madeUp.length > 0 ? [prose(some([...new Set(madeUp)], 12), 2, dim)] : []),
     pinnable ? dim("  Give the real values with -pins=FILE.") : "",
   ]);
 }
