@@ -167,6 +167,7 @@ impl<'a> Evaluator<'a> {
 
     /// `value`, which also rests on `origin` unless it is unknown: then only what made it unknown counts.
     fn resting_on(&self, value: Value, origin: Origin) -> Value {
+        let origin = if value.depth() > 0 { self.context.provenance.aside(origin) } else { origin };
         let joined = if value.is_unknown() { value.origin } else { self.context.provenance.join(value.origin, origin) };
         value.with_origin(joined)
     }

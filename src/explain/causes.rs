@@ -128,7 +128,7 @@ impl<'a> Explainer<'a> {
     fn argument_causes(&self, instance: &Instance, before: Option<&Value>) -> Vec<Cause> {
         let differences = differences::find(instance, before, &self.plan.provenance);
         let cause = |difference: Difference| match self.source_of(&difference.after) {
-            None if self.holds_new_result(&difference) => {
+            None if self.holds_new_result(&difference) && !difference.undoes_drift(instance) => {
                 let source = self.source(Quest::Reread, difference.after.origin);
                 Cause::Argument(Difference { role: Role::Reread, ..difference }, source)
             }
@@ -174,7 +174,8 @@ impl<'a> Explainer<'a> {
         let forcing = causes.iter().filter(|cause| forces(cause)).count();
         let decisive = match (instance.triggered_by, instance.reason) {
             _ if instance.action == Action::Create => 0,
-            (_, Some(ActionReason::ReplaceBecauseTainted | ActionReason::ReplaceByRequest)) => 0,
+            (_, Some(ActionReason::ReplaceBecauseTainted | ActionReason::ReplaceByRequest))
+            | (None, Some(ActionReason::ReplaceByTriggers)) => 0,
             (Some((span, changed)), _) => {
                 causes.insert(0, Cause::Trigger(span, changed));
                 1 + forcing
@@ -211,7 +212,7 @@ impl<'a> Explainer<'a> {
         // The stored result holds the provider's defaults where the configuration has nothing.
         causes.retain(|cause| !matches!(cause, Cause::Argument(difference, _) if difference.after.is_null() || difference.role == Role::Unset));
         if timing.last_result.is_none() {
-            causes.extend(self.changed_arguments(instance));
+            causes.extend(self.changed_arguments(instance, timing.deferred));
         }
         if !timing.deferred {
             causes.sort_by_key(|cause| cause.upstream().is_none());
@@ -235,13 +236,15 @@ impl<'a> Explainer<'a> {
     }
 
     /// With no earlier result to compare, the arguments that were made from something that changes.
-    fn changed_arguments(&self, instance: &Instance) -> Vec<Cause> {
+    /// They must show it if the read is deferred, since most often it is another part of a map that changes.
+    fn changed_arguments(&self, instance: &Instance, must_show: bool) -> Vec<Cause> {
         let nothing = Value::object(Vec::new());
         let known = differences::find(instance, Some(&nothing), &self.plan.provenance)
             .into_iter()
             .filter(|it| !it.is_unknown() && it.role != Role::Unset);
         let cause = |difference: Difference| {
-            let source = self.source_of(&difference.after)?;
+            let source =
+                self.source_of(&difference.after).filter(|it| !must_show || self.shows_change(&difference, it))?;
             Some(Cause::Argument(difference, Some(source)))
         };
         known.filter_map(cause).collect()

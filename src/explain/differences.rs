@@ -1,5 +1,6 @@
 //! The smallest parts of an instance's arguments that are unknown or differ from the existing object.
 
+use super::change::is_blank;
 use super::search::Quest;
 use crate::Str;
 use crate::plan::Instance;
@@ -33,6 +34,11 @@ impl Difference {
     pub(super) fn of_whole(name: Str, value: Value, role: Role) -> Difference {
         let path = Path(vec![PathStep::Attribute(name)]);
         Difference { path, before: value.clone(), after: value, forces_replacement: false, role }
+    }
+
+    /// Whether the argument only goes back to what was last applied.
+    pub(super) fn undoes_drift(&self, instance: &Instance) -> bool {
+        instance.last_applied.as_ref().is_some_and(|applied| applied.at(&self.path.0) == Some(&self.after))
     }
 
     /// The top-level argument.
@@ -157,14 +163,4 @@ fn is_shifted(before: &Value, planned: &Value) -> bool {
     const MOST_COMPARED: usize = 256;
     let (old, new) = (before.items().unwrap_or_default(), planned.items().unwrap_or_default());
     old.len() <= MOST_COMPARED && old.iter().zip(new).any(|(was, is)| was != is && is.depth() > 0 && old.contains(is))
-}
-
-fn is_blank(value: &Value) -> bool {
-    match &value.data {
-        Data::String(text) => text.is_empty(),
-        Data::Bool(flag) => !flag,
-        Data::Number(number) => number.is_zero(),
-        Data::Unknown(_) => false,
-        _ => value.children().next().is_none(),
-    }
 }

@@ -29,6 +29,16 @@ impl Explainer<'_> {
         self.reread(difference).is_some_and(|(_, result)| gains_part_of(difference, result))
     }
 
+    /// Whether an argument holds a part of its source that the source did not have before.
+    pub(super) fn shows_change(&self, difference: &Difference, source: &Source) -> bool {
+        let Source::Attribute { instance, name } = source else { return true };
+        let source = self.plan.instance(*instance);
+        let (Some(old), Some(new), None) = (source.before.get(name), source.after.get(name), &source.timing) else {
+            return true;
+        };
+        new.depth() == 0 || texts(new).iter().any(|text| holds(&difference.after, text) && !holds(old, text))
+    }
+
     /// A read behind a changed argument, and its result.
     fn reread(&self, difference: &Difference) -> Option<(&Instance, &Value)> {
         let is_edit = self.plan.is_real && !difference.is_unknown() && !difference.before.is_null();
@@ -80,7 +90,13 @@ impl Explainer<'_> {
         let address = &instance.address;
         let is_outline = instance.declaration.as_ref().is_none_or(|it| it.block.header.file == FileId::NONE);
         let difference = match self.cause_at(root) {
-            Some(Cause::Argument(difference, None)) => difference,
+            Some(Cause::Argument(difference, None)) if !difference.undoes_drift(instance) => difference,
+            None if self.plan.is_real && root.attribute.is_some() && self.effect(root.instance) == "plan-read" => {
+                let is_blind = instance.timing.as_ref()?.last_result.is_none();
+                return is_blind.then(|| format!(
+                    "A JSON plan does not hold the earlier result of {address}: either that has changed, or the reference to it is new."
+                ));
+            }
             None if self.plan.is_real => return unexplained(instance, is_outline),
             _ => return None,
         };

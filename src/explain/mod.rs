@@ -4,11 +4,13 @@
 mod assumptions;
 mod causes;
 mod chain;
+mod change;
 mod differences;
 mod gaps;
 mod overview;
 mod ranks;
 mod search;
+mod timing;
 mod words;
 
 use serde::Serialize;

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use super::Explanation;
 use super::causes::{Cause, Explainer, Stop};
 use super::chain::Chains;
+use super::{Explanation, Link};
+use crate::Str;
 use crate::addr::{InstanceId, Mode};
 use crate::plan::{Action, Route};
 use crate::source::Location;
@@ -55,55 +56,79 @@ pub struct Edge {
     pub label: String,
 }
 
+/// The effects that count against a root cause, the worst first, each with its noun.
+const HARMS: [(&str, &str); 5] = [
+    ("unknown-expansion", "error"),
+    ("replace", "replacement"),
+    ("delete", "deletion"),
+    ("update", "update"),
+    ("deferred-read", "deferred read"),
+];
+
+#[derive(Default)]
+struct Group {
+    /// One for each of [`HARMS`].
+    counts: [usize; HARMS.len()],
+    effects: Vec<String>,
+    attribute: Option<Str>,
+}
+
 impl Explainer<'_> {
     pub fn everything(&self) -> Explained {
-        let mut ids = self.plan.sorted_ids();
+        let all = self.plan.sorted_ids();
+        let mut ids = all.clone();
         ids.retain(|&id| self.effect(id) != "no-change" && self.address(id).resource.mode != Mode::Ephemeral);
         let mut chains = Chains::sharing(self, ids.len());
         let mut explanations: Vec<_> =
             self.plan.unknown_expansions.iter().map(|expansion| chains.of_expansion(expansion)).collect();
         explanations.extend(ids.iter().map(|&id| chains.of_instance(id, None)));
-        Explained { root_causes: self.root_causes(&ids, &mut chains), graph: self.graph(&ids), explanations }
+        Explained { root_causes: self.root_causes(&ids, &mut chains), graph: self.graph(&ids, &all), explanations }
     }
 
     /// The changes that bring about others, the most harmful first.
     fn root_causes(&self, ids: &[InstanceId], chains: &mut Chains) -> Vec<RootCause> {
-        let mut groups: BTreeMap<InstanceId, Vec<InstanceId>> = BTreeMap::new();
-        for &id in ids.iter().filter(|&&id| self.effect(id) != "plan-read") {
-            let root = chains.root(Stop { instance: id, attribute: None }).instance;
-            if root != id {
-                groups.entry(root).or_default().push(id);
+        let mut groups: BTreeMap<InstanceId, Group> = BTreeMap::new();
+        let mut add = |root: Stop, harm: usize, address: String| {
+            let group = groups.entry(root.instance).or_default();
+            group.counts[harm] += 1;
+            group.effects.push(address);
+            group.attribute = group.attribute.take().or(root.attribute);
+        };
+        for expansion in &self.plan.unknown_expansions {
+            let source =
+                self.source_of(&expansion.value.clone().with_origin(self.plan.provenance.gather(&expansion.value)));
+            if let Some(stop) = source.and_then(|source| source.stop()) {
+                add(chains.root(stop), 0, expansion.address.clone());
             }
         }
-        let count = |effects: &[InstanceId], effect| effects.iter().filter(|&&id| self.effect(id) == effect).count();
-        let harm = |effects: &[InstanceId]| {
-            ["replace", "delete", "update", "deferred-read"].map(|effect| count(effects, effect))
-        };
-        let mut groups: Vec<_> = groups.into_iter().collect();
-        groups.sort_by_cached_key(|(root, effects)| (std::cmp::Reverse(harm(effects)), self.address(*root)));
-        let describe = |(root, effects): (InstanceId, Vec<InstanceId>)| {
-            let link = self.link(&Stop { instance: root, attribute: None });
-            let counts = harm(&effects)
-                .into_iter()
-                .zip(["replacement", "deletion", "update", "deferred read"])
-                .filter(|(count, _)| *count > 0);
-            let mut counts: Vec<_> =
-                counts.map(|(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" })).collect();
-            let last = counts.pop().unwrap_or_default();
-            let list = if counts.is_empty() { last } else { format!("{} and {last}", counts.join(", ")) };
-            let what = if self.causes(root).is_empty() || link.location.is_none() { "That" } else { "This one line" };
-            let effects = effects.iter().map(|&id| self.address(id).to_string()).collect();
-            RootCause {
-                address: link.address,
-                message: format!("{} {what} causes {list}.", link.message),
-                location: link.location,
-                effects,
+        for &id in ids {
+            let Some(harm) = HARMS.iter().position(|(effect, _)| *effect == self.effect(id)) else { continue };
+            let root = chains.root(Stop { instance: id, attribute: None });
+            if root.instance != id {
+                add(root, harm, self.address(id).to_string());
             }
-        };
-        groups.into_iter().map(describe).collect()
+        }
+        let mut groups: Vec<_> = groups.into_iter().collect();
+        groups.sort_by_key(|(root, group)| (std::cmp::Reverse(group.counts), self.address(*root)));
+        groups.into_iter().map(|(root, group)| self.root_cause(root, group)).collect()
     }
 
-    fn graph(&self, ids: &[InstanceId]) -> CauseGraph {
+    fn root_cause(&self, root: InstanceId, Group { counts, effects, attribute }: Group) -> RootCause {
+        // What does not change by itself matters only through the attribute that others use.
+        let has_own_story = !matches!(self.effect(root), "plan-read" | "no-change");
+        let stop = Stop { instance: root, attribute: attribute.filter(|_| !has_own_story) };
+        let Link { address, message, location, .. } = self.link(&stop);
+        let counted = counts.into_iter().zip(HARMS).filter(|(count, _)| *count > 0);
+        let mut counted: Vec<_> =
+            counted.map(|(count, (_, noun))| format!("{count} {noun}{}", if count == 1 { "" } else { "s" })).collect();
+        let last = counted.pop().unwrap_or_default();
+        let list = if counted.is_empty() { last } else { format!("{} and {last}", counted.join(", ")) };
+        let is_one_line = self.causes(root).len() == 1 && location.is_some() && self.dead_end(&stop).is_none();
+        let what = if is_one_line { "This one line" } else { "That" };
+        RootCause { address, message: format!("{message} {what} causes {list}."), location, effects }
+    }
+
+    fn graph(&self, ids: &[InstanceId], all: &[InstanceId]) -> CauseGraph {
         let mut shown: FxHashSet<_> =
             ids.iter().copied().filter(|&id| self.plan.instance(id).timing.is_some()).collect();
         let (mut edges, mut joined) = (Vec::new(), FxHashSet::default());
@@ -132,10 +157,10 @@ impl Explainer<'_> {
                 symbol: instance.action.symbol(),
                 phase: if self.effect(id) == "plan-read" { "plan" } else { "apply" },
                 only_because_deferred: !is_read && self.only_because_deferred(id),
-                location: self.span_of(instance, None).and_then(|span| self.sources.locate(span)),
+                location: instance.declaration.as_ref().and_then(|it| self.sources.locate(it.block.header)),
             }
         };
-        CauseGraph { nodes: ids.iter().filter(|id| shown.contains(id)).map(node).collect(), edges }
+        CauseGraph { nodes: all.iter().filter(|id| shown.contains(id)).map(node).collect(), edges }
     }
 }
 

@@ -128,6 +128,9 @@ pub(super) fn spine(provenance: &Provenance, origin: Origin, most: usize, route:
                 stack.push(from);
             }
             Some(Trace::Within { container, element }) => stack.extend([element, container]),
+            Some(Trace::Both(own, other)) if matches!(provenance.get(other), Some(Trace::Both(Origin::NONE, _))) => {
+                stack.push(own)
+            }
             _ => {}
         }
     }

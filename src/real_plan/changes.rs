@@ -203,14 +203,21 @@ fn flagged(value: &Value, flags: &Value, rewrite: &dyn Fn(&Value) -> Value) -> O
     }
     let (mut items, mut entries) =
         (value.items().unwrap_or_default().to_vec(), value.entries().unwrap_or_default().to_vec());
+    let mut added = Vec::new();
     for (part, step) in parts {
         match step {
             PathStep::Index(index) => {
                 items.resize(items.len().max(index + 1), absent.clone());
                 items[index] = part;
             }
-            named => entries.extend(named.name().map(|name| (name.clone(), part))),
+            PathStep::Attribute(name) | PathStep::Key(name) => {
+                match entries.binary_search_by(|(other, _)| other.cmp(&name)) {
+                    Ok(at) => entries[at].1 = part,
+                    Err(_) => added.push((name, part)),
+                }
+            }
         }
     }
+    entries.append(&mut added);
     Some(if entries.is_empty() { Value::tuple(items) } else { Value::object(entries) })
 }

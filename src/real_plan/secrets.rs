@@ -66,9 +66,7 @@ pub(super) fn conceal(document: &Document, changes: &mut Changes, warnings: &mut
     let secrets = Secrets::new(texts);
     let outputs = changes.outputs.iter_mut().flat_map(|output| [&mut output.before, &mut output.after]);
     for value in changes.instances.iter_mut().flat_map(values_of).chain(outputs) {
-        if secrets.occur_in(value) {
-            *value = secrets.concealed(value);
-        }
+        *value = secrets.concealed(value);
     }
 }
 
@@ -115,7 +113,11 @@ impl Secrets {
         Secrets { all, long, openings }
     }
 
+    /// Whether one shows in a part of `value` that is not yet hidden.
     fn occur_in(&self, value: &Value) -> bool {
+        if value.marks.intersects(Marks::HIDDEN) {
+            return false;
+        }
         let Some(text) = value.as_str() else { return value.children().any(|child| self.occur_in(child)) };
         let opens = |rest: &[u8]| {
             rest.first_chunk().is_some_and(|opening| self.openings.contains(opening))
@@ -128,9 +130,9 @@ impl Secrets {
 
     fn concealed(&self, value: &Value) -> Value {
         match value.as_str() {
-            _ if value.marks.intersects(Marks::HIDDEN) => value.clone(),
-            Some(_) if self.occur_in(value) => value.clone().marked(Marks::CONCEALED),
-            _ => value.map_children(&mut |_, child| self.concealed(child)),
+            _ if !self.occur_in(value) => value.clone(),
+            Some(_) => value.clone().marked(Marks::CONCEALED),
+            None => value.map_children(&mut |_, child| self.concealed(child)),
         }
     }
 }

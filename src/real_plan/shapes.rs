@@ -75,8 +75,9 @@ fn block(objects: &[&Value]) -> Rc<Block> {
     for name in names {
         let (samples, replacement) = (&members[&name], Replacement::Undecided);
         let elements = children(samples);
+        // A list that is always empty is taken for blocks, which then print as nothing.
         let are_blocks = samples.iter().all(|sample| sample.items().is_some())
-            && !elements.is_empty()
+            && !samples.is_empty()
             && samples.iter().flat_map(|sample| sample.children()).all(|element| element.entries().is_some());
         if are_blocks {
             // Several are matched by content, since a set's order means nothing.

@@ -26,7 +26,7 @@ pub enum Trace {
     Assumed { what: Str, span: Span },
     /// Passed through a local, a variable or an output. `from` is the origin of that value as a whole.
     Named { name: Rc<NamedValue>, from: Origin },
-    /// Computed from both.
+    /// Computed from both. With nothing first it is an aside: see [`Provenance::aside`].
     Both(Origin, Origin),
     /// Taken out of a collection: it travelled the container's route, and before that the element's own.
     Within { container: Origin, element: Origin },
@@ -71,6 +71,11 @@ impl Provenance {
             _ if a == b => a,
             _ => self.add(Trace::Both(a, b)),
         }
+    }
+
+    /// The origin of a condition or a key that picked a collection. The elements rest on it, but did not pass through it.
+    pub fn aside(&self, origin: Origin) -> Origin {
+        if origin == Origin::NONE { origin } else { self.add(Trace::Both(Origin::NONE, origin)) }
     }
 
     /// `element` as an expression sees it once taken out of `container`: with its marks and its route.
