@@ -55,6 +55,8 @@ export function call(verb, input) {
 
 export const plan = (input) => call("plan", input);
 export const apply = (input) => call("apply", input);
+export const why = (input, address) => call("why", { ...input, address });
+export const evaluate = (input, expression, address) => call("evaluate", { ...input, expression, address });
 export const explain = (input) => call("explain", input);
 export const check = (input) => call("check", input);
 export const compare = (input) => call("compare", input);
