@@ -10,6 +10,7 @@ use crate::check::{self, Harm, Hazard, Survey};
 use crate::explain::Link;
 use crate::fix::{self, Allowance};
 use crate::project::Project;
+use crate::sort::Order;
 use crate::source::Location;
 use crate::state::State;
 
@@ -130,7 +131,7 @@ fn with_fixes(project: &Project, state: &State, survey: &Survey, allowance: &All
         let mut fixes: Vec<_> = proven
             .map(|fix| Fix { kind: fix.kind, title: fix.title, files: fix.files, gives_up: fix.gives_up })
             .collect();
-        fixes.sort_by_key(|fix| fix.gives_up.len());
+        fixes.order_by_key(|fix| fix.gives_up.len());
         Finding {
             rule: finding.hazard,
             severity: finding.harm,

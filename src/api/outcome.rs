@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::{Engine, Error, Input};
 use crate::diag::{Diagnostic, Severity};
 use crate::graph::Graph;
+use crate::sort::Order;
 use crate::source::{Location, Sources};
 
 #[derive(Serialize)]
@@ -44,7 +45,7 @@ impl Outcome {
             values: problem.values.clone(),
         };
         let mut diagnostics: Vec<_> = diagnostics.into_iter().map(report).collect();
-        diagnostics.sort_by_cached_key(|report| {
+        diagnostics.order_by_key(|report| {
             // Within a line they stay in the order of evaluation, as in Terraform.
             let place = report.location.as_ref().map(|at| (at.file.clone(), at.start.line));
             (report.severity == Severity::Warning, place)

@@ -11,6 +11,7 @@ use crate::addr::Mode;
 use crate::explain::{self, Assumption, Explained, Explainer};
 use crate::plan::{Action, ActionReason, Instance, Plan};
 use crate::render;
+use crate::sort::Order;
 use crate::source::{Location, Sources};
 use crate::state::State;
 use crate::value::Marks;
@@ -128,7 +129,7 @@ impl Engine {
 
 fn stored_objects(state: &State) -> Vec<StoredObject> {
     let mut objects: Vec<_> = state.objects.iter().collect();
-    objects.sort_by(|a, b| a.address.cmp(&b.address));
+    objects.order_by(|a, b| a.address.cmp(&b.address));
     objects
         .into_iter()
         .map(|object| StoredObject { address: object.address.to_string(), text: object.value.to_string() })

@@ -19,6 +19,7 @@ use crate::diag::{Diagnostic, Span};
 use crate::explain::Link;
 use crate::plan::{Action, Hold, Plan};
 use crate::project::Project;
+use crate::sort::Order;
 use crate::state::State;
 pub use experiments::Lab;
 pub use lookups::is_lookup;
@@ -111,7 +112,7 @@ pub fn survey(project: &Project, state: &State) -> Survey {
         problem.is_error() || problem.address.as_ref().is_none_or(|address| !explained.contains(address))
     });
     findings.retain(|finding| !silence::is_silenced(finding, project));
-    findings.sort_by_cached_key(|finding| {
+    findings.order_by_key(|finding| {
         let place = project.sources.file(finding.span.file).map(|file| (file.path.clone(), finding.span.start));
         (finding.harm, finding.hazard, Reverse(finding.affected.len()), place)
     });

@@ -6,6 +6,7 @@ use super::experiments::with_ids;
 use crate::Str;
 use crate::addr::{InstanceId, Mode};
 use crate::plan::Plan;
+use crate::sort::Order;
 use crate::value::{Trace, Value};
 
 /// A value that thousands of others went into is looked at only this far, which keeps a check linear.
@@ -60,7 +61,7 @@ impl Users {
 
 pub(super) fn addresses(plan: &Plan, ids: &[InstanceId]) -> Vec<String> {
     let mut addresses: Vec<_> = ids.iter().map(|&id| &plan.instance(id).address).collect();
-    addresses.sort();
+    addresses.order();
     addresses.dedup();
     addresses.into_iter().map(ToString::to_string).collect()
 }

@@ -8,6 +8,7 @@ use crate::Str;
 use crate::diag::{Diagnostic, Span, did_you_mean};
 use crate::provider::schema::{self, Nesting};
 use crate::release::Rule;
+use crate::sort::Order;
 use crate::syntax::{Attribute, Block, Body, Expr, ExprKind, Name};
 use crate::value::{AttributeType, Entry, Type, Value};
 
@@ -123,7 +124,7 @@ impl Checker<'_> {
             Shape::Object(_) => {}
             Shape::Undescribed => {
                 unset.extend(written.iter().map(|(name, _)| (name.clone(), Value::null(Type::Dynamic))));
-                unset.sort_by(|a, b| a.0.cmp(&b.0));
+                unset.order_by(|a, b| a.0.cmp(&b.0));
             }
         }
         let place = |(name, argument): (Str, _)| Some((unset.binary_search_by(|e| e.0.cmp(&name)).ok()?, argument));

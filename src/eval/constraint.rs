@@ -3,6 +3,7 @@
 use super::constant;
 use crate::diag::{Diagnostic, did_you_mean};
 use crate::release::{Release, Rule};
+use crate::sort::Order;
 use crate::syntax::{Expr, ExprKind};
 use crate::value::{AttributeType, ConversionError, Type, Value, convert};
 
@@ -61,7 +62,7 @@ fn no_such_type(name: &str, expr: &Expr) -> Diagnostic {
 fn object(items: &[(Expr, Expr)], release: Release) -> Result<Type, Diagnostic> {
     let attributes = items.iter().map(|(key, ty)| attribute(key, ty, release).map(|attribute| (attribute, key)));
     let mut attributes = attributes.collect::<Result<Vec<_>, _>>()?;
-    attributes.sort_by(|a, b| a.0.name.cmp(&b.0.name));
+    attributes.order_by(|a, b| a.0.name.cmp(&b.0.name));
     if let Some(pair) = attributes.windows(2).find(|pair| pair[0].0.name == pair[1].0.name)
         && release.has(Rule::UniqueTypeAttributes)
     {

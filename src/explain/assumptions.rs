@@ -10,6 +10,7 @@ use super::search::parts;
 use crate::Str;
 use crate::addr::Mode;
 use crate::plan::{Decision, Plan};
+use crate::sort::Order;
 use crate::source::{Location, Sources};
 use crate::syntax::parse_address;
 use crate::value::{Marks, Origin, Trace, Value};
@@ -69,7 +70,7 @@ pub fn assumptions(plan: &Plan, sources: &Sources) -> Vec<Assumption> {
             stand_ins,
         });
     }
-    all.sort_by(|a, b| a.address.cmp(&b.address));
+    all.order_by(|a, b| a.address.cmp(&b.address));
     all
 }
 

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::Workshop;
 use crate::diag::{FileId, Span};
+use crate::sort::Order;
 use crate::source::folder_prefix;
 
 /// Text to put in a span's place. Its line ends are `\n`, and become the file's own.
@@ -35,7 +36,7 @@ impl Draft {
                 .file(id)
                 .filter(|file| !file.path.ends_with(".json") && !workshop.is_downloaded(&file.path))?;
             let line_end = if file.text.contains("\r\n") { "\r\n" } else { "\n" };
-            edits.sort_by_key(|(span, _)| (span.start, span.end));
+            edits.order_by_key(|(span, _)| (span.start, span.end));
             edits.dedup();
             let (mut text, mut done) = (String::new(), 0);
             for (span, new) in edits {

@@ -7,6 +7,7 @@ use crate::check::{Survey, is_lookup};
 use crate::graph::{Graph, NodeId};
 use crate::plan::Instance;
 use crate::project::Project;
+use crate::sort::Order;
 use crate::value::Marks;
 
 const MOST_NAMED: usize = 5;
@@ -37,7 +38,7 @@ fn lost_pairs(before: &Graph, after: &Graph) -> Vec<(String, String)> {
     let now = managed(after);
     let mut kept: Vec<_> =
         managed(before).into_iter().filter_map(|(name, old)| Some((old, *now.get(&name)?, name))).collect();
-    kept.sort();
+    kept.order();
     let mut lost: Vec<Option<&String>> = vec![None; kept.len()];
     // Each pass follows as many resources as an integer has bits.
     for chunk in kept.chunks(u128::BITS as usize) {

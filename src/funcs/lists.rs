@@ -8,6 +8,7 @@ use super::sets::Members;
 use super::signature::{ANY, CONTAINER, Function, Kind, LIST, NUMBER, STRINGS};
 use crate::limits;
 use crate::release::Rule;
+use crate::sort::Order;
 use crate::value::{Marks, Type, Unknown, Value, unify};
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -232,6 +233,6 @@ fn sort(call: &Call) -> Outcome {
     if items.iter().any(Value::is_null) {
         return Err(failed("a null element cannot be sorted"));
     }
-    items.sort_by(|a, b| text_of(a).cmp(text_of(b)));
+    items.order_by(|a, b| text_of(a).cmp(text_of(b)));
     Ok(Value::list(Type::String, items))
 }

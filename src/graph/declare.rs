@@ -9,11 +9,12 @@ use crate::config::Resource;
 use crate::decode::Arguments;
 use crate::diag::Diagnostic;
 use crate::provider::{Catalog, Lookup};
+use crate::sort::Order;
 
 /// The positions of `items` sorted by name, so that the order of files and blocks changes nothing.
 fn by_name<'a, T, K: Ord>(items: &'a [T], name: impl Fn(&'a T) -> K) -> Vec<usize> {
     let mut positions: Vec<usize> = (0..items.len()).collect();
-    positions.sort_unstable_by_key(|&at| name(&items[at]));
+    positions.order_by_key(|&at| name(&items[at]));
     positions
 }
 

@@ -6,6 +6,7 @@ use crate::addr::Key;
 use crate::config::{Condition, DependsOn, Import, ModuleCall, Repetition};
 use crate::diag::{Diagnostic, Span};
 use crate::release::Rule;
+use crate::sort::Order;
 use crate::syntax::{Expr, Reference};
 
 const SELF_REFERENTIAL: &str = "Self-referential block";
@@ -30,7 +31,7 @@ impl Graph {
             let Links { mentions, problems, .. } = links;
             let mut dependencies = self.structural_dependencies(node);
             dependencies.extend(mentions.iter().map(|mention| mention.node));
-            dependencies.sort_unstable();
+            dependencies.order();
             dependencies.dedup();
             let node = &mut self.nodes[node];
             (node.dependencies, node.mentions) = (dependencies, mentions);

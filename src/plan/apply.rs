@@ -14,6 +14,7 @@ use crate::addr::{InstanceAddr, Mode};
 use crate::diag::Diagnostic;
 use crate::graph::{Graph, NodeId};
 use crate::provider::Preset;
+use crate::sort::Order;
 use crate::source::Sources;
 use crate::state::{Object, State};
 use crate::value::Value;
@@ -181,7 +182,7 @@ fn nearest_resources(graph: &Graph) -> Vec<Rc<[Str]>> {
             [only] if only.is_sorted() => only.clone(),
             _ => {
                 let mut all: Vec<Str> = lists.iter().flat_map(|list| list.iter().cloned()).collect();
-                all.sort_unstable();
+                all.order();
                 all.dedup();
                 all.into_iter().take(MOST).collect()
             }

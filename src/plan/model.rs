@@ -10,6 +10,7 @@ pub use crate::graph::{Declaration, Route};
 use crate::provider::Doubt;
 use crate::provider::schema::ResourceType;
 use crate::release::{Release, Rule};
+use crate::sort::Order;
 use crate::state::{ProviderAddr, State};
 use crate::value::{Origin, Path, Provenance, Type, Value};
 
@@ -235,7 +236,7 @@ impl Plan {
     /// Every instance, in the order in which Terraform lists them.
     pub fn sorted_ids(&self) -> Vec<InstanceId> {
         let mut ids: Vec<_> = (0..self.instances.len() as u32).map(InstanceId).collect();
-        ids.sort_by_key(|&id| (&self.instance(id).address, &self.instance(id).deposed));
+        ids.order_by_key(|&id| (&self.instance(id).address, &self.instance(id).deposed));
         ids
     }
 }

@@ -7,6 +7,7 @@ use super::walk::{Phase, Walk};
 use crate::addr::{InstanceAddr, Key, Mode, ModuleAddr};
 use crate::graph::{NodeId, Whereabouts};
 use crate::provider::Subject;
+use crate::sort::Order;
 use crate::state::Object;
 use crate::value::{Origin, Type, Value};
 
@@ -76,7 +77,7 @@ impl Walk<'_> {
         self.stored.is_empty =
             objects.is_empty() && !self.options.what_if.as_ref().is_some_and(|what_if| what_if.beside_a_deployment);
         self.stored.by_node.resize_with(graph.nodes.len(), Vec::new);
-        objects.sort_by(|a, b| (&a.address, &a.deposed).cmp(&(&b.address, &b.deposed)));
+        objects.order_by(|a, b| (&a.address, &a.deposed).cmp(&(&b.address, &b.deposed)));
         let no_provider = Value::null(Type::Dynamic);
         for object in objects {
             if object.address.resource.mode == Mode::Managed {

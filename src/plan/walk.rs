@@ -17,6 +17,7 @@ use crate::eval::{Context, Evaluator};
 use crate::graph::{Graph, NodeId, NodeKind, Selection};
 use crate::provider::World;
 use crate::release::Rule;
+use crate::sort::Order;
 use crate::source::Sources;
 use crate::state::{ProviderAddr, State};
 use crate::syntax::Expr;
@@ -179,8 +180,8 @@ impl Run<'_> {
         }
         let Walk { mut plan, evaluated, stored, .. } = walk;
         plan.prior_state.objects.extend(stored.into_rest());
-        plan.outputs.sort_by(|a, b| a.name.cmp(&b.name));
-        plan.variables.sort_by(|a, b| a.0.cmp(&b.0));
+        plan.outputs.order_by(|a, b| a.name.cmp(&b.name));
+        plan.variables.order_by(|a, b| a.0.cmp(&b.0));
         plan.provenance = context.provenance;
         (plan, evaluated)
     }

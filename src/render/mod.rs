@@ -8,6 +8,7 @@ pub use text::{Text, text};
 
 use crate::addr::{InstanceId, Mode};
 use crate::plan::{Action, Instance, Plan};
+use crate::sort::Order;
 
 /// The instances that both formats may list, in their order: every managed one, and the reads and opens that are planned.
 fn listed(plan: &Plan) -> Vec<(InstanceId, &Instance)> {
@@ -19,6 +20,6 @@ fn listed(plan: &Plan) -> Vec<(InstanceId, &Instance)> {
             Mode::Ephemeral => instance.action == Action::Open,
         })
         .collect();
-    listed.sort_by(|(_, a), (_, b)| (&a.address, &a.deposed).cmp(&(&b.address, &b.deposed)));
+    listed.order_by(|(_, a), (_, b)| (&a.address, &a.deposed).cmp(&(&b.address, &b.deposed)));
     listed
 }

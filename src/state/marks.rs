@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use crate::sort::Order;
 use crate::value::{Data, Marks, Path, PathStep, Value, json};
 
 /// Reads a list of paths, whose steps are names and indexes, bare or in Terraform's wrappers.
@@ -26,7 +27,7 @@ pub fn read_paths(paths: &Value) -> Vec<Vec<PathStep>> {
 pub fn apply(value: Value, paths: Option<&Value>, marks: Marks) -> Value {
     let Some(paths) = paths.filter(|paths| !paths.is_empty()) else { return value };
     let mut paths = read_paths(paths);
-    paths.sort();
+    paths.order();
     mark_below(&value, &paths, 0, marks)
 }
 

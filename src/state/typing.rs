@@ -3,6 +3,7 @@
 
 use crate::Str;
 use crate::provider::schema::{Block, Nesting};
+use crate::sort::Order;
 use crate::value::{Data, Entry, Marks, Type, Value, convert, json};
 
 pub fn block(stored: &Value, schema: &Block) -> Value {
@@ -113,7 +114,7 @@ pub fn unflatten(entries: &[Entry], prefix: &str, ty: &Type) -> Value {
         }
         Type::List(element) | Type::Set(element) => {
             let mut indexes: Vec<_> = names.filter_map(|name| name.split('.').next()).map(|i| (i.len(), i)).collect();
-            indexes.sort_unstable();
+            indexes.order();
             indexes.dedup();
             Value::tuple(indexes.iter().map(|(_, index)| below(index, element)).collect())
         }

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use super::{MARKER_VERSION, Object, ProviderAddr, State, marks, typing};
 use crate::addr::Key;
 use crate::release::{Release, Rule};
+use crate::sort::Order;
 use crate::value::{Marks, Path, Value, json};
 
 /// Terraform refuses to push a state over one of another lineage, so this keeps a simulation out of a real backend.
@@ -32,7 +33,7 @@ impl State {
 
         out.push_str("\n  },\n  \"resources\": [");
         let mut objects: Vec<_> = self.objects.iter().collect();
-        objects.sort_by(|a, b| (&a.address, &a.deposed).cmp(&(&b.address, &b.deposed)));
+        objects.order_by(|a, b| (&a.address, &a.deposed).cmp(&(&b.address, &b.deposed)));
         let same_block =
             |a: &&Object, b: &&Object| a.address.resource == b.address.resource && a.address.module == b.address.module;
         for (position, instances) in objects.chunk_by(same_block).enumerate() {

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::extent::Extent;
 use super::{Data, Entry, Lacking, Marks, Origin, Type, Value, stand_in};
 use crate::Str;
+use crate::sort::Order;
 
 #[derive(Debug)]
 pub struct Collection<T> {
@@ -92,7 +93,7 @@ pub(super) fn sequence(element_type: Type, items: Vec<Value>) -> Rc<Collection<V
 pub(super) fn mapping(element_type: Type, mut items: Vec<Entry>) -> Rc<Collection<Entry>> {
     if !items.is_sorted_by(|a, b| a.0 < b.0) {
         items.reverse();
-        items.sort_by(|a, b| a.0.cmp(&b.0));
+        items.order_by(|a, b| a.0.cmp(&b.0));
         items.dedup_by(|a, b| a.0 == b.0);
     }
     let summary = Summary::of(&element_type, items.iter().map(|(_, value)| value));

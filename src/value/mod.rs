@@ -66,8 +66,13 @@ pub type Entry = (Str, Value);
 
 /// Text in Unicode normal form C, as every string and key must be.
 pub fn normalized(text: &str) -> Str {
-    use unicode_normalization::UnicodeNormalization;
-    if text.is_ascii() { text.into() } else { text.nfc().collect::<String>().into() }
+    // Every JavaScript host has the tables already, and they would be 65 kB of the compressed module.
+    #[cfg(target_arch = "wasm32")]
+    let compose = |text: &str| String::from(js_sys::JsString::from(text).normalize("NFC"));
+    #[cfg(not(target_arch = "wasm32"))]
+    let compose = |text: &str| unicode_normalization::UnicodeNormalization::nfc(text).collect::<String>();
+    // Nothing below U+0300 combines, and UTF-8 spells all of that in bytes below 0xCC.
+    if text.bytes().all(|byte| byte < 0xcc) { text.into() } else { compose(text).into() }
 }
 
 impl From<Data> for Value {

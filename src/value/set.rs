@@ -1,5 +1,6 @@
 //! The order of a set's elements, which shows wherever a set is iterated or turned into a list.
 
+use crate::sort::Order;
 use std::cmp::Ordering;
 use std::fmt::Write;
 
@@ -18,7 +19,7 @@ impl Value {
         if items.len() > 1 && items.iter().any(|item| item.depth() > 0) {
             items = ordered_collections(items);
         } else {
-            items.sort_by(compare);
+            items.order_by(compare);
             items.dedup_by(|a, b| !a.is_unknown() && a == b);
         }
         Value::from(Data::Set(sequence(element_type, items))).marked(marks)
@@ -53,7 +54,7 @@ fn ordered_collections(items: Vec<Value>) -> Vec<Value> {
         (text, item)
     });
     let mut keyed: Vec<_> = keyed.collect();
-    keyed.sort_by(|a, b| a.0.cmp(&b.0));
+    keyed.order_by(|a, b| a.0.cmp(&b.0));
     let mut kept = Vec::with_capacity(keyed.len());
     for alike in keyed.chunk_by(|a, b| a.0 == b.0) {
         // The sort text rounds numbers, so items that share it may still differ.

@@ -1,6 +1,7 @@
 //! Questions about types alone: which convert to which, and what several have in common.
 
 use super::{AttributeType, Type};
+use crate::sort::Order;
 
 /// The one type that all of `types` convert to.
 pub fn unify(types: &[Type]) -> Option<Type> {
@@ -81,7 +82,7 @@ fn common_of(types: &[&Type]) -> Option<Type> {
         _ => {}
     }
     let mut candidates = types.to_vec();
-    candidates.sort_by_cached_key(|ty| preference(ty));
+    candidates.order_by_key(|ty| preference(ty));
     candidates.dedup();
     candidates.into_iter().find(|candidate| accepted(candidate)).cloned()
 }

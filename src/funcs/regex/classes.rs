@@ -6,6 +6,7 @@
 use unicode_normalization::char::is_combining_mark;
 
 use crate::funcs::strings::{lower, upper};
+use crate::sort::Order;
 
 pub(super) type Ranges = Vec<(u32, u32)>;
 
@@ -27,7 +28,7 @@ pub(super) fn holds(ranges: &Ranges, c: char) -> bool {
 }
 
 pub(super) fn complement(mut ranges: Ranges) -> Ranges {
-    ranges.sort();
+    ranges.order();
     let (mut gaps, mut next) = (Vec::new(), 0);
     for (low, high) in ranges.into_iter().chain([(u32::from(char::MAX) + 1, 0)]) {
         if low > next {

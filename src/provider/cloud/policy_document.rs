@@ -6,6 +6,7 @@ use crate::diag::Diagnostic;
 use crate::funcs::encoding::crc32;
 use crate::provider::behaviour::Results;
 use crate::provider::{Fields, marks};
+use crate::sort::Order;
 use crate::value::{Marks, Type, Value, convert, json};
 
 /// JSON whose keys keep the order in which they were put.
@@ -198,7 +199,7 @@ fn parsed_statement(statement: &Value) -> Json {
 }
 
 fn descending(mut texts: Vec<String>) -> Vec<String> {
-    texts.sort_unstable_by(|a, b| b.cmp(a));
+    texts.order_by(|a, b| b.cmp(a));
     texts
 }
 

@@ -11,6 +11,7 @@ use std::rc::Rc;
 
 use super::schema::{Block, ResourceType};
 use crate::addr::Mode;
+use crate::sort::Order;
 
 macro_rules! embed {
     ($($name:literal)*) => { &[$(($name, include_str!(concat!("../../../providers/", $name, ".pack")))),*] };
@@ -51,7 +52,7 @@ impl Pack {
     /// The name of every pack, embedded or not, sorted.
     pub fn all_names() -> Vec<&'static str> {
         let mut names: Vec<_> = EMBEDDED.iter().map(|(name, _)| *name).chain(Self::ON_DEMAND.iter().copied()).collect();
-        names.sort_unstable();
+        names.order();
         names
     }
 
@@ -80,7 +81,7 @@ impl Pack {
             lines.push(Line { key, end, resource_type: OnceCell::new(), shared_block: OnceCell::new() });
             start += line.len();
         }
-        lines.sort_unstable_by_key(|line| &text[line.key.clone()]);
+        lines.order_by_key(|line| &text[line.key.clone()]);
         Ok(Pack { name: name.into(), version: version.into(), text, lines })
     }
 

@@ -6,6 +6,7 @@ use crate::provider::Doubt;
 use crate::provider::fields::{Fields, is_zero};
 use crate::provider::member::{Member, objects};
 use crate::provider::schema::{Blame, Block, Condition, Nesting, Replacement};
+use crate::sort::Order;
 use crate::value::{Path, PathStep, Type, Value};
 
 #[derive(Default)]
@@ -20,7 +21,7 @@ pub(super) fn judge(planner: &Planner, prior: &Value, config: &Value) -> Verdict
         Judge { planner, config, path: Vec::new(), set: None, is_guess: false, verdict: Verdict::default() };
     judge.object(&planner.schema.block, Some(prior), Some(config));
     let mut verdict = judge.verdict;
-    verdict.replace_paths.sort();
+    verdict.replace_paths.order();
     verdict.replace_paths.dedup();
     verdict.doubts.dedup_by(|a, b| a.path == b.path);
     if !verdict.replace_paths.is_empty() {

@@ -10,6 +10,7 @@ use crate::limits;
 use crate::provider::behaviour::{Behaviour, Request, Results, all_made_up, not_importable};
 use crate::provider::stand_in::Inventor;
 use crate::provider::{Fields, PlannedChange, Planner, Subject, World, marks};
+use crate::sort::Order;
 use crate::value::{Marks, Type, Value};
 
 const ADJECTIVES: &str = "able brave bright calm clever eager fair firm fond glad grand happy keen kind lively loyal \
@@ -187,7 +188,7 @@ fn characters(inventor: &Inventor, object: &Value, length: usize) -> String {
 fn shuffled(inventor: &Inventor, object: &Value) -> Result<Value, Diagnostic> {
     let mut items: Vec<_> =
         object.each("input").iter().enumerate().map(|(at, item)| (inventor.number(&at.to_string()), item)).collect();
-    items.sort_unstable_by_key(|(order, _)| *order);
+    items.order_by_key(|(order, _)| *order);
     let count = object.whole("result_count").map_or(items.len(), |count| usize::try_from(count).unwrap_or(0));
     limits::RANDOM_LENGTH.check(count)?;
     let result =

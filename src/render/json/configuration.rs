@@ -5,6 +5,7 @@ use super::provider_keys::ProviderKeys;
 use super::writer::Writer;
 use crate::config::{ModuleCall, Repetition};
 use crate::plan::{Declaration, Plan};
+use crate::sort::Order;
 
 pub fn write(plan: &Plan, out: &mut Writer) {
     if plan.graph.config.nodes.is_empty() {
@@ -39,7 +40,7 @@ impl Tree<'_> {
             .map(|each| &*each.declaration)
             .take_while(|each| each.module == index);
         let mut own: Vec<_> = own.collect();
-        own.sort_by(|a, b| {
+        own.order_by(|a, b| {
             let (a, b) = (&a.block.name, &b.block.name);
             b.mode.cmp(&a.mode).then_with(|| a.cmp(b))
         });

@@ -15,6 +15,7 @@ use crate::eval::Context;
 use crate::funcs::time::Timestamp;
 use crate::plan::{Action, Instance, OutputChange, Plan};
 use crate::release::Rule;
+use crate::sort::Order;
 use crate::state::{self, State};
 use crate::value::{Marks, Value, json};
 
@@ -76,7 +77,7 @@ fn prior_state(plan: &Plan, state: &State, providers: &Providers, out: &mut Writ
             state.outputs.iter().for_each(|(name, value)| values::output(name, value, out));
         });
         let mut objects: Vec<_> = state.objects.iter().collect();
-        objects.sort_by(|a, b| (&a.address, &a.deposed).cmp(&(&b.address, &b.deposed)));
+        objects.order_by(|a, b| (&a.address, &a.deposed).cmp(&(&b.address, &b.deposed)));
         values::root_module(&objects.into_iter().map(Row::stored).collect::<Vec<_>>(), providers, out);
     });
 }

@@ -1,5 +1,6 @@
 //! Which element of an old sequence is shown beside which of a new one.
 
+use crate::sort::Order;
 use rustc_hash::FxHashMap;
 
 /// The positions of an element before and after. At least one is present.
@@ -38,7 +39,7 @@ pub fn as_sets(before: &[&str], after: &[&str]) -> Vec<Match> {
     let mut free = places(&after, distinct);
     let mut matches: Vec<_> = before.iter().enumerate().map(|(at, &item)| [Some(at), free[item].pop()]).collect();
     let mut added: Vec<_> = free.into_iter().flatten().collect();
-    added.sort_unstable();
+    added.order();
     matches.extend(added.into_iter().map(|at| [None, Some(at)]));
     matches
 }

@@ -7,6 +7,7 @@ use super::page::{Page, Style};
 use super::pair::{Change, Kind, Pair, UNTYPED, kind};
 use super::strings::quote;
 use crate::provider::schema::{Block, Nesting};
+use crate::sort::Order;
 use crate::value::{PathStep, Type, Value, json};
 
 /// One `name = value` line of a block, an object or a map.
@@ -43,7 +44,7 @@ impl<'a> Pair<'a> {
     pub fn keys(&self) -> Vec<&'a str> {
         let entries = [self.before, self.after].into_iter().flatten().filter_map(Value::entries).flatten();
         let mut keys: Vec<&str> = entries.map(|(key, _)| &**key).collect();
-        keys.sort();
+        keys.order();
         keys.dedup();
         keys
     }
