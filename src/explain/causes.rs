@@ -9,6 +9,7 @@ use crate::Str;
 use crate::addr::InstanceId;
 use crate::diag::Span;
 use crate::plan::{Action, ActionReason, Hold, Instance, Plan};
+use crate::sort::Order;
 use crate::source::Sources;
 use crate::value::Value;
 
@@ -166,7 +167,7 @@ impl<'a> Explainer<'a> {
             _ => return Account::default(),
         };
         let forces = |cause: &Cause| matches!(cause, Cause::Argument(difference, _) if difference.forces_replacement);
-        causes.sort_by_key(|cause| (!forces(cause), self.weight(cause)));
+        causes.order_by_key(|cause| (!forces(cause), self.weight(cause)));
         // What the provider sets mostly follows from the arguments, as `tags_all` does from `tags`.
         if causes.first().is_some_and(|first| !is_unset(first)) {
             causes.retain(|cause| !is_unset(cause));
@@ -215,7 +216,7 @@ impl<'a> Explainer<'a> {
             causes.extend(self.changed_arguments(instance, timing.deferred));
         }
         if !timing.deferred {
-            causes.sort_by_key(|cause| cause.upstream().is_none());
+            causes.order_by_key(|cause| cause.upstream().is_none());
             return Account {
                 has_new_result: !causes.is_empty(),
                 decisive: causes.len(),
@@ -226,7 +227,7 @@ impl<'a> Explainer<'a> {
         }
         let only_because_deferred = causes.iter().all(|cause| self.is_only_deferred(cause));
         causes.extend(timing.holds.iter().cloned().map(Cause::Hold));
-        causes.sort_by_key(|cause| match cause {
+        causes.order_by_key(|cause| match cause {
             Cause::Argument(..) if is_unknown(cause) => (0, self.weight(cause)),
             Cause::Argument(..) => (2, 0),
             _ => (1, self.weight(cause)),

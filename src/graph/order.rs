@@ -5,6 +5,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::{Graph, NodeId, NodeKind};
 use crate::diag::{Diagnostic, has_errors};
+use crate::sort::Order;
 
 fn edges(dependencies: &mut dyn ExactSizeIterator<Item = &Vec<usize>>) -> DiGraph<(), ()> {
     let mut edges = DiGraph::with_capacity(dependencies.len(), 2 * dependencies.len());
@@ -71,7 +72,7 @@ impl Graph {
     }
 
     fn cycle(&self, mut members: Vec<NodeId>) -> Diagnostic {
-        members.sort_unstable();
+        members.order();
         let mut problem = Diagnostic::error(
             cycle_summary(members.iter().map(|&node| self.describe(node)).collect()),
             "Each of these waits for another of them, so none can be worked out first.",

@@ -36,6 +36,7 @@ use crate::addr::{InstanceAddr, Mode, Pattern};
 use crate::diag::{Diagnostic, Span, has_errors};
 use crate::graph::{Graph, NodeId};
 use crate::release::Rule;
+use crate::sort::Order;
 use crate::source::Sources;
 use crate::state::State;
 use crate::syntax::Expr;
@@ -124,7 +125,7 @@ impl Run<'_> {
             let value = given.or(variable.default.as_ref()).map(|value| value.clone().marked(marks));
             plan.variables.extend(value.map(|value| (variable.name.clone(), value)));
         }
-        plan.variables.sort_by(|a, b| a.0.cmp(&b.0));
+        plan.variables.order_by(|a, b| a.0.cmp(&b.0));
     }
 
     /// The errors that stop Terraform before it starts to plan.

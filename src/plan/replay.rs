@@ -16,6 +16,7 @@ use crate::config::Repetition;
 use crate::diag::{FileId, Span};
 use crate::graph::{Graph, NodeId, NodeKind, Whereabouts};
 use crate::release::Rule;
+use crate::sort::Order;
 use crate::source::Sources;
 use crate::value::{Marks, Type, Value};
 
@@ -34,7 +35,7 @@ fn goes_away(instance: &Instance) -> bool {
 
 impl Record {
     pub fn new(mut instances: Vec<Instance>, errored: bool) -> Record {
-        instances.sort_by(|a, b| a.address.cmp(&b.address));
+        instances.order_by(|a, b| a.address.cmp(&b.address));
         let mut keys: FxHashMap<String, Vec<(Key, usize)>> = FxHashMap::default();
         let mut modules = rustc_hash::FxHashSet::default();
         for (position, instance) in instances.iter().enumerate().filter(|(_, instance)| !goes_away(instance)) {
@@ -231,7 +232,7 @@ impl Walk<'_> {
         }
         if is_call {
             instances.extend(evaluated);
-            instances.sort_by(|a, b| a.0.cmp(&b.0));
+            instances.order_by(|a, b| a.0.cmp(&b.0));
             instances.dedup_by(|a, b| a.0 == b.0);
             if instances.is_empty() && expr.is_none() {
                 instances.push((Key::None, Each::None));

@@ -9,6 +9,7 @@ use super::document::Document;
 use crate::Str;
 use crate::diag::Diagnostic;
 use crate::plan::Instance;
+use crate::sort::Order;
 use crate::value::{Marks, Value};
 
 /// Shorter text, such as "1" or "no", is everywhere by chance.
@@ -107,7 +108,7 @@ struct Secrets {
 impl Secrets {
     fn new(all: FxHashSet<Str>) -> Secrets {
         let mut long: Vec<Str> = all.iter().filter(|text| text.len() >= SHORTEST_INSIDE).cloned().collect();
-        long.sort();
+        long.order();
         long.dedup_by(|later, earlier| later.starts_with(&**earlier));
         let openings = long.iter().filter_map(|text| text.as_bytes().first_chunk().copied()).collect();
         Secrets { all, long, openings }

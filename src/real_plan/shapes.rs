@@ -10,6 +10,7 @@ use crate::addr::Mode;
 use crate::plan::Instance;
 use crate::provider::schema::{Attribute, Block, Facts, NestedBlock, Nesting, Replacement, ResourceType};
 use crate::provider::{Catalog, Lookup};
+use crate::sort::Order;
 use crate::value::{Path, PathStep, Type, Value};
 
 pub(super) fn describe(instances: &mut [Instance]) {
@@ -70,7 +71,7 @@ fn block(objects: &[&Value]) -> Rc<Block> {
         members.entry(name).or_default().extend(Some(value).filter(is_telling));
     }
     let mut names: Vec<Str> = members.keys().map(|&name| name.clone()).collect();
-    names.sort();
+    names.order();
     let (mut attributes, mut blocks) = (Vec::new(), Vec::new());
     for name in names {
         let (samples, replacement) = (&members[&name], Replacement::Undecided);

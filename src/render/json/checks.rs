@@ -6,6 +6,7 @@ use super::writer::Writer;
 use crate::addr::Key;
 use crate::config::Module;
 use crate::plan::{ConditionResult, ConditionSubject, Plan};
+use crate::sort::Order;
 use crate::state::write_key;
 
 /// Ordered so that the greatest of several is their combined status.
@@ -62,7 +63,7 @@ pub fn write(plan: &Plan, out: &mut Writer) {
     let is_partial = plan.destroy || plan.failed() || !plan.targets.is_empty();
     for (address, (subject, results)) in &mut blocks {
         let instance = |result: &ConditionResult| (result.module.clone(), describe(&result.subject).3.clone());
-        results.sort_by_key(|result| instance(result));
+        results.order_by_key(|result| instance(result));
         let (kind, name, local, _) = describe(subject);
         out.object(&mut |out| {
             out.key("address").object(&mut |out| {
