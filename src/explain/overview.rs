@@ -11,6 +11,7 @@ use super::{Explanation, Link};
 use crate::Str;
 use crate::addr::{InstanceId, Mode};
 use crate::plan::{Action, Route};
+use crate::sort::Order;
 use crate::source::Location;
 
 #[derive(Serialize)]
@@ -109,7 +110,7 @@ impl Explainer<'_> {
             }
         }
         let mut groups: Vec<_> = groups.into_iter().collect();
-        groups.sort_by_key(|(root, group)| (std::cmp::Reverse(group.counts), self.address(*root)));
+        groups.order_by_key(|(root, group)| (std::cmp::Reverse(group.counts), self.address(*root)));
         groups.into_iter().map(|(root, group)| self.root_cause(root, group)).collect()
     }
 
