@@ -56,7 +56,14 @@ function compile(folder: string, dev: boolean): void {
   if (dev) return;
   say("Optimising the engine");
   const module = join(folder, MODULE_FILE);
-  run("wasm-opt", ["-O2", "--strip-debug", "--strip-producers", module, "-o", module], { PATH });
+  // Inlining makes the module compress worse, and putting copies of one generic function side by side, better.
+  const passes = [
+    "-O2",
+    "--skip-pass=inlining-optimizing",
+    "--skip-pass=dae-optimizing",
+    "--reorder-functions-by-name",
+  ];
+  run("wasm-opt", [...passes, "--strip-debug", "--strip-producers", module, "-o", module], { PATH });
 }
 
 function sourceDigest(): string {
