@@ -23,6 +23,8 @@ const FEWEST_CALLS: usize = 36;
 const MOST_CRASHES: usize = 3;
 /// Deeper than this, the legacy SDK may end an error's path with a random sibling, and runs would differ.
 const TRUSTED_DEPTH: usize = 3;
+/// Past this many, the names of the blocks on the way may be wrong too.
+const TRUSTED_PARENTS: usize = 5;
 
 struct Sweep<'a, 'p> {
     plugin: &'a mut Plugin<'p>,
@@ -138,6 +140,7 @@ impl Sweep<'_, '_> {
         if self.record.legacy {
             for problem in problems.iter_mut().filter(|problem| problem.path.len() > TRUSTED_DEPTH) {
                 problem.path.pop();
+                problem.path.truncate(TRUSTED_PARENTS);
             }
             problems.sort();
         }
