@@ -56,7 +56,10 @@ async function timeExample(browser: Browser, url: string, id: string): Promise<n
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
   await page.goto(`${url}#example=${id}`);
   await page.locator(".editor[data-assisted]").waitFor();
-  await page.getByRole("button", { name: /^main\.tf/ }).click();
+  await page
+    .getByRole("list", { name: "Files" })
+    .getByRole("button", { name: /^main\.tf/ })
+    .click();
   await page.locator(".cm-content").press("ControlOrMeta+End");
   await page.keyboard.insertText(TYPED_INTO.join(""));
   for (const _ of TYPED_INTO[1]) await page.keyboard.press("ArrowLeft");

@@ -3,15 +3,18 @@ import { Causes } from "../../pkg-js/src/views/causes.tsx";
 import { errorsOf, verdictOf } from "../../pkg-js/src/views/model/report.ts";
 import { Picture } from "../../pkg-js/src/views/picture/picture.tsx";
 import { EngineStatus } from "../../pkg-js/src/views/problems.tsx";
+import { useLasting } from "../../pkg-js/src/views/use-lasting.ts";
 import { Panels, showTab } from "./panels/panels.tsx";
 import { Splitter } from "./splitter.tsx";
 import type { Workspace } from "./work/workspace.ts";
 
 /** In a window lower than this, the picture needs more of it. */
 const SHORT_WINDOW = 800;
+const NOTICEABLE_MS = 250;
 
 export function Results({ workspace }: { workspace: Workspace }) {
   const { session } = workspace;
+  const working = useLasting(session.busy.value, NOTICEABLE_MS);
   const run = session.shown.value;
   return (
     <section class="results" aria-label="Results" aria-busy={session.busy.value} data-stale={session.stale.value}>
@@ -25,6 +28,7 @@ export function Results({ workspace }: { workspace: Workspace }) {
               rests on stand-ins
             </button>
           ) : null}
+          {working && <div class="progress" />}
           <EngineStatus session={session} />
         </div>
         {run ? (

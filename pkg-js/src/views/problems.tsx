@@ -1,9 +1,9 @@
 /** What went wrong: diagnostics, a failed plan, and an engine that gave no answer. */
-import { useEffect, useState } from "preact/hooks";
 import type { Diagnostic } from "../types.ts";
 import { errorsOf } from "./model/report.ts";
 import type { Session } from "./model/session.ts";
 import { Prose, SourceLink } from "./parts.tsx";
+import { useLasting } from "./use-lasting.ts";
 
 const MOST_LISTED = 50;
 const PATIENCE_MS = 1500;
@@ -69,16 +69,9 @@ export function Problems({ session }: { session: Session }) {
 
 /** Says when the plan on view is not that of the text, and offers a way out of a long or failed run. */
 export function EngineStatus({ session }: { session: Session }) {
-  const busy = session.busy.value;
-  const [slow, setSlow] = useState(false);
-  useEffect(() => {
-    setSlow(false);
-    const timer = busy ? setTimeout(() => setSlow(true), PATIENCE_MS) : undefined;
-    return () => clearTimeout(timer);
-  }, [busy]);
-
+  const slow = useLasting(session.busy.value, PATIENCE_MS);
   const failure = session.failure.value;
-  const waiting = busy && slow && (session.shown.value || failure);
+  const waiting = slow && (session.shown.value || failure);
   return (
     <div class="engine-status" role="status">
       {waiting ? (

@@ -93,7 +93,7 @@ data "external" "b" { program = [terraform_data.a.id] }`;
     assert.doesNotMatch(markdown, /hunter2/);
     assert.match(markdown, /````hcl\nvariable "token"[\s\S]*\*\*The plan\*\*[\s\S]*`data\.external\.b` \(/);
 
-    await button(page, /^main\.tf/).click();
+    await button(page.locator(".file-tabs"), /^main\.tf/).click();
     await replaceSource(page, `${main}\n{`);
     await button(page, "Share").click();
     await shows(page.getByRole("alert"), /Step 2 has an error, so its sensitive values cannot be found/);
