@@ -110,7 +110,7 @@ impl Explainer<'_> {
                 "Nothing that `{path}` of {address} refers to is unknown, so it may call a function such as timestamp(). {ADVICE}"
             )),
             "" if difference.is_unknown() => Some(format!("Nothing shows why `{path}` of {address} is unknown.")),
-            what if difference.is_unknown() => {
+            what if difference.is_unknown() || what.starts_with("data.") => {
                 Some(format!("`{path}` of {address} is made from {what}, whose value the plan does not hold."))
             }
             _ if is_outline && difference.role == Role::Unset && difference.after.depth() > 1 => {

@@ -150,9 +150,9 @@ impl Explainer<'_> {
             }
             Route::Reference if other.key == Key::None => format!("it refers directly to {other}, which {what}"),
             Route::Reference => format!("it refers directly to {}, and {other} {what}", other.resource),
-            _ if is_named && named == other.to_string() => format!("{owner} `depends_on = [{named}]`, and that {what}"),
+            _ if is_named && other.key == Key::None => format!("{owner} `depends_on = [{named}]`, and that {what}"),
             _ if is_named => format!("{owner} `depends_on = [{named}]`, and {other} {what}"),
-            _ if is_inside => format!("{owner} `depends_on = [{named}]`, and in that module {other} {what}"),
+            _ if is_inside => format!("{owner} `depends_on = [{named}]`, and {other}, which is in that module, {what}"),
             _ => format!("{owner} `depends_on = [{named}]`, which in turn depends on {other}, and that {what}"),
         }
     }

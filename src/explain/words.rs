@@ -106,7 +106,11 @@ impl Explainer<'_> {
             _ if instance.action == Action::Forget => "a `removed` block says not to destroy it",
             _ if instance.action == Action::Delete => "the configuration no longer declares it",
             _ if !instance.replace_paths.is_empty() => {
-                return format!(" because its provider cannot change `{}` in place", instance.replace_paths[0]);
+                // A longer path may hold a key of something sensitive.
+                let name = instance.replace_paths.iter().find_map(|path| path.0.first()?.name());
+                return name
+                    .map(|name| format!(" because its provider cannot change `{name}` in place"))
+                    .unwrap_or_default();
             }
             _ if instance.action == Action::Update && instance.after == instance.before => {
                 "which of its values are sensitive has changed"

@@ -1,12 +1,14 @@
 //! An instance's arguments as a real plan has them, with the origins that evaluating them gave.
 
+use std::collections::VecDeque;
+
 use super::Instance;
 use crate::addr::Mode;
 use crate::provider::concealed_like;
 use crate::value::{Marks, Provenance, Type, Value, convert};
 
-/// Up to this many elements are paired in any order, as those of a set must be.
-const MOST_PAIRED: usize = 256;
+/// How far from its place an element is looked for, since a set's are in another order.
+const MOST_TRIED: usize = 256;
 
 /// `planned` where `config` sets it, and null where the provider does. `config` was evaluated without a schema.
 pub(super) fn reconciled(config: &Value, planned: &Value, provenance: &Provenance) -> Value {
@@ -58,11 +60,13 @@ fn paired<'a>(configured: &'a [Value], planned: &[Value]) -> Option<Vec<&'a Valu
     if configured.len() != planned.len() {
         return None;
     }
-    if configured.len() == 1 || configured.iter().zip(planned).all(|(config, planned)| agree(config, planned)) {
-        return Some(configured.iter().collect());
+    if let [only] = configured {
+        return Some(vec![only]);
     }
-    let mut left: Vec<_> = configured.iter().filter(|_| configured.len() <= MOST_PAIRED).collect();
-    planned.iter().map(|planned| Some(left.remove(left.iter().position(|config| agree(config, planned))?))).collect()
+    let mut left: VecDeque<_> = configured.iter().collect();
+    let mut take =
+        |planned: &Value| left.remove(left.iter().take(MOST_TRIED).position(|config| agree(config, planned))?);
+    planned.iter().map(&mut take).collect()
 }
 
 /// Whether the provider may have made `planned` of `config`.

@@ -106,13 +106,17 @@ impl Walk<'_> {
     fn replay_resource(&mut self, record: &Record, at: usize, module: usize, is_placed: &mut [bool]) {
         let resource = &self.graph.resources[at];
         let block = &resource.declaration.block;
-        if block.name.mode == Mode::Ephemeral {
+        let address = format!("{}{}", self.modules[module].address.prefix(), block.name);
+        // No plan holds an ephemeral resource, and 0.13 leaves out some reads that it made.
+        let is_ephemeral = block.name.mode == Mode::Ephemeral;
+        if is_ephemeral || (matches!(block.repetition, Repetition::Single) && record.keys(&address).is_empty()) {
             let origin = self.assumed(block.name.to_string().into(), block.header);
-            let result = Value::stand_in(&Type::Dynamic).marked(Marks::EPHEMERAL).with_origin(origin);
+            let result = Value::stand_in(&Type::Dynamic)
+                .marked(if is_ephemeral { Marks::EPHEMERAL } else { Marks::NONE })
+                .with_origin(origin);
             *self.slot_mut(module, resource.node) = Slot::Value(result);
             return;
         }
-        let address = format!("{}{}", self.modules[module].address.prefix(), block.name);
         let expansion = self.recorded_expansion(record, module, &block.repetition, &address, false);
         let mut slot = ResourceSlot { group: expansion.group(), ..ResourceSlot::default() };
         let (provider_config, dependencies) = (Value::null(Type::Dynamic), Rc::default());

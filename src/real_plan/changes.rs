@@ -12,6 +12,7 @@ use crate::Str;
 use crate::addr::{InstanceAddr, Key, Mode, ModuleAddr, ProviderSource, ResourceName};
 use crate::diag::Diagnostic;
 use crate::graph::key_of;
+use crate::limits::INSTANCES;
 use crate::plan::{Action, ActionReason, Instance, OutputChange, Timing};
 use crate::release::Rule;
 use crate::state::{ProviderAddr, read_paths};
@@ -92,6 +93,9 @@ impl Reader {
         };
         let resource = resource_name(entry)?;
         let key = entry.get("index").and_then(key_of).unwrap_or(Key::None);
+        if matches!(key, Key::Index(index) if INSTANCES.check(index as usize).is_err()) {
+            return None;
+        }
         let name = entry.text("provider_name").unwrap_or(&resource.type_name);
         let provider = self.providers.entry(name.clone()).or_insert_with(|| {
             // 0.12 gives the local name and the alias.

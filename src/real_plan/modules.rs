@@ -55,19 +55,20 @@ fn tree(document: &Document, written: &Config, outliner: &mut Outliner, warnings
     let mut nodes = Vec::<ModuleNode>::new();
     let has_files = !written.nodes.is_empty();
     let planned = &document.configuration;
+    // A plan without its configuration has nothing to check the files against.
+    let is_stripped = planned.is_null();
     let root =
         Place { planned, written: has_files.then_some(0), parent: None, prefix: String::new(), is_news: has_files };
     let mut places = VecDeque::from([root]);
     while let Some(place) = places.pop_front() {
         let on_disk = place.written.map(|at| &written.nodes[at]);
         let name = place.prefix.strip_suffix('.').unwrap_or("the root module");
-        // A plan that was stripped of its configuration has nothing to check the files against.
         let problem = match on_disk {
             None => Some(Diagnostic::warning(
                 "Module not installed",
                 format!("The files do not hold {name}. {CONSEQUENCE} Run \"terraform get\" to install it."),
             )),
-            Some(_) if planned.is_null() => None,
+            Some(_) if is_stripped => None,
             Some(node) => mismatch(&node.module, place.planned).map(|(what, span)| {
                 let detail = format!("In {name}, {what}. {CONSEQUENCE}");
                 let mut problem = Diagnostic::warning("The files do not match the plan", detail);
@@ -91,7 +92,7 @@ fn tree(document: &Document, written: &Config, outliner: &mut Outliner, warnings
         for (position, call) in module.calls.iter().enumerate() {
             let described = place.planned.get("module_calls").and_then(|calls| calls.get(&call.name)?.get("module"));
             let written = written_calls.get(&call.name).and_then(|&&child| child);
-            if let Some(planned) = described.or(written.map(|_| planned)) {
+            if let Some(planned) = described.or((is_stripped && written.is_some()).then_some(planned)) {
                 let prefix = format!("{}module.{}.", place.prefix, call.name);
                 places.push_back(Place { planned, written, parent: Some((nodes.len(), position)), prefix, is_news });
             }

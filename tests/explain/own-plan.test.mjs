@@ -107,6 +107,14 @@ test("a read that overtakes a change leads to that change, even if its argument 
   assert.equal(graph.edges.length, 1);
 });
 
+test("a route has the local that a list came through, and not the one that picked it", async () => {
+  const text =
+    `${resource("a")}locals {\n  wanted = true\n  ids = [terraform_data.a.id]\n}\n` +
+    read("b", "template = (local.wanted ? local.ids : [])[0]");
+  const { explanations } = await product.plan({ files: { "main.tf": text } });
+  assert.deepEqual(addresses(explanations[0].chain), ["data.template_file.b", "local.ids", "terraform_data.a"]);
+});
+
 test("a deletion leads to what shrank the count", async () => {
   const text = resource("size", "input = «2|1»") + resource("node", "count = terraform_data.size.input");
   const { rootCauses } = await product.plan(await edited(text));

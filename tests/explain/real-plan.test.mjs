@@ -101,6 +101,12 @@ test("an edited constant or depends_on in the root module is a mismatch too", as
   }
 });
 
+test("a plan whose configuration was removed is followed through the files alone", async () => {
+  const result = await explain({ ...current, configuration: undefined }, modules.files);
+  assert.deepEqual(route(result, "null_resource.monitor"), TO_MONITOR);
+  assert.ok(of(await explain({ ...current, configuration: undefined }), "null_resource.monitor").incomplete);
+});
+
 test("a provider with no pack, or with one that is not loaded, explains alike", async () => {
   for (const provider of ["acme", "aws"]) {
     const rename = (text) => text.replaceAll("null_resource", `${provider}_thing`).replaceAll("/null", `/${provider}`);
@@ -183,6 +189,7 @@ for (const [what, plan, cause] of [
   ["a wrapper's echo", `[command]terraform show -json tfplan\n${text}`, /Other output/],
   ["other JSON", "[1]", /not a JSON plan/],
   ["a damaged entry", '{"resource_changes":[{"address":"a.b"}]}', /Entry 1/],
+  ["an absurd index", text.replace('"index":"a"', '"index":4000000000'), /Entry \d/],
   ["a later format", JSON.stringify({ ...current, format_version: "2.0" }), /newer format/],
 ]) {
   test(`${what} gets one error that names the cause`, async () => {
