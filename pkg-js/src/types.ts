@@ -152,7 +152,7 @@ export interface Explanation {
   chain: Link[];
   /** The change exists only because a read was deferred: the value may well turn out the same. */
   onlyBecauseDeferred: boolean;
-  /** Why the chain had to stop before a root cause. */
+  /** Where the chain had to guess, or to stop before a root cause, and why. */
   incomplete?: string;
 }
 

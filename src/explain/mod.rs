@@ -41,7 +41,7 @@ pub struct Explanation {
     /// The last link is the instance whose own change started it.
     pub chain: Vec<Link>,
     pub only_because_deferred: bool,
-    /// Why the chain had to stop before a root cause.
+    /// Where the chain had to guess, or to stop before a root cause, and why.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub incomplete: Option<String>,
 }

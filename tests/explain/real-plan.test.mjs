@@ -189,7 +189,7 @@ for (const [what, plan, cause] of [
   ["a wrapper's echo", `[command]terraform show -json tfplan\n${text}`, /Other output/],
   ["other JSON", "[1]", /not a JSON plan/],
   ["a damaged entry", '{"resource_changes":[{"address":"a.b"}]}', /Entry 1/],
-  ["an absurd index", text.replace('"index":"a"', '"index":4000000000'), /Entry \d/],
+  ["an absurd index", text.replaceAll('"index":"a"', '"index":4000000000'), /Entry \d/],
   ["a later format", JSON.stringify({ ...current, format_version: "2.0" }), /newer format/],
 ]) {
   test(`${what} gets one error that names the cause`, async () => {

@@ -46,7 +46,7 @@ export function explanationsText(explanations: Explanation[], source: Source): s
         onlyBecauseDeferred
           ? prose("Only a deferred read causes this: the value may well turn out the same.", 2, yellow)
           : "",
-        incomplete ? prose(`The chain stops here. ${incomplete}`, 2, dim) : "",
+        incomplete ? prose(`Not certain: ${incomplete}`, 2, dim) : "",
       ]);
     }),
   );
