@@ -148,6 +148,14 @@ impl PartialOrd for ModuleAddr {
     }
 }
 
+impl InstanceAddr {
+    /// About how many bytes it takes in a plan, which repeats it several times.
+    pub fn printed_bytes(&self) -> usize {
+        let key = if let Key::Name(name) = &self.key { name.len() } else { 0 };
+        4 * (self.module.as_str().len() + self.resource.type_name.len() + self.resource.name.len() + key)
+    }
+}
+
 impl Mode {
     /// As `mode` is spelled in a state or a JSON plan.
     pub fn as_str(self) -> &'static str {

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use crate::addr::InstanceAddr;
-use crate::plan::{Action, Instance, Plan};
+use crate::diag::Diagnostic;
+use crate::limits::{Budget, any_exceeded};
+use crate::plan::{Action, Instance, Plan, count_listed};
 use crate::project::Project;
 use crate::release::{Release, Rule};
 use crate::source::Sources;
@@ -25,13 +27,30 @@ pub struct Difference {
     pub rules: Vec<Rule>,
 }
 
+/// With the files that its spans are in.
+type InSources<T> = (T, Rc<Sources>);
+
 type Outcomes = BTreeMap<Option<InstanceAddr>, &'static str>;
 
 const FAILS: &str = "the plan fails";
 
 impl Comparison<'_> {
-    /// The plan of the first revision that fails, or else of the project. Spans are in the sources given with it.
-    pub fn plan_on(&self, release: Release) -> (Plan, Rc<Sources>) {
+    /// The plan on each release, or the refusal of a limit. That ends the comparison, so that it costs one plan.
+    pub fn plans_on(&self, releases: &[Release]) -> Result<Vec<InSources<Plan>>, InSources<Vec<Diagnostic>>> {
+        let budget = Budget::default();
+        let plan_on = |&release: &Release| {
+            let (plan, sources) = self.plan_on(release);
+            match count_listed(&budget, &plan.instances, &plan.outputs) {
+                _ if any_exceeded(&plan.diagnostics) => Err((plan.diagnostics, sources)),
+                Err(refusal) => Err((vec![refusal], sources)),
+                Ok(()) => Ok((plan, sources)),
+            }
+        };
+        releases.iter().map(plan_on).collect()
+    }
+
+    /// The plan of the first revision that fails, or else of the project.
+    fn plan_on(&self, release: Release) -> InSources<Plan> {
         let mut state = self.state.clone();
         for sources in &self.deployed {
             let mut earlier = self.project.reopened(sources.clone(), release);

@@ -21,6 +21,8 @@ pub struct SourceFile {
     parsed: OnceCell<Result<Rc<Body>, Vec<Diagnostic>>>,
     template: OnceCell<Result<Expr, Diagnostic>>,
     line_starts: OnceCell<Vec<u32>>,
+    /// The UTF-16 units before each multiple of [`STRIDE`] bytes.
+    stride_ends: OnceCell<Vec<u32>>,
 }
 
 /// A 1-based line and a 1-based column counted in UTF-16 units.
@@ -67,9 +69,33 @@ impl SourceFile {
             std::iter::once(first).chain(self.text.match_indices('\n').map(|(at, _)| at as u32 + 1)).collect()
         });
         let line = starts.partition_point(|&start| start <= offset).max(1);
-        let before = self.text.get(starts[line - 1] as usize..offset as usize).unwrap_or_default();
-        Position { line: line as u32, column: before.encode_utf16().count() as u32 + 1 }
+        let (start, end) = (starts[line - 1] as usize, offset as usize);
+        let before = match self.text.as_bytes().get(start..end).unwrap_or_default() {
+            bytes if bytes.len() <= STRIDE => utf16_units(bytes),
+            _ => self.units_before(end) - self.units_before(start),
+        };
+        Position { line: line as u32, column: before + 1 }
     }
+
+    /// A generated file may be one line, and counting from its start for every place would be quadratic.
+    fn units_before(&self, offset: usize) -> u32 {
+        let (bytes, mut total) = (self.text.as_bytes(), 0);
+        let strides = self.stride_ends.get_or_init(|| {
+            let add = |stride| {
+                total += utf16_units(stride);
+                total
+            };
+            std::iter::once(0).chain(bytes.chunks(STRIDE).map(add)).collect()
+        });
+        strides[offset / STRIDE] + utf16_units(&bytes[offset / STRIDE * STRIDE..offset])
+    }
+}
+
+const STRIDE: usize = 256;
+
+/// A character counts at its first byte, so `bytes` may be cut anywhere.
+fn utf16_units(bytes: &[u8]) -> u32 {
+    bytes.iter().map(|&byte| u32::from(byte & 0xc0 != 0x80) + u32::from(byte >= 0xf0)).sum()
 }
 
 #[derive(Default)]
@@ -102,6 +128,7 @@ impl Sources {
                 parsed: OnceCell::new(),
                 template: OnceCell::new(),
                 line_starts: OnceCell::new(),
+                stride_ends: OnceCell::new(),
             }));
         }
         next

@@ -46,17 +46,25 @@ impl Engine {
         let deployed =
             input.deployed.iter().map(|files| Rc::new(sources.replaced_by(super::input::as_pairs(files)))).collect();
         let comparison = Comparison { project: &opened.project, deployed, state: opened.state };
-        let plan_on = |&release: &Release| match &opened.problems[..] {
-            [] => comparison.plan_on(release),
-            problems => (
-                Plan {
-                    diagnostics: problems.to_vec(),
-                    ..Plan::empty(&opened.project.reopened(sources.clone(), release).graph)
-                },
-                sources.clone(),
-            ),
+        let plans = match opened.problems {
+            problems if problems.is_empty() => comparison.plans_on(&releases),
+            problems => Err((problems, sources.clone())),
         };
-        let plans: Vec<_> = releases.iter().map(plan_on).collect();
+        let plans = match plans {
+            Ok(plans) => plans,
+            Err((problems, sources)) => {
+                let refusal = |release: &Release| {
+                    let plan = Plan::empty(&opened.project.graph);
+                    let outcome = Outcome::new(&plan.graph, &sources, &problems);
+                    let outcome = Outcome { version: release.to_string(), ..outcome };
+                    OnRelease {
+                        outcome,
+                        listing: Listing::new(&Plan { diagnostics: problems.clone(), ..plan }, &sources),
+                    }
+                };
+                return Ok(CompareResult { releases: releases.iter().map(refusal).collect(), differences: Vec::new() });
+            }
+        };
         let differences = comparison.differences(&plans.iter().map(|(plan, _)| plan).collect::<Vec<_>>());
         let result = CompareResult {
             releases: (plans.iter())

@@ -103,7 +103,8 @@ impl Engine {
             }
         };
         let options = input.options(&mut problems)?;
-        let project = Project::open(self.sources.clone(), release, &self.catalog, input.assignments()?, options);
+        let assignments = input.assignments(&mut problems)?;
+        let project = Project::open(self.sources.clone(), release, &self.catalog, assignments, options);
         self.require_packs()?;
         let text = input.state.as_deref().filter(|text| !text.is_empty());
         let state =
@@ -122,7 +123,7 @@ impl Input {
         let defaults = Options::default();
         let mut options = Options {
             assume_missing_variables: self.missing_variables.as_deref() == Some("stand-in"),
-            pins: Rc::new(json_entries("dataResults", self.data_results.as_deref())?.into_iter().collect()),
+            pins: Rc::new(json_entries("dataResults", self.data_results.as_deref(), problems)?.into_iter().collect()),
             workspace: self.workspace.as_deref().map_or(defaults.workspace.clone(), Into::into),
             destroy: self.destroy,
             refresh: self.refresh.unwrap_or(defaults.refresh),
@@ -152,7 +153,7 @@ impl Input {
         Ok(options)
     }
 
-    fn assignments(&self) -> Result<Rc<[Assignment]>, Error> {
+    fn assignments(&self, problems: &mut Vec<Diagnostic>) -> Result<Rc<[Assignment]>, Error> {
         let arguments = self.variable_arguments.iter().cloned().map(|VariableArgument { kind, name, text, path }| {
             match kind.as_str() {
                 "var" => Ok(Assignment::Flag { name, text }),
@@ -161,15 +162,22 @@ impl Input {
                 _ => Err(Error::Misuse(format!("A variable argument cannot be of the kind \"{kind}\"."))),
             }
         });
-        let values = json_entries("variables", self.variables.as_deref())?;
+        let values = json_entries("variables", self.variables.as_deref(), problems)?;
         arguments
             .chain(values.into_iter().map(|(name, value)| Ok(Assignment::Value { name: name.to_string(), value })))
             .collect()
     }
 }
 
-fn json_entries(option: &str, text: Option<&str>) -> Result<Vec<Entry>, Error> {
+fn json_entries(option: &str, text: Option<&str>, problems: &mut Vec<Diagnostic>) -> Result<Vec<Entry>, Error> {
     let Some(text) = text else { return Ok(Vec::new()) };
-    let value = json::parse(text).map_err(|error| Error::Misuse(format!("{option}: {error}")))?;
+    let value = match json::read(text) {
+        Ok(value) => value,
+        Err(json::JsonError { limit: Some(limit), .. }) => {
+            problems.push(limit.exceeded());
+            return Ok(Vec::new());
+        }
+        Err(error) => return Err(Error::Misuse(format!("{option}: {}", error.message))),
+    };
     value.entries().map(<[Entry]>::to_vec).ok_or_else(|| Error::Misuse(format!("{option} must be an object.")))
 }

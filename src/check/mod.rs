@@ -87,6 +87,9 @@ pub fn survey(project: &Project, state: &State) -> Survey {
     let first = lab.plan(State::default(), Default::default());
     let mut diagnostics = first.diagnostics.clone();
     let mut findings = Vec::new();
+    if crate::limits::any_exceeded(&diagnostics) {
+        return Survey { findings, diagnostics, deployment: None };
+    }
     let mut look_at = |plan: &Plan, when: &str| {
         unknowns::find(&lab, plan, when, &mut findings);
         early_reads::find(&lab, plan, when, &mut findings);

@@ -35,6 +35,8 @@ pub struct Module {
     pub folder: Str,
     /// Installed by `terraform init`, so not the user's to edit.
     pub downloaded: bool,
+    /// The length of its files, and of its variables' defaults once their types have filled them in.
+    pub bytes: usize,
     pub variables: Vec<Variable>,
     pub locals: Vec<Attribute>,
     pub outputs: Vec<Output>,

@@ -10,7 +10,7 @@ use super::reader::Reader;
 use super::{Assignment, Config, Module, ModuleCall, ModuleNode};
 use crate::Str;
 use crate::diag::Diagnostic;
-use crate::limits::{MODULE_CALLS, MODULE_DEPTH};
+use crate::limits::{MODULE_CALLS, MODULE_DEPTH, TREE_BLOCKS, TREE_BYTES};
 use crate::release::Rule;
 use crate::source::{Sources, clean_path, folder_prefix};
 
@@ -49,8 +49,11 @@ impl<'a, 'r> Tree<'a, 'r> {
     }
 
     fn add_descendants(&mut self) -> Result<(), Diagnostic> {
-        let mut position = 0;
+        let (mut position, mut blocks, mut bytes) = (0, 0, 0);
         while let Some(module) = self.config.nodes.get(position).map(|node| node.module.clone()) {
+            blocks += module.variables.len() + module.locals.len() + module.outputs.len() + module.resources.len();
+            bytes = module.bytes.saturating_add(bytes);
+            TREE_BLOCKS.check(blocks).and(TREE_BYTES.check(bytes))?;
             for (index, call) in module.calls.iter().enumerate() {
                 MODULE_CALLS.check(self.config.nodes.len()).map_err(|error| error.at(call.header))?;
                 let child = self.child(position, call)?.map(|module| {
@@ -76,7 +79,14 @@ impl<'a, 'r> Tree<'a, 'r> {
         if files.is_empty() {
             self.sources.note_missing(if folder == "." { "./".into() } else { folder_prefix(folder) });
         }
-        let module = (!files.is_empty()).then(|| Rc::new(self.reader.module(&files, folder.into(), downloaded)));
+        let module = (!files.is_empty()).then(|| {
+            let module = self.reader.module(&files, folder.into(), downloaded);
+            let defaults = module.variables.iter().filter_map(|variable| variable.default.as_ref());
+            let bytes = defaults.fold(files.iter().map(|file| file.file.text.len()).sum(), |bytes: usize, default| {
+                bytes.saturating_add(default.printed_bytes(TREE_BYTES.most.saturating_sub(bytes)))
+            });
+            Rc::new(Module { bytes, ..module })
+        });
         self.modules.insert(folder.into(), module.clone());
         module
     }

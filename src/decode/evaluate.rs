@@ -129,6 +129,9 @@ impl Blocks {
     }
 }
 
+/// What making one more block costs, before its arguments.
+const BLOCK_STEPS: usize = 8;
+
 impl Item {
     fn add(&self, marks: Marks, all: &mut Expansion, evaluator: &mut Evaluator) {
         if let Some(label) = &self.label {
@@ -177,7 +180,7 @@ impl Item {
         }
         let marks = collection.marks.only(Marks::HIDDEN);
         for (index, (step, element)) in collection.steps().enumerate() {
-            if let Err(problem) = context.budget.spend(1 + self.content.unset.len() / 4) {
+            if let Err(problem) = context.budget.spend(BLOCK_STEPS + self.content.unset.len() / 4) {
                 evaluator.diagnostics.push(problem.at(self.header));
                 all.is_unknown = true;
                 return;

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::repetition::{Place, Remembered};
-use crate::diag::Span;
+use crate::diag::{Diagnostic, Span};
 use crate::limits::Budget;
 use crate::release::Release;
 use crate::source::Sources;
@@ -30,6 +30,8 @@ pub struct Context<'a> {
     pub dotted_keys: RefCell<Vec<(Span, Value)>>,
     /// The conditions that are stand-ins and chose between a known result and an unknown one.
     pub assumed_branches: RefCell<Vec<(Span, Value)>>,
+    /// The block that is being applied, and how many seeds it has drawn.
+    drawing_for: RefCell<String>,
     pub(super) draws: Cell<u64>,
     /// How many expressions are being evaluated, one inside the other, across templates.
     pub(super) depth: Cell<usize>,
@@ -55,6 +57,7 @@ impl<'a> Context<'a> {
             serial: 0,
             dotted_keys,
             assumed_branches: RefCell::default(),
+            drawing_for: RefCell::default(),
             draws,
             depth,
             unified,
@@ -73,8 +76,21 @@ impl<'a> Context<'a> {
         START_OF_2026 + 3600 * (serial % 1_000_000) as i64
     }
 
-    /// A number that no other call in this run or an earlier apply returned.
-    pub fn next_seed(&self) -> u64 {
-        (self.serial << 32) | self.draws.replace(self.draws.get() + 1)
+    /// Makes the seeds that follow the block's own, whichever blocks came before it.
+    pub fn draw_for(&self, block: String) {
+        self.drawing_for.replace(block);
+        self.draws.set(0);
+    }
+
+    /// Text that no other call in this run or an earlier apply returned.
+    pub fn next_seed(&self) -> String {
+        format!("{} {} {}", self.serial, self.drawing_for.borrow(), self.draws.replace(self.draws.get() + 1))
+    }
+
+    /// Counts a value that a plan or a state writes out together with its type.
+    pub fn print_with_type(&self, value: &Value) -> Result<(), Diagnostic> {
+        const BYTES_IN_A_PART: usize = 32;
+        let hollow_parts = self.extents.of(value).size.saturating_sub(value.size());
+        self.budget.print(|left| value.printed_bytes(left).saturating_add(hollow_parts.saturating_mul(BYTES_IN_A_PART)))
     }
 }

@@ -9,6 +9,8 @@ use crate::syntax::{Expr, Reference};
 use crate::value::{Marks, Origin, Type, Value, convert};
 
 const MOST_VALUES_SHOWN: usize = 6;
+/// In one expression. Each is compared with those before it.
+const MOST_DESCRIBED: usize = 1000;
 /// What recording a failure counts against the budget.
 const FAILURE_STEPS: usize = 4;
 
@@ -46,7 +48,8 @@ impl Evaluator<'_> {
     pub(super) fn fail_with(&mut self, site: Site, inputs: &[&Value], diagnostic: Option<Diagnostic>) -> Value {
         self.spend(FAILURE_STEPS, site.span);
         // A loop that fails alike for each element has made one mistake.
-        let diagnostic = diagnostic.filter(|_| !self.quiet).map(|new| new.at(site.span));
+        let diagnostic =
+            diagnostic.filter(|_| !self.quiet && self.failures.len() < MOST_DESCRIBED).map(|new| new.at(site.span));
         let mistake = diagnostic.as_ref().map(|new| (new.span, new.summary.clone()));
         let mut diagnostic = diagnostic.filter(|_| !self.failures.iter().rev().any(|old| old.mistake == mistake));
         if let Some(diagnostic) = diagnostic.as_mut().filter(|new| !self.discreet && new.values.is_empty()) {

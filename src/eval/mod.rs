@@ -137,12 +137,14 @@ impl<'a> Evaluator<'a> {
             ExprKind::For(each) => self.once(expr, |this| this.for_expression(each)),
         };
         self.context.depth.set(depth);
-        // A name may stand for all the instances of a block, which the limit on instances already bounds.
-        if matches!(&expr.kind, ExprKind::Reference(reference) if !has_splat(&reference.steps)) {
-            return value;
-        }
-        let extent = self.context.extents.of(&value);
-        let check = VALUE_SIZE.check(extent.size).and(VALUE_DEPTH.check(extent.depth));
+        // A name may stand for all the instances of a block, and the type of each unset block in them may be huge.
+        let (size, depth) = if matches!(&expr.kind, ExprKind::Reference(reference) if !has_splat(&reference.steps)) {
+            (value.size(), value.depth())
+        } else {
+            let extent = self.context.extents.of(&value);
+            (extent.size, extent.depth)
+        };
+        let check = VALUE_SIZE.check(size).and(VALUE_DEPTH.check(depth));
         if self.within(check, expr.span) { value } else { Value::failed() }
     }
 

@@ -30,7 +30,7 @@ fn now(call: &Call) -> Outcome {
 }
 
 fn random_bytes(call: &Call) -> Vec<u8> {
-    Hash::Sha512.digest(&call.context.next_seed().to_le_bytes())
+    Hash::Sha512.digest(call.context.next_seed().as_bytes())
 }
 
 /// Only the shape of a hash: its salt is random, so no real one could be predicted.

@@ -47,7 +47,10 @@ pub fn apply(plan: &Plan, sources: &Sources, options: &Options) -> Applied {
     let (mut done, _) = run.walk(Phase::Apply { planned: &planned }, state, &Moves::default());
     narrow_create_before_destroy(plan, &mut done.prior_state);
     done.prior_state.objects.extend(left);
-    Applied { state: done.prior_state, diagnostics: done.diagnostics }
+    // A walk that is cut short keeps no objects.
+    let state =
+        if crate::limits::any_exceeded(&done.diagnostics) { plan.prior_state.clone() } else { done.prior_state };
+    Applied { state, diagnostics: done.diagnostics }
 }
 
 /// A targeted plan lists every change to what a target depends on, but its apply takes only the steps that a target

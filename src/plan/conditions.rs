@@ -115,7 +115,9 @@ impl Walk<'_> {
             return Ok("The condition failed. Its message holds a sensitive value, so it is not shown.".into());
         }
         match convert(message, &Type::String).map(|text| text.data) {
-            Ok(Data::String(text)) => Ok(text.trim().to_owned()),
+            Ok(Data::String(text)) => {
+                self.within(self.context.budget.print(|_| 2 * text.len()), span).map(|()| text.trim().to_owned())
+            }
             Ok(Data::Unknown(_)) => Ok("The condition failed. Its message is not known until apply.".into()),
             _ => Err(self.error(
                 "Invalid error message",

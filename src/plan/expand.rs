@@ -98,10 +98,12 @@ impl Walk<'_> {
 
     fn count_instances(&mut self, more: usize, span: Option<Span>) -> Outcome {
         self.instance_count += more;
-        limits::INSTANCES.check(self.instance_count).map_err(|mut problem| {
-            problem.span = span;
-            self.report(problem)
-        })
+        if self.instance_count <= limits::INSTANCES.most {
+            return Ok(());
+        }
+        let mut problem = self.context.budget.refuse(&limits::INSTANCES);
+        problem.span = span;
+        Err(self.report(problem))
     }
 
     fn unknown_expansion(&mut self, address: String, argument: &'static str, span: Span, value: Value) -> Outcome {
@@ -156,7 +158,7 @@ impl Walk<'_> {
         }
         let provenance = &self.context.provenance;
         let entry = |name: &crate::Str, element: &Value| {
-            let key = Value::from(Data::String(name.clone())).marked(value.marks.only(Marks::STAND_IN));
+            let key = Value::from(Data::String(name.clone())).marked(value.marks.only(Marks::OURS));
             let key = if value.is_stand_in() { key.with_origin(value.origin) } else { key };
             (Key::Name(name.clone()), Each::Entry { key, value: provenance.extract(value, element) })
         };
@@ -204,18 +206,23 @@ impl Walk<'_> {
         let mut outcome = Ok(());
         for parent in self.instances_of[parent_module].clone() {
             match self.expand(parent, &call.repetition, &format_args!("module.{}", call.name)) {
+                Err(Failed) if self.is_over_limit() => return Err(Failed),
                 Err(Failed) => outcome = Err(Failed),
                 Ok(None) => drop(self.modules[parent].calls[at].whole.set(Value::failed())),
                 Ok(Some(expansion)) => {
+                    let slots = expansion.instances.len().saturating_mul(self.graph.modules[module].nodes.len());
+                    self.slot_count = self.slot_count.saturating_add(slots);
+                    if self.slot_count > limits::MODULE_VALUES.most {
+                        return Err(self.report(self.context.budget.refuse(&limits::MODULE_VALUES).at(call.header)));
+                    }
                     let origin = expansion.origin;
                     let mut group = expansion.group();
                     for (key, each) in expansion.instances {
                         let address = self.modules[parent].address.child(call.name.clone(), key.clone());
+                        self.within(self.context.budget.print(|_| address.as_str().len()), call.header)?;
                         group.members.push((key, self.add_module(address, module, parent, each, origin)));
                     }
                     self.modules[parent].calls[at] = group;
-                    let slots = self.modules[parent].calls[at].members.len() * self.graph.modules[module].nodes.len();
-                    self.context.budget.spend(slots).map_err(|problem| self.report(problem.at(call.header)))?;
                 }
             }
         }

@@ -19,6 +19,7 @@ mod reconcile;
 mod replay;
 mod resource;
 mod scope;
+mod size;
 mod steps;
 mod stored;
 mod walk;
@@ -30,6 +31,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use apply::{Applied, apply};
 pub use model::*;
 pub use replay::{Record, replay};
+pub use size::count_listed;
 
 use crate::Str;
 use crate::addr::{InstanceAddr, Mode, Pattern};
@@ -195,7 +197,7 @@ impl Run<'_> {
     /// Terraform validates first, with every variable and resource unknown. That can only add to a plan's errors
     /// in blocks that the plan never evaluated, or replace them with earlier ones, so it is done last and only then.
     fn validated(&self, (mut plan, evaluated): (Plan, Vec<bool>)) -> Plan {
-        let over_limit = plan.diagnostics.iter().any(|problem| problem.summary == Diagnostic::LIMIT_EXCEEDED);
+        let over_limit = crate::limits::any_exceeded(&plan.diagnostics);
         let evaluated = if plan.failed() { &[] } else { &evaluated[..] };
         if !over_limit && self.options.what_if.is_none() && (evaluated.is_empty() || evaluated.contains(&false)) {
             let diagnostics = self.validate(evaluated);

@@ -64,6 +64,7 @@ impl Walk<'_> {
         }
         value.marks |= declared_marks(variable.sensitive, variable.ephemeral);
         if module == 0 {
+            self.within(self.context.budget.print(|left| value.printed_bytes(left)), span)?;
             self.plan.variables.push((variable.name.clone(), value.clone()));
         }
         let value = self.named(value, NamedKind::Variable, module, &variable.name, span);
@@ -189,6 +190,7 @@ impl Walk<'_> {
             );
             return Err(self.error("Output refers to sensitive values", detail, output.header));
         }
+        self.within(self.context.print_with_type(value), output.header)?;
         let after = if output.sensitive {
             value.without_marks(Marks::SENSITIVE).marked(Marks::SENSITIVE)
         } else {
@@ -251,7 +253,9 @@ impl Walk<'_> {
             ));
             return;
         };
-        self.plan.probed = self.evaluate(&Place::module(module), &probe.expression).ok();
+        let value = self.evaluate(&Place::module(module), &probe.expression).ok();
+        self.plan.probed =
+            value.filter(|value| self.within(self.context.print_with_type(value), probe.expression.span).is_ok());
     }
 }
 

@@ -77,6 +77,9 @@ impl Walk<'_> {
         }
         let mut is_placed = vec![false; record.instances.len()];
         for &node in &graph.order {
+            if self.is_over_limit() {
+                return;
+            }
             self.pending.inherit(graph, node);
             match graph.nodes[node].kind {
                 NodeKind::Resource(at) => {

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::conditions::Purpose;
+use super::expand::Expansion;
 use super::imports::Imports;
 use super::scope::Place;
 use super::stored::Objects;
@@ -66,12 +67,12 @@ impl<'a> Walk<'a> {
         let imports = self.imports(resource)?;
         let objects = Objects::new(self.stored.take(resource.node), self.has(Rule::LegacySyntax));
         let mut block = Block { at, resource, objects, imports, dependencies: self.dependencies(resource.node) };
-        let mut outcome = Ok(());
-        for at in 0..self.instances_of[resource.declaration.module].len() {
-            outcome = self.resource_in(self.instances_of[resource.declaration.module][at], &mut block).and(outcome);
-            if outcome.is_err() && self.is_over_limit() {
-                break;
+        let (expansions, mut outcome) = self.expansions(resource);
+        for (module, expansion) in expansions {
+            if self.is_over_limit() {
+                return Err(Failed);
             }
+            outcome = self.resource_in(module, &expansion, &mut block).and(outcome);
         }
         let rest = block.objects.into_rest();
         if outcome.is_err() {
@@ -81,15 +82,36 @@ impl<'a> Walk<'a> {
         self.drop_instances(resource, rest).and(self.check_all_imported(block.imports))
     }
 
-    fn resource_in(&mut self, module: usize, block: &mut Block) -> Outcome {
-        let (at, resource) = (block.at, block.resource);
-        let (declaration, name) = (&resource.declaration, &resource.declaration.block.name);
-        let sees_nothing = matches!(self.phase, Phase::Refresh) && self.stored.is_empty && name.mode == Mode::Managed;
-        if sees_nothing && !self.has(Rule::LegacySyntax) {
-            return Ok(());
+    /// Up to 0.13, a refresh with no state has no objects to show.
+    fn sees_nothing(&self, resource: &ResourceNode) -> bool {
+        matches!(self.phase, Phase::Refresh)
+            && self.stored.is_empty
+            && resource.declaration.block.name.mode == Mode::Managed
+    }
+
+    /// The block's instances in each instance of its module. Counting all before planning any refuses too many at once.
+    fn expansions(&mut self, resource: &ResourceNode) -> (Vec<(usize, Expansion)>, Outcome) {
+        let (mut expansions, mut outcome) = (Vec::new(), Ok(()));
+        if self.sees_nothing(resource) && !self.has(Rule::LegacySyntax) {
+            return (expansions, outcome);
         }
         self.current = None;
-        let Some(expansion) = self.expand(module, &declaration.block.repetition, name)? else { return Ok(()) };
+        let (declaration, block) = (&resource.declaration, &resource.declaration.block);
+        for at in 0..self.instances_of[declaration.module].len() {
+            let module = self.instances_of[declaration.module][at];
+            match self.expand(module, &block.repetition, &block.name) {
+                Ok(expansion) => expansions.extend(expansion.map(|expansion| (module, expansion))),
+                Err(Failed) if self.is_over_limit() => return (Vec::new(), Err(Failed)),
+                Err(Failed) => outcome = Err(Failed),
+            }
+        }
+        (expansions, outcome)
+    }
+
+    fn resource_in(&mut self, module: usize, expansion: &Expansion, block: &mut Block) -> Outcome {
+        let (at, resource) = (block.at, block.resource);
+        let (declaration, name) = (&resource.declaration, &resource.declaration.block.name);
+        let sees_nothing = self.sees_nothing(resource);
         let origin = expansion.origin;
         let provider_config = self.provider_config(module, resource);
         let mut slot = ResourceSlot { group: expansion.group(), ..ResourceSlot::default() };
@@ -122,7 +144,7 @@ impl<'a> Walk<'a> {
             let mut instance = Instance::new(address.clone(), declaration.schema.clone(), declaration.provider.clone());
             (instance.declaration, instance.expansion, instance.importing) =
                 (Some(declaration.clone()), origin, import);
-            match self.decide(&task, &mut instance, prior) {
+            match self.decide(&task, &mut instance, prior).and_then(|()| self.count_printed(&task, &instance.after)) {
                 Ok(()) => self.record(&task, instance, &mut slot),
                 Err(Failed) if self.is_over_limit() => return Err(Failed),
                 Err(Failed) => {

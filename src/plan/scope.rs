@@ -219,6 +219,7 @@ impl Walk<'_> {
 
 /// A block's instances as one value. Without a `repetition` they always form a list.
 pub(super) fn whole<T>(group: &Group<T>, repetition: Option<&Repetition>, value_of: impl Fn(&T) -> Value) -> Value {
+    const LARGEST_GAP: usize = 1000;
     let members = group.members.iter();
     let value = match repetition {
         Some(Repetition::Single) => group.get(&Key::None).map_or_else(Value::failed, value_of),
@@ -233,6 +234,8 @@ pub(super) fn whole<T>(group: &Group<T>, repetition: Option<&Repetition>, value_
             let mut items = Vec::with_capacity(group.members.len());
             for (key, member) in members {
                 match key {
+                    // A state or a real plan can hold any index.
+                    Key::Index(index) if *index as usize > group.members.len() + LARGEST_GAP => return Value::failed(),
                     // An instance that a refresh skipped leaves a gap.
                     Key::Index(index) => items.resize_with(*index as usize, Value::failed),
                     Key::None if repetition.is_none() => {}

@@ -70,6 +70,8 @@ pub(super) struct Walk<'a> {
     /// For each node, whether its expressions were evaluated at least once.
     pub evaluated: Vec<bool>,
     pub instance_count: usize,
+    /// How many slots all of `modules` have.
+    pub slot_count: usize,
     /// For each node, what a state lists as its dependencies. Only an apply needs them.
     pub nearest_resources: Vec<Rc<[crate::Str]>>,
     /// The instance being worked on, for diagnostics.
@@ -165,6 +167,7 @@ impl Run<'_> {
             plan: Plan::empty(self.graph),
             evaluated: vec![false; graph.nodes.len()],
             instance_count: 0,
+            slot_count: 0,
             nearest_resources: Vec::new(),
             current: None,
             node: 0,
@@ -177,6 +180,9 @@ impl Run<'_> {
         match &self.options.record {
             Some(record) => walk.replay(record),
             None => walk.visit_all(),
+        }
+        if walk.is_over_limit() {
+            return (Plan { diagnostics: walk.plan.diagnostics, ..Plan::empty(self.graph) }, walk.evaluated);
         }
         let Walk { mut plan, evaluated, stored, .. } = walk;
         plan.prior_state.objects.extend(stored.into_rest());
@@ -216,7 +222,12 @@ impl<'a> Walk<'a> {
     }
 
     pub fn is_over_limit(&self) -> bool {
-        self.context.budget.is_exhausted() || crate::limits::INSTANCES.check(self.instance_count).is_err()
+        self.context.budget.is_exhausted()
+    }
+
+    /// Reports a limit that `check` found exceeded.
+    pub fn within(&mut self, check: Result<(), Diagnostic>, span: Span) -> Outcome {
+        check.map_err(|problem| self.report(problem.at(span)))
     }
 
     pub fn visit(&mut self, node: NodeId) -> Outcome {
@@ -224,6 +235,9 @@ impl<'a> Walk<'a> {
         let module = graph.nodes[node].module;
         let blocks = graph.module(module);
         self.node = node;
+        if self.context.applying {
+            self.context.draw_for(graph.describe(node));
+        }
         self.mistakes = &graph.nodes[node].problems;
         let sound = self.report_all(self.mistakes.to_vec());
         // Terraform goes on to evaluate a body whose only mistakes are against the schema.
@@ -293,7 +307,10 @@ impl<'a> Walk<'a> {
                 config: config.clone(),
             });
         }
-        Ok(config)
+        // Terraform forgets that a setting is secret when the provider copies it into an object.
+        Ok(config.map_children(&mut |_, setting| {
+            setting.clone().marked(if setting.marks.intersects(Marks::HIDDEN) { Marks::CONCEALED } else { Marks::NONE })
+        }))
     }
 
     pub fn has(&self, rule: Rule) -> bool {
@@ -319,6 +336,7 @@ impl<'a> Walk<'a> {
     }
 
     pub fn evaluate_with(&mut self, place: &Place, work: &mut dyn FnMut(&mut Evaluator) -> Value) -> Outcome<Value> {
+        self.context.budget.begin();
         let scope = ModuleScope { walk: self, place };
         let mut evaluator = Evaluator::new(self.context, &scope);
         if self.options.record.is_some() {

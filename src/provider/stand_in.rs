@@ -75,8 +75,8 @@ pub fn plausible(context: &Context, provider: &str, name: &str, ty: &Type) -> Va
 pub(super) struct Inventor<'a> {
     subject: &'a Subject<'a>,
     object: &'a Value,
-    /// What sets this object apart from every other. Without it, only the arguments do.
-    draw: Option<u64>,
+    /// Whether its address and the time set this object apart from every other. Otherwise only the arguments do.
+    is_new: bool,
     seed: OnceCell<Vec<u8>>,
     overlay: Overlay,
 }
@@ -85,19 +85,21 @@ impl<'a> Inventor<'a> {
     /// The same arguments give the same values.
     pub fn for_arguments(subject: &'a Subject<'a>, object: &'a Value) -> Self {
         let overlay = subject.schema.map(Overlay::of).unwrap_or_default();
-        Inventor { subject, object, draw: None, seed: OnceCell::new(), overlay }
+        Inventor { subject, object, is_new: false, seed: OnceCell::new(), overlay }
     }
 
     /// Gives values that no other object has had.
     pub fn for_new_object(subject: &'a Subject<'a>, object: &'a Value) -> Self {
-        Inventor { draw: Some(subject.context.next_seed()), ..Self::for_arguments(subject, object) }
+        Inventor { is_new: true, ..Self::for_arguments(subject, object) }
     }
 
     /// At least `count` bytes that depend on the seed and on `salt`.
     pub fn bytes(&self, salt: &str, count: usize) -> Vec<u8> {
-        let seed = self.seed.get_or_init(|| match self.draw {
-            Some(draw) => draw.to_le_bytes().into(),
-            None => {
+        let seed = self.seed.get_or_init(|| match self.subject {
+            Subject { context, address, .. } if self.is_new => {
+                Hash::Md5.digest(format!("{} {} {address}", context.serial, context.applying).as_bytes())
+            }
+            _ => {
                 let arguments =
                     [self.subject.type_name(), &json::to_string(self.object), self.setting("region").unwrap_or("")];
                 Hash::Md5.digest(arguments.concat().as_bytes())
@@ -121,7 +123,7 @@ impl<'a> Inventor<'a> {
         match (member.nested(), member.ty()) {
             _ if value.is_wholly_known() => value.clone(),
             // Rules and settings that nobody configured are most likely not there.
-            (_, ty) if value.is_unknown() && may_be_configured && self.draw.is_some() && ty.element().is_some() => {
+            (_, ty) if value.is_unknown() && may_be_configured && self.is_new && ty.element().is_some() => {
                 empty(&ty).marked(Marks::STAND_IN | value.marks)
             }
             (Some((nesting, block)), _) if !value.is_unknown() => map_objects(nesting, value, &mut |one| {
@@ -212,7 +214,7 @@ impl<'a> Inventor<'a> {
             "kind" => words().next_back().unwrap_or_default().into(),
             "label" => self.label(),
             "letter" => char::from(b'a' + index as u8).into(),
-            "now" if self.draw.is_some() => Timestamp::utc(self.subject.context.now()).to_string(),
+            "now" if self.is_new => Timestamp::utc(self.subject.context.now()).to_string(),
             "now" => "2025-01-01T00:00:00Z".into(),
             "ordinal" => (index + 1).to_string(),
             "partition" => super::cloud::partition_of(&self.placeholder("region", attribute, index)).0.into(),

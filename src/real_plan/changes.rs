@@ -12,8 +12,8 @@ use crate::Str;
 use crate::addr::{InstanceAddr, Key, Mode, ModuleAddr, ProviderSource, ResourceName};
 use crate::diag::Diagnostic;
 use crate::graph::key_of;
-use crate::limits::INSTANCES;
-use crate::plan::{Action, ActionReason, Instance, OutputChange, Timing};
+use crate::limits::{Budget, INSTANCES};
+use crate::plan::{Action, ActionReason, Instance, OutputChange, Timing, count_listed};
 use crate::release::Rule;
 use crate::state::{ProviderAddr, read_paths};
 use crate::syntax::parse_address;
@@ -25,6 +25,13 @@ pub(super) struct Changes {
     pub outputs: Vec<OutputChange>,
     /// The listed instances, if the plan leaves others out.
     pub targeted: Option<FxHashSet<InstanceAddr>>,
+}
+
+impl Changes {
+    pub fn check_size(&self) -> Result<(), Diagnostic> {
+        INSTANCES.check(self.instances.len())?;
+        count_listed(&Budget::default(), &self.instances, &self.outputs)
+    }
 }
 
 #[derive(Default)]

@@ -43,6 +43,7 @@ fn follow(document: &Document, sources: &Sources) -> Result<RealPlan, Diagnostic
     let release = document.release;
     let mut warnings = Vec::new();
     let mut changes = changes::read(document)?;
+    changes.check_size()?;
     shapes::describe(&mut changes.instances);
     secrets::conceal(document, &mut changes, &mut warnings);
     if document.errored {
@@ -65,6 +66,9 @@ fn follow(document: &Document, sources: &Sources) -> Result<RealPlan, Diagnostic
         ..Options::default()
     };
     let mut plan = plan::replay(&graph, sources, &options);
+    if let Some(refusal) = plan.diagnostics.iter().find(|problem| problem.summary == Diagnostic::LIMIT_EXCEEDED) {
+        return Err(refusal.clone());
+    }
     if let Some(listed) = changes.targeted {
         forget_untargeted_reads(&mut plan, &|instance| listed.contains(&instance.address));
     }

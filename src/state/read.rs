@@ -13,7 +13,7 @@ use super::{MARKER_VERSION, Object, ProviderAddr, State, marks, typing};
 use crate::Str;
 use crate::addr::{InstanceAddr, Key, Mode, ModuleAddr, ProviderSource, ResourceName};
 use crate::diag::Diagnostic;
-use crate::limits::{INSTANCES, MODULE_DEPTH, STATE_BYTES};
+use crate::limits::{Budget, INSTANCES, MODULE_DEPTH, STATE_BYTES};
 use crate::provider::schema::ResourceType;
 use crate::provider::{Catalog, Lookup};
 use crate::syntax::parse_address;
@@ -106,6 +106,7 @@ impl State {
         }
 
         let outputs = parse(stored.outputs)?;
+        reader.budget.print(|left| outputs.as_ref().map_or(0, |outputs| outputs.printed_bytes(left)))?;
         let outputs = outputs.iter().flat_map(Value::entries).flatten();
         let outputs = outputs.filter_map(|(name, stored)| Some((name.clone(), output(stored)?))).collect();
         let (serial, lineage) = (stored.serial, stored.lineage);
@@ -149,6 +150,7 @@ fn with_our_marks(value: Value, notes: Option<&Value>) -> Value {
 #[derive(Default)]
 struct Reader<'a> {
     objects: Vec<Object>,
+    budget: Budget,
     modules: FxHashMap<&'a str, ModuleAddr>,
     providers: FxHashMap<&'a str, Rc<ProviderAddr>>,
     dependencies: FxHashMap<&'a str, Rc<[Str]>>,
@@ -197,6 +199,8 @@ impl<'a> Reader<'a> {
                 create_before_destroy: instance.create_before_destroy,
                 dependencies: self.dependencies(instance.dependencies)?,
             };
+            self.budget
+                .print(|left| object.value.printed_bytes(left).saturating_add(object.address.printed_bytes()))?;
             self.objects.push(object);
         }
         Ok(())
@@ -245,8 +249,7 @@ fn module_address(text: &str) -> Option<ModuleAddr> {
         return Some(ModuleAddr::default());
     }
     let pattern = parse_address(text)?;
-    let fits = pattern.resource.is_none() && pattern.modules.len() <= MODULE_DEPTH.most;
-    fits.then(|| pattern.module_below(&ModuleAddr::default()))
+    pattern.resource.is_none().then(|| pattern.module_below(&ModuleAddr::default()))
 }
 
 /// Reads `module.a.provider["HOST/NAMESPACE/NAME"].ALIAS`, or 0.12's `module.a.provider.NAME.ALIAS`.

@@ -4,6 +4,7 @@ use super::ast::*;
 use crate::Str;
 use crate::addr::{Key, Mode, Pattern, ResourceName};
 use crate::diag::{Diagnostic, Span};
+use crate::limits::MODULE_DEPTH;
 
 /// An address whose keys are still expressions: one entry for each module, then one for the resource.
 pub struct OpenAddress<'a> {
@@ -57,6 +58,7 @@ impl Reference {
                     Diagnostic::error("Invalid address operator", "Write a module as module.NAME.").at(span)
                 })?;
                 pattern.modules.push((name.clone(), Key::None));
+                MODULE_DEPTH.check(pattern.modules.len()).map_err(|error| error.at(span))?;
                 keys.push(steps.key());
                 continue;
             }

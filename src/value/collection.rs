@@ -96,7 +96,8 @@ pub(super) fn mapping(element_type: Type, mut items: Vec<Entry>) -> Rc<Collectio
         items.order_by(|a, b| a.0.cmp(&b.0));
         items.dedup_by(|a, b| a.0 == b.0);
     }
-    let summary = Summary::of(&element_type, items.iter().map(|(_, value)| value));
+    let mut summary = Summary::of(&element_type, items.iter().map(|(_, value)| value));
+    summary.size = items.iter().fold(summary.size, |size, (key, _)| size.saturating_add((key.len() / 32) as u32));
     Rc::new(Collection { summary, element_type, items, lacking: Lacking::Error, memo: OnceCell::new() })
 }
 

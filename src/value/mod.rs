@@ -11,6 +11,7 @@ mod marks;
 mod number;
 mod open;
 mod path;
+mod printed;
 mod provenance;
 mod set;
 mod stand_in;

@@ -29,6 +29,8 @@ pub(super) struct Pattern {
     /// About how many states the matcher steps through for each byte, at worst.
     weight: usize,
     is_exact: bool,
+    /// Each part that repeats without end, if the pattern offers a choice.
+    endless: Vec<String>,
 }
 
 /// A pattern in Terraform's syntax (RE2), ready to search `subject`, with the search paid for.
@@ -75,10 +77,37 @@ fn build(source: &str, alphabet: &[char], blame: Blame) -> Outcome<Pattern> {
     limits::PATTERN_SIZE.check(translation.weight.saturating_mul(1 + translation.groups.len() / 32))?;
     let regex = RegexBuilder::new(&translation.text).nest_limit(200).build();
     let regex = regex.map_err(|error| unreadable(&error.to_string()))?;
-    Ok(Pattern { regex, groups: translation.groups, weight: translation.weight, is_exact: translation.is_exact })
+    let text = &translation.text;
+    let has_choice = ["|", ")?", ")*", ")+", "){"].iter().any(|sign| text.contains(sign));
+    let parts = translation.endless.into_iter().filter(|_| has_choice).filter_map(|part| text.get(part));
+    let endless = parts.take(MOST_MEASURED).map(|part| format!("(?:{part})+")).collect();
+    Ok(Pattern {
+        regex,
+        endless,
+        groups: translation.groups,
+        weight: translation.weight,
+        is_exact: translation.is_exact,
+    })
 }
 
 impl Pattern {
+    /// What each match costs when all are wanted. Before the matcher settles on a short match it may follow a longer
+    /// one as far as a repetition reaches, and then do so again for the next: `a*b|a` is quadratic in `aaa...`.
+    fn steps_per_match(&self, call: &Call, subject: &str) -> Outcome<usize> {
+        let mut reach: usize = 0;
+        let steps = |reach: usize| MATCH_STEPS + reach.saturating_mul(self.weight) / 64;
+        let measured = self.endless.iter().filter(|_| subject.len() > SHORT_SUBJECT);
+        for run in measured.filter_map(|source| Regex::new(source).ok()) {
+            call.spend(self.weight.saturating_mul(16 + subject.len() / 32))?;
+            let inner = steps(reach);
+            for found in run.find_iter(subject) {
+                call.spend(inner)?;
+                reach = reach.max(found.len());
+            }
+        }
+        Ok(steps(reach))
+    }
+
     /// One match: the matched text, a tuple of the groups, or an object of the named groups.
     fn describe(&self, group: &dyn Fn(usize) -> Value) -> Outcome {
         let names: Vec<_> = self.groups.iter().flatten().cloned().collect();
@@ -151,9 +180,10 @@ fn regexall(call: &Call) -> Outcome {
     }
     let pattern = compile(call, call.text(0), call.text(1), Blame::Argument(0))?;
     let (ty, mut matches) = (pattern.match_type()?, Vec::new());
+    let steps = pattern.steps_per_match(call, call.text(1))?;
     for found in pattern.regex.captures_iter(call.text(1)) {
         let value = pattern.match_value(&found)?;
-        call.spend(MATCH_STEPS + value.size())?;
+        call.spend(steps + value.size())?;
         matches.push(value);
     }
     Ok(Value::list(ty, matches))
@@ -161,6 +191,9 @@ fn regexall(call: &Call) -> Outcome {
 
 /// What finding one more match costs.
 const MATCH_STEPS: usize = 4;
+/// Up to this length, even a quadratic search is quick.
+const SHORT_SUBJECT: usize = 512;
+const MOST_MEASURED: usize = 64;
 
 fn replace(call: &Call) -> Outcome {
     let (subject, old, new) = (call.text(0), call.text(1), call.text(2));
@@ -169,9 +202,10 @@ fn replace(call: &Call) -> Outcome {
     };
     let pattern = compile(call, source, subject, Blame::Call)?;
     let (mut text, mut copied) = (String::new(), 0);
+    let steps = pattern.steps_per_match(call, subject)?;
     for found in pattern.regex.captures_iter(subject) {
         let whole = found.get(0).map_or(copied..copied, |whole| whole.range());
-        call.spend(MATCH_STEPS + new.len() / 8)?;
+        call.spend(steps + new.len() / 8)?;
         text.push_str(&subject[copied..whole.start]);
         pattern.expand(&found, new, &mut text)?;
         copied = whole.end;

@@ -1,6 +1,7 @@
 //! Rewrites a pattern from RE2's syntax, which Terraform uses, into the part of regex-lite's that means the same.
 
 use std::fmt::Write;
+use std::ops::Range;
 
 use super::classes::{self, Ranges};
 use crate::Str;
@@ -17,6 +18,8 @@ pub(super) struct Translation {
     /// How many parts the pattern has once its repetitions are written out.
     pub weight: usize,
     pub is_exact: bool,
+    /// Where in `text` each part is that repeats without end. Inner ones come first.
+    pub endless: Vec<Range<usize>>,
 }
 
 /// Applied here to each part, since regex-lite ignores case only in ASCII.
@@ -33,13 +36,15 @@ struct Translator<'a> {
     alphabet: &'a [char],
     out: Translation,
     flags: Flags,
-    /// For each open group: the flags, the weight and `most_copies` before it.
-    open: Vec<(Flags, usize, usize)>,
+    /// For each open group: the flags, the weight, `most_copies` and the length of the text before it.
+    open: Vec<(Flags, usize, usize, usize)>,
     /// The largest product of nested repetition counts in the current group, and in what was last read.
     most_copies: usize,
     last_copies: usize,
     /// The weight of what a repetition here would apply to. Zero if there is nothing that may be repeated.
     last_weight: usize,
+    /// Where that starts in the text.
+    last_start: usize,
 }
 
 pub(super) fn translate(source: &str, alphabet: &[char]) -> Parsed<Translation> {
@@ -53,6 +58,7 @@ pub(super) fn translate(source: &str, alphabet: &[char]) -> Parsed<Translation> 
         most_copies: 1,
         last_copies: 1,
         last_weight: 0,
+        last_start: 0,
     };
     while let Some(first) = translator.next() {
         translator.item(first)?;
@@ -78,6 +84,7 @@ impl<'a> Translator<'a> {
     }
 
     fn atom(&mut self, text: &str) {
+        self.last_start = self.out.text.len();
         self.out.text.push_str(text);
         self.out.weight = self.out.weight.saturating_add(1);
         (self.last_weight, self.last_copies) = (1, 1);
@@ -87,8 +94,9 @@ impl<'a> Translator<'a> {
         match first {
             '(' => self.open_group()?,
             ')' => {
-                let (flags, weight, most_copies) = self.open.pop().ok_or("a ) has no (")?;
+                let (flags, weight, most_copies, start) = self.open.pop().ok_or("a ) has no (")?;
                 self.atom(")");
+                self.last_start = start;
                 (self.last_weight, self.last_copies) = ((self.out.weight - weight).max(1), self.most_copies);
                 (self.flags, self.most_copies) = (flags, self.most_copies.max(most_copies));
             }
@@ -126,7 +134,7 @@ impl<'a> Translator<'a> {
         } else {
             return Ok(());
         }
-        self.open.push((outer_flags, self.out.weight, self.most_copies));
+        self.open.push((outer_flags, self.out.weight, self.most_copies, self.out.text.len()));
         (self.last_weight, self.most_copies) = (0, 1);
         self.out.text.push_str(opening);
         Ok(())
@@ -169,6 +177,9 @@ impl<'a> Translator<'a> {
             return Err("repetitions multiply to more than 1000");
         }
         let lazy = if self.eat("?") != self.flags.is_lazy { "?" } else { "" };
+        if matches!(operator, "*" | "+") || operator.ends_with(",}") {
+            self.out.endless.push(self.last_start..self.out.text.len());
+        }
         self.out.text.extend([operator, lazy]);
         self.out.weight = self.out.weight.saturating_add(self.last_weight.saturating_mul(copies.saturating_sub(1)));
         self.last_weight = 0;

@@ -123,7 +123,11 @@ pub(super) fn results(request: &Request) -> Result<Results, Diagnostic> {
     let (partition, domain) = partition_of(&region);
     let text = |text: &str| Value::string(text).marked(marks);
     let mut results = match subject.type_name() {
-        "aws_iam_policy_document" => return policy_document::results(object),
+        "aws_iam_policy_document" => {
+            // Each statement's Sid is compared with those before it.
+            subject.context.budget.spend(object.each("statement").len().saturating_pow(2) / 16)?;
+            return policy_document::results(object);
+        }
         "aws_arn" => return parsed_arn(object),
         "aws_default_tags" => {
             let defaults = subject.provider_config.each("default_tags").first().and_then(|block| block.get("tags"));

@@ -38,6 +38,7 @@ impl Behaviour for Archive {
             })?;
             for (name, file) in files.iter().filter(|(name, _)| file_key(&format!("{text}/{name}")) != file_key(output))
             {
+                subject.context.budget.spend(4 + file.bytes.len() / 32)?;
                 packed.extend(name.bytes().chain(Hash::Md5.digest(&file.bytes)));
             }
         }

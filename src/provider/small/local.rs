@@ -47,6 +47,7 @@ impl Behaviour for Local {
             };
         };
         let bytes = &*file.bytes;
+        subject.context.budget.spend(bytes.len() / 4)?;
         let made_up = file.marks.only(Marks::STAND_IN) | marks::derived_from(object).only(Marks::STAND_IN);
         let digests = [
             ("id", Hash::Sha1.hex(bytes)),

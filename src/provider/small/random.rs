@@ -59,9 +59,9 @@ impl Behaviour for Random {
         let seeded = object.given("seed").filter(|seed| seed.as_str().is_some_and(|seed| !seed.is_empty()));
         let inventor = seeded
             .map_or_else(|| Inventor::for_new_object(subject, object), |seed| Inventor::for_arguments(subject, seed));
-        let length = usize::try_from(object.whole("length").or(object.whole("byte_length")).unwrap_or(0)).unwrap_or(0);
-        limits::RANDOM_LENGTH.check(length)?;
-        subject.context.budget.spend(length)?;
+        let length = amount(subject, object.whole("length").or(object.whole("byte_length")).unwrap_or(0))?;
+        // Each word of a pet's name is followed by the separator.
+        subject.context.budget.spend(length.saturating_mul(object.text("separator").map_or(0, str::len)) / 4)?;
         let prefix = object.get("prefix").cloned().unwrap_or_else(|| Value::string(""));
         let secrecy = marks::derived_from(&prefix);
         let prefix = prefix.as_str().map_or("", |text| text);
@@ -81,7 +81,7 @@ impl Behaviour for Random {
             "random_pet" => {
                 vec![("id", text(&pet(&inventor, prefix, length, object.text("separator").unwrap_or("-"))))]
             }
-            "random_shuffle" => vec![("id", text("-")), ("result", shuffled(&inventor, object)?)],
+            "random_shuffle" => vec![("id", text("-")), ("result", shuffled(subject, &inventor, object)?)],
             "random_password" => {
                 let result = text(&characters(&inventor, object, length));
                 vec![
@@ -185,12 +185,18 @@ fn characters(inventor: &Inventor, object: &Value, length: usize) -> String {
     inventor.bytes("result", length).into_iter().enumerate().filter_map(pick).collect()
 }
 
-fn shuffled(inventor: &Inventor, object: &Value) -> Result<Value, Diagnostic> {
+/// How many characters, bytes or elements to make, once they are paid for.
+fn amount(subject: &Subject, wanted: i64) -> Result<usize, Diagnostic> {
+    let amount = usize::try_from(wanted.max(0)).unwrap_or(usize::MAX);
+    limits::RANDOM_LENGTH.check(amount)?;
+    subject.context.budget.spend(amount).map(|()| amount)
+}
+
+fn shuffled(subject: &Subject, inventor: &Inventor, object: &Value) -> Result<Value, Diagnostic> {
     let mut items: Vec<_> =
         object.each("input").iter().enumerate().map(|(at, item)| (inventor.number(&at.to_string()), item)).collect();
     items.order_by_key(|(order, _)| *order);
-    let count = object.whole("result_count").map_or(items.len(), |count| usize::try_from(count).unwrap_or(0));
-    limits::RANDOM_LENGTH.check(count)?;
+    let count = object.whole("result_count").map_or(Ok(items.len()), |count| amount(subject, count))?;
     let result =
         Value::list(Type::String, items.iter().cycle().take(count).map(|(_, item)| super::copy_of(item)).collect());
     Ok(result.marked(object.get("input").map_or(Marks::NONE, marks::derived_from)))

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use rustc_hash::FxHashMap;
 
 use crate::Str;
-use crate::limits::{Limit, NUMBER_DIGITS, VALUE_DEPTH};
+use crate::limits::{Limit, NUMBER_DIGITS, VALUE_DEPTH, VALUE_SIZE};
 use crate::value::{Data, Entry, Number, NumberError, Type, Value, normalized};
 
 pub struct JsonError {
@@ -31,7 +31,7 @@ pub fn read_strictly(text: &str) -> Result<Value, JsonError> {
 
 fn read_all(text: &str, spelled: Option<fn(&str) -> Value>, is_strict: bool) -> Result<Value, JsonError> {
     let (shared, items, entries) = Default::default();
-    let mut reader = Reader { text, spelled, at: 0, is_strict, shared, items, entries };
+    let mut reader = Reader { text, spelled, at: 0, count: 0, is_strict, shared, items, entries };
     let value = reader.value(0).and_then(|value| match reader.peek() {
         None => Ok(value),
         Some(_) => Err(Fault::Expected("the end of the text")),
@@ -48,6 +48,8 @@ struct Reader<'a> {
     text: &'a str,
     spelled: Option<fn(&str) -> Value>,
     at: usize,
+    /// How many values have been read.
+    count: usize,
     is_strict: bool,
     /// Short strings seen so far: large documents repeat the same few names and values.
     shared: FxHashMap<&'a str, Str>,
@@ -102,7 +104,9 @@ impl<'a> Reader<'a> {
     }
 
     fn value(&mut self, depth: usize) -> Result<Value, Fault> {
+        self.count += 1;
         match self.peek() {
+            _ if self.count > VALUE_SIZE.most => Err(Fault::Past(&VALUE_SIZE)),
             Some(b'{' | b'[') if depth >= VALUE_DEPTH.most => Err(Fault::Past(&VALUE_DEPTH)),
             Some(b'{') => self.object(depth + 1),
             Some(b'[') => self.array(depth + 1),
