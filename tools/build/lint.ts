@@ -17,3 +17,11 @@ for (const manifest of values.js ? [] : CRATES) {
   run("cargo", ["fmt", "--check", "--manifest-path", manifest]);
   run("cargo", ["clippy", "--quiet", "--locked", "--all-targets", "--manifest-path", manifest, "--", "-D", "warnings"]);
 }
+
+if (!values.js) {
+  // It has no lock file, since one would have to follow every change to the engine's.
+  say("rustfmt and clippy on fuzz/Cargo.toml");
+  const manifest = ["--manifest-path", "fuzz/Cargo.toml"];
+  run("cargo", ["fmt", "--check", ...manifest]);
+  run("cargo", ["clippy", "--quiet", "--no-default-features", ...manifest, "--", "-D", "warnings"]);
+}
