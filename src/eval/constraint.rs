@@ -2,6 +2,7 @@
 
 use super::constant;
 use crate::diag::{Diagnostic, did_you_mean};
+use crate::limits::TREE_BYTES;
 use crate::release::{Release, Rule};
 use crate::sort::Order;
 use crate::syntax::{Expr, ExprKind};
@@ -97,8 +98,11 @@ fn attribute(key: &Expr, ty: &Expr, release: Release) -> Result<AttributeType, D
 
 fn default_value(expr: &Expr, ty: &Type, release: Release) -> Result<Value, Diagnostic> {
     let value = constant(expr, release).map_err(|mut diagnostics| diagnostics.swap_remove(0))?;
-    convert(&value, ty).map_err(|ConversionError(problem)| {
+    let value = convert(&value, ty).map_err(|ConversionError(problem)| {
         let detail = format!("The default does not fit the attribute's type: {problem}.");
         Diagnostic::error("Invalid default value for optional attribute", detail).at(expr.span)
-    })
+    })?;
+    // Defaults inside defaults multiply.
+    TREE_BYTES.check(value.printed_bytes(TREE_BYTES.most)).map_err(|error| error.at(expr.span))?;
+    Ok(value)
 }

@@ -112,9 +112,11 @@ test("what a plan calls known is unchanged after apply", async () => {
       ...Object.entries(json.output_changes ?? {}).map(([key, change]) => [key, change, state.outputs[key]?.value]),
     ];
     for (const [address, { after, after_unknown: unknown }, actual] of pairs) {
-      if (after === null) continue;
+      const isRead = /(^|\.)data\./.test(address);
+      // The read of a check block may fail and leave nothing.
+      if (after === null || (isRead && !actual && applied.diagnostics.length > 0)) continue;
       const both = `${JSON.stringify(after)} became ${JSON.stringify(actual)}`;
-      assert.ok(keeps(after, unknown, actual, /(^|\.)data\./.test(address)), `${name}, ${address}: ${both}`);
+      assert.ok(keeps(after, unknown, actual, isRead), `${name}, ${address}: ${both}`);
       compared += 1;
     }
   }

@@ -95,7 +95,7 @@ impl Pattern {
     /// one as far as a repetition reaches, and then do so again for the next: `a*b|a` is quadratic in `aaa...`.
     fn steps_per_match(&self, call: &Call, subject: &str) -> Outcome<usize> {
         let mut reach: usize = 0;
-        let steps = |reach: usize| MATCH_STEPS + reach.saturating_mul(self.weight) / 64;
+        let steps = |reach: usize| MATCH_STEPS + reach.saturating_mul(self.weight + 8) / 16;
         let measured = self.endless.iter().filter(|_| subject.len() > SHORT_SUBJECT);
         for run in measured.filter_map(|source| Regex::new(source).ok()) {
             call.spend(self.weight.saturating_mul(16 + subject.len() / 32))?;
