@@ -1,15 +1,11 @@
-// Inputs that are large or deep, but within every limit. Each is a function of a scale, which is 1 at full size.
+// Inputs that are large or deep, but within every limit.
 import { call, holder, longString, main, modules, nest, output, series, times } from "./build.mjs";
 
 const LONG = 50_000;
-const DEEP = 250;
 const TEXT = (name, value, more = "") => `data "template_file" "${name}" {\n template = ${value}\n ${more}\n}\n`;
 const PASS = 'variable "a" {}\noutput "a" { value = var.a }';
-const deepValue = (step) => () => main(series(DEEP, '"a"', step) + holder("a", `local.v${DEEP}`));
-const deepExpression =
-  (open, inner, close, depth = DEEP) =>
-  () =>
-    output(nest(depth, open, inner, close));
+const deepValue = (step) => (depth) => main(series(depth, '"a"', step) + holder("a", `local.v${depth}`));
+const deepExpression = (open, inner, close) => (depth) => output(nest(depth, open, inner, close));
 
 /** These take a second or two each. */
 export const LONG_CHAINS = {
@@ -38,6 +34,7 @@ export const LONG_CHAINS = {
   "100,000 instances": () => main(holder("a", "count.index", "count = 100000")),
 };
 
+/** Some take a depth. */
 export const DEEP_SHAPES = {
   "reads that wait for one another": () =>
     main(
@@ -68,28 +65,28 @@ export const DEEP_SHAPES = {
   "nested objects": deepValue("{ a = X }"),
   "nested sets": deepValue("toset([X])"),
   "nested maps": deepValue("tomap({ a = X })"),
-  "JSON in a string, deeply": () =>
+  "JSON in a string, deeply": (depth) =>
     main(
-      series(DEEP, '"a"', "[X]") +
-        series(DEEP, `jsonencode(local.v${DEEP})`, "[X]", "w") +
-        holder("a", `local.w${DEEP}`),
+      series(depth, '"a"', "[X]") +
+        series(depth, `jsonencode(local.v${depth})`, "[X]", "w") +
+        holder("a", `local.w${depth}`),
     ),
-  "deep YAML": () => main(series(DEEP, '"a"', "[X]") + holder("a", `yamldecode(yamlencode(local.v${DEEP}))`)),
-  "a deep type": () =>
+  "deep YAML": (depth) => main(series(depth, '"a"', "[X]") + holder("a", `yamldecode(yamlencode(local.v${depth}))`)),
+  "a deep type": (depth) =>
     main(
-      `variable "a" {\n type = ${nest(DEEP, "list(", "string", ")")}\n default = ${nest(DEEP, "[", "1", "]")}\n}\n${holder("a", "var.a")}`,
+      `variable "a" {\n type = ${nest(depth, "list(", "string", ")")}\n default = ${nest(depth, "[", "1", "]")}\n}\n${holder("a", "var.a")}`,
     ),
-  "a deep conditional": () =>
+  "a deep conditional": (depth) =>
     main(
-      series(DEEP, '"a"', "[X]") +
-        series(DEEP, "1", "[X]", "w") +
-        holder("a", `true ? local.w${DEEP} : local.v${DEEP}`),
+      series(depth, '"a"', "[X]") +
+        series(depth, "1", "[X]", "w") +
+        holder("a", `true ? local.w${depth} : local.v${depth}`),
     ),
   brackets: deepExpression("[", "1", "]"),
   calls: deepExpression("abs(", "1", ")"),
   fallbacks: deepExpression("try(", "1", ")"),
   loops: deepExpression("[for i in [1] : ", "i", "]"),
-  interpolations: deepExpression('"a${', "1", '}"', 120),
+  interpolations: (depth) => output(nest(depth / 2, '"a${', "1", '}"')),
   sums: deepExpression("1 + ", "1", ""),
   conditionals: deepExpression("false ? 1 : ", "1", ""),
   "a long run of attributes": () => output(`try({}${".a".repeat(100_000)}, 1)`),
