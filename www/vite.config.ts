@@ -9,8 +9,8 @@ export default defineConfig({
   worker: { format: "es" },
   build: {
     target: "es2022",
-    // The first releases with light-dark(), which the palette needs as it is written.
-    cssTarget: ["chrome123", "firefox120", "safari17.5"],
+    // Releases that have light-dark(), which the palette needs as it is written.
+    cssTarget: ["chrome123", "firefox126", "safari17.5"],
     // A small provider pack would otherwise be inlined into the worker, and be downloaded by everyone.
     assetsInlineLimit: 0,
     modulePreload: { polyfill: false },

@@ -42,6 +42,22 @@ export default function sharing() {
     await shows(editor(second), /"mine"/);
   });
 
+  test("two tabs on the same work do not overwrite each other", async (t) => {
+    const first = await openPlayground(t);
+    const edit = async (page, name) => {
+      await replaceSource(page, `resource "terraform_data" "${name}" {}`);
+      await eventually(async () => assert.match(await storage(page), new RegExp(name)));
+    };
+    await edit(first, "at_first");
+    const second = await first.context().newPage();
+    await second.goto(site.url);
+    await edit(second, "in_the_second");
+    await edit(first, "in_the_first");
+    await Promise.all([first.reload(), second.reload()]);
+    await shows(editor(first), /in_the_first/);
+    await shows(editor(second), /in_the_second/);
+  });
+
   test("a link carries the files, the steps and the release to another browser", async (t) => {
     const page = await openPlayground(t);
     await deleteLine(page, "depends_on");

@@ -7,7 +7,7 @@ import type { Example } from "../gallery/example.ts";
 import { SHELVES } from "../gallery/index.ts";
 import { Icon } from "../icon.tsx";
 import { deleteWork, savedWork } from "../work/storage.ts";
-import { type Opening, openingOf } from "../work/workspace.ts";
+import { type Opening, openingOf, reopening } from "../work/workspace.ts";
 
 const WORK_AT_FIRST = 4;
 const BLANK: Opening = { scenario: { steps: [{ files: { "main.tf": "" } }], current: 0 } };
@@ -94,7 +94,7 @@ export function Gallery({ workspace, close }: DialogProps) {
           </li>
           {saved.slice(0, most).map((work) => (
             <li key={work.id} class="saved">
-              <button type="button" class="tile" onClick={() => open(work)}>
+              <button type="button" class="tile" onClick={() => open(reopening(work))}>
                 <strong>{work.scenario.title ?? "Your configuration"}</strong>
                 <small>Saved {WHEN.format(work.savedAt || 0)}</small>
               </button>

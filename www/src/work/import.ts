@@ -3,9 +3,8 @@ import type { Files } from "knownafter";
 import type { Engine } from "../../../pkg-js/src/views/model/engine-client.ts";
 import { counted, messageOf } from "../../../pkg-js/src/views/model/report.ts";
 import { folderOf } from "../../../pkg-js/src/views/model/scenario.ts";
-import { tell } from "../notices.tsx";
+import { notice, tell } from "../notices.tsx";
 import type { Picked } from "./dropped.ts";
-import { newWorkId } from "./storage.ts";
 import type { Workspace } from "./workspace.ts";
 
 const CONFIGURATION = /^[^./][^/]*\.(tf|tofu)(\.json)?$/;
@@ -31,7 +30,10 @@ export async function importInto(
     const picked = await picking;
     const options = rootsOf(picked);
     const root = chosen ?? options[0];
+    const before = notice.value;
     const opened = await open(workspace, picked, root);
+    // That the work cannot be saved matters more than that it was opened.
+    if (notice.value !== before && notice.value?.lasting) return;
     if (!root || options.length < 2) return tell(opened);
     const choose = (other: string) => importInto(workspace, picked, other);
     tell(`${opened} The root module is`, { choice: { label: "Root module", options, chosen: root, choose } });
@@ -48,14 +50,13 @@ async function open(workspace: Workspace, picked: Picked, root: string | undefin
   if (root !== undefined) {
     const files = await readConfiguration(picked, root, session.engine);
     const title = root.split("/").at(-2) ?? "Your files";
-    // A plan that was opened on its own is waiting for its sources.
-    const waiting = Object.values(session.step.value.files).join("") ? undefined : session.imported.value.plan;
-    const imported = { plan: plan ?? waiting, base: { state } };
+    // A plan that is on view has been waiting for its sources.
+    const imported = { plan: plan ?? session.imported.value.plan, base: { state } };
     workspace.open({
-      id: newWorkId(),
       imported,
       scenario: { title, release: "auto", missingVariables: "stand-in", steps: [{ files }], current: 0 },
     });
+    workspace.save();
     const record = plan ? ` and a plan. ${privately}` : state ? ` and a state. ${privately}` : ".";
     return `Opened ${counted(Object.keys(files).length, "file")}${record}`;
   }

@@ -5,24 +5,31 @@ import { fromStored, toStored } from "../../../pkg-js/src/views/model/stored.ts"
 /** An entry is the time of saving in milliseconds, a space, and a stored scenario. */
 const PREFIX = "knownafter:work:";
 
-export interface Work {
+/** Which entry, as it was when this tab last read or wrote it. */
+export interface Entry {
   id: string;
   savedAt: number;
+}
+
+export interface Work extends Entry {
   scenario: Scenario;
 }
 
-export const newWorkId = (): string => crypto.getRandomValues(new Uint32Array(2)).join("-");
+const savedAtOf = (text: string | null) => Number.parseInt(text ?? "", 10);
 
-/** Whether it could be saved: storage may be full or blocked. */
-export function saveWork(id: string, scenario: Scenario): boolean {
+/** Saves over `entry`, or beside it if another tab has since. Gives nothing if storage is full or blocked. */
+export function saveWork(scenario: Scenario, entry: Entry | undefined): Entry | undefined {
   try {
     const stored = toStored(scenario);
     // What could not be read back must not replace what can.
     fromStored(stored);
-    localStorage.setItem(PREFIX + id, `${Date.now()} ${stored}`);
-    return true;
+    const untouched = entry && savedAtOf(localStorage.getItem(PREFIX + entry.id)) === entry.savedAt;
+    const id = untouched ? entry.id : crypto.getRandomValues(new Uint32Array(2)).join("-");
+    const savedAt = Date.now();
+    localStorage.setItem(PREFIX + id, `${savedAt} ${stored}`);
+    return { id, savedAt };
   } catch {
-    return false;
+    return undefined;
   }
 }
 
@@ -35,7 +42,7 @@ export function savedWork(): Work[] {
   const read = (key: string): Work => {
     const entry = localStorage.getItem(key) ?? "";
     const scenario = fromStored(entry.slice(entry.indexOf(" ") + 1));
-    return { id: key.slice(PREFIX.length), savedAt: Number.parseInt(entry, 10), scenario };
+    return { id: key.slice(PREFIX.length), savedAt: savedAtOf(entry), scenario };
   };
   return orNothing(() => Object.keys(localStorage))
     .filter((key) => key.startsWith(PREFIX))

@@ -9,13 +9,13 @@ import { type Example, scenarioOf } from "../gallery/example.ts";
 import { FIRST_EXAMPLE } from "../gallery/first.ts";
 import { dismiss, notice, tell } from "../notices.tsx";
 import { servedProject } from "./served.ts";
-import { newWorkId, savedWork, saveWork } from "./storage.ts";
+import { type Entry, savedWork, saveWork, type Work } from "./storage.ts";
 
 export interface Opening {
   scenario: Scenario;
   imported?: Imported;
-  /** The saved work that it is. Anything else is saved, under a new id, once it is edited. */
-  id?: string;
+  /** The saved work that it is. Anything else is saved once it is edited. */
+  entry?: Entry;
   /** The gallery's id for it. */
   example?: string;
   /** What follows the page's path in an address that opens it afresh. */
@@ -31,12 +31,14 @@ export const openingOf = (example: Example): Opening => ({
   address: `#example=${example.id}`,
 });
 
+export const reopening = (work: Work): Opening => ({ scenario: work.scenario, entry: work });
+
 export class Workspace {
   readonly session: Session;
   readonly opening = signal<Opening>(openingOf(FIRST_EXAMPLE));
   readonly edited = signal(false);
-  #id: string | undefined;
-  #pendingSave: (() => void) | undefined;
+  #entry: Entry | undefined;
+  #pendingSave: ReturnType<typeof setTimeout> | undefined;
   #warnedOfStorage = false;
 
   /** Opens what the address names, else this tab's work, else the latest work, else the first example. */
@@ -46,10 +48,11 @@ export class Workspace {
     const named = await openingAtAddress();
     const all = savedWork();
     const own = all.find(({ id }) => id === history.state?.work);
-    const workspace = new Workspace(engine, named ?? own ?? all[0] ?? openingOf(FIRST_EXAMPLE));
+    const work = own ?? all[0];
+    const workspace = new Workspace(engine, named ?? (work ? reopening(work) : openingOf(FIRST_EXAMPLE)));
     // The address of a served folder outlives edits, since its state has to be fetched again.
     if (named && own && !location.hash) {
-      workspace.#id = own.id;
+      workspace.#entry = own;
       workspace.session.open(own.scenario, named.imported);
     }
     return workspace;
@@ -58,21 +61,21 @@ export class Workspace {
   private constructor(engine: Engine, opening: Opening) {
     this.session = new Session(engine, opening.scenario, opening.imported);
     this.opening.value = opening;
-    this.#id = opening.id;
+    this.#entry = opening.entry;
     effect(() => {
       const scenario = this.session.scenario.value;
       untracked(() => this.#follow(scenario));
     });
-    addEventListener("pagehide", () => this.#pendingSave?.());
+    addEventListener("pagehide", () => this.#flush());
     addEventListener("hashchange", async () => {
       const named = await openingAtAddress();
-      if (named) this.#load(named);
+      if (named) this.open(named);
     });
   }
 
   open(opening: Opening): void {
     this.#load(opening);
-    history.replaceState({ work: opening.id }, "", location.pathname + (opening.address ?? ""));
+    history.replaceState({ work: opening.entry?.id }, "", location.pathname + (opening.address ?? ""));
   }
 
   /** Makes a change, and offers to take it back for as long as nothing else has changed. */
@@ -106,10 +109,29 @@ export class Workspace {
     });
   }
 
+  /** Saves what is on view now, edited or not. */
+  save(): void {
+    clearTimeout(this.#pendingSave);
+    this.#pendingSave = undefined;
+    const entry = saveWork(this.session.scenario.value, this.#entry);
+    if (entry && entry.id !== history.state?.work)
+      history.replaceState({ work: entry.id }, "", location.pathname + location.search);
+    this.#entry = entry ?? this.#entry;
+    if (entry || this.#warnedOfStorage) return;
+    this.#warnedOfStorage = true;
+    tell("This work is not being saved: it is too large, or the browser's storage is full or blocked.", {
+      lasting: true,
+    });
+  }
+
+  #flush(): void {
+    if (this.#pendingSave) this.save();
+  }
+
   #load(opening: Opening): void {
-    this.#pendingSave?.();
+    this.#flush();
     batch(() => {
-      this.#id = opening.id;
+      this.#entry = opening.entry;
       this.opening.value = opening;
       this.session.open(opening.scenario, opening.imported);
     });
@@ -119,21 +141,13 @@ export class Workspace {
     if (notice.value?.undo) dismiss();
     const opened = this.opening.value.scenario;
     this.edited.value = CONTENT.some((key) => scenario[key] !== opened[key]);
-    if (!this.#id && !this.edited.value) return;
-    if (!this.#id) {
-      this.#id = newWorkId();
-      history.replaceState({ work: this.#id }, "", location.pathname + location.search);
-    }
-    if (!this.#pendingSave) setTimeout(() => this.#pendingSave?.(), SAVE_DELAY_MS);
-    const id = this.#id;
-    this.#pendingSave = () => {
-      this.#pendingSave = undefined;
-      if (saveWork(id, scenario) || this.#warnedOfStorage) return;
-      this.#warnedOfStorage = true;
-      tell("This work is not being saved: it is too large, or the browser's storage is full or blocked.", {
-        lasting: true,
-      });
-    };
+    const untouched = scenario === opened && this.#entry === this.opening.value.entry;
+    if (untouched || !(this.#entry || this.edited.value)) return;
+    // From the first edit, the address no longer names what is on view.
+    if (location.hash) history.replaceState(history.state, "", location.pathname + location.search);
+    // The first save does not wait, so that a reload already finds this tab's work.
+    if (!this.#entry && !this.#warnedOfStorage) this.save();
+    else this.#pendingSave ??= setTimeout(() => this.save(), SAVE_DELAY_MS);
   }
 }
 
