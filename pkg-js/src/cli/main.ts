@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from "node:v8";
 import { InputError } from "../folder/tree.ts";
 import { didYouMean } from "../library/suggest.ts";
 import { about } from "../node.ts";
@@ -98,6 +99,10 @@ function changeFolder(path: string | undefined): void {
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") throw error;
 });
+
+// By default V8 starts to optimise the engine within milliseconds, and Node waits for that work before it exits, which
+// triples the cost of a usual run. With this budget only the code that runs long is optimised.
+setFlagsFromString("--wasm-tiering-budget=1000000000");
 
 process.exitCode = await main(process.argv.slice(2)).catch((error: Error) => {
   printProblem(heading("error", error.message));

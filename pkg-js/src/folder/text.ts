@@ -6,7 +6,8 @@ import { InputError } from "./tree.ts";
 export function decode(bytes: Buffer, name: string, advice = "Save it as UTF-8."): string {
   if (isUtf8(bytes) && !bytes.includes(0)) return bytes.toString();
   const utf16 = ["fffe", "feff"].includes(bytes.toString("hex", 0, 2));
-  const kind = utf16 ? "is UTF-16, as Windows PowerShell's > writes" : "is not UTF-8 text";
+  const other = bytes.includes(0) ? "holds NUL bytes, so it is not UTF-8 text" : "is not UTF-8 text";
+  const kind = utf16 ? "is UTF-16, as Windows PowerShell's > writes" : other;
   throw new InputError(`${name} ${kind}. ${advice}`);
 }
 
