@@ -33,10 +33,22 @@ pub struct RealPlan {
 }
 
 pub fn read(text: &str, sources: &Sources) -> RealPlan {
+    make_room(text.len());
     Document::read(text).and_then(|document| follow(&document, sources)).unwrap_or_else(|problem| {
         let graph = Rc::new(Graph::without_schemas(modules::nothing(), Release::NEWEST));
         RealPlan { plan: Plan { diagnostics: vec![problem], ..Plan::empty(&graph) }, written: Config::default() }
     })
+}
+
+/// Each time that WebAssembly's memory grows, the host may collect its garbage, which on a large plan would take longer
+/// than the work. So it is grown once, to about what a plan of this length needs.
+fn make_room(length: usize) {
+    const BYTES_FOR_EACH: usize = 10;
+    const MOST: usize = 1 << 30;
+    let mut room = Vec::<u8>::new();
+    // Without the room it is only slower.
+    let _ = room.try_reserve_exact(length.saturating_mul(BYTES_FOR_EACH).min(MOST));
+    std::hint::black_box(room);
 }
 
 fn follow(document: &Document, sources: &Sources) -> Result<RealPlan, Diagnostic> {
