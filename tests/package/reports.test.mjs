@@ -50,6 +50,11 @@ test("files stand for their folders, once each, and a broken folder does not sto
   ]);
 });
 
+test("outside a repository, -recursive lets folders use each other", () => {
+  const root = folder({ "env/main.tf": 'module "m" { source = "../m" }', "m/main.tf": "" });
+  assert.deepEqual([cli(root, "check env").status, cli(root, "check -recursive").status], [1, 0]);
+});
+
 test("text names the rule, the line and the total", () => {
   const stdout = succeed(envs, "check -recursive -fail-on=never");
   assert.match(stdout, /error needless-change[\s\S]*a, b\/main\.tf:8:[\s\S]*1 finding \(1 error\) in 2 folders/);

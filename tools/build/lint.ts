@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { ROOT, run, runDependency, say } from "../setup/shell.ts";
+import { wasmToolsPath } from "../setup/wasm-tools.ts";
 
 const { values } = parseArgs({ options: { js: { type: "boolean" } } });
 
@@ -19,6 +20,10 @@ for (const manifest of values.js ? [] : CRATES) {
 }
 
 if (!values.js) {
+  say("clippy for wasm, the only target that has src/wasm.rs");
+  const forWasm = ["--lib", "--target", "wasm32-unknown-unknown"];
+  run("cargo", ["clippy", "--quiet", "--locked", ...forWasm, "--", "-D", "warnings"], { PATH: wasmToolsPath() });
+
   // It has no lock file, since one would have to follow every change to the engine's.
   say("rustfmt and clippy on fuzz/Cargo.toml");
   const manifest = ["--manifest-path", "fuzz/Cargo.toml"];

@@ -18,6 +18,8 @@ const PULL_STATE = "Write it again from cmd.exe or a POSIX shell: terraform stat
 
 /** Where a command differs from `plan`. */
 interface Habits {
+  /** Folders that may be read besides those of `-allow`. */
+  allow?: string[];
   mayBeEmpty?: boolean;
   missingVariables?: Input["missingVariables"];
 }
@@ -32,7 +34,7 @@ export class Session {
   #stateNote = "no state";
 
   static async open(args: Arguments, path = ".", habits: Habits = {}): Promise<Session> {
-    const session = new Session(args, path);
+    const session = new Session(args, new Folder(path, [...args.all("allow"), ...(habits.allow ?? [])]));
     if (!habits.mayBeEmpty) session.folder.requireConfiguration();
     session.options.missingVariables = habits.missingVariables;
     await session.#readFlags();
@@ -40,9 +42,9 @@ export class Session {
     return session;
   }
 
-  private constructor(args: Arguments, path: string) {
+  private constructor(args: Arguments, folder: Folder) {
     this.#args = args;
-    this.folder = new Folder(path, args.all("allow"));
+    this.folder = folder;
   }
 
   async #readFlags(): Promise<void> {
@@ -165,11 +167,12 @@ export class Session {
   }
 }
 
-export function refusals({ disk, boundary }: Folder): Diagnostic[] {
+export function refusals({ disk, boundary, inRepository }: Folder): Diagnostic[] {
+  const limit = inRepository ? `the working tree of ${boundary}` : `${boundary}, which is in no git repository`;
   return [...disk.refused].map((path) => ({
     severity: "warning",
     summary: "Path not read",
-    detail: `${path} is not among the files of ${boundary}, so it counts as absent. To let it be read, name it or its folder with -allow.`,
+    detail: `${path} is outside ${limit}, so it counts as absent. To let it be read, name it or a folder above it with -allow=DIR.`,
     values: [],
   }));
 }

@@ -34,10 +34,13 @@ export const checkCommand: Command = {
       github: githubReport,
       markdown: markdownReport,
     });
-    const folders = foldersToCheck(args);
+    const named = namedFolders(args);
+    const folders = foldersToCheck(named, args.has("recursive"));
+    // Outside a repository, the tree that is searched is the project.
+    const allow = args.has("recursive") ? named : [];
     const results: Checked[] = [];
     for (const [at, folder] of folders.entries()) {
-      results.push(await checkFolder(args, folder, `Checking ${folder} (${at + 1} of ${folders.length})`));
+      results.push(await checkFolder(args, folder, allow, `Checking ${folder} (${at + 1} of ${folders.length})`));
     }
     report(results, (await about()).engine);
 
@@ -51,9 +54,9 @@ export const checkCommand: Command = {
 };
 
 /** A folder that cannot be read is one result among the others. */
-async function checkFolder(args: Arguments, path: string, doing: string): Promise<Checked> {
+async function checkFolder(args: Arguments, path: string, allow: string[], doing: string): Promise<Checked> {
   try {
-    const session = await Session.open(args, path, { missingVariables: "stand-in", mayBeEmpty: true });
+    const session = await Session.open(args, path, { missingVariables: "stand-in", mayBeEmpty: true, allow });
     session.folder.requireConfiguration(" To check the folders below it, add -recursive.");
     const result = await session.ask(doing, check);
     const root = session.folder.inRepository ? session.folder.boundary : process.cwd();
@@ -70,13 +73,16 @@ async function checkFolder(args: Arguments, path: string, doing: string): Promis
   }
 }
 
-function foldersToCheck(args: Arguments): string[] {
-  const named = (args.positionals.length > 0 ? args.positionals : ["."]).map((path) => {
+function namedFolders(args: Arguments): string[] {
+  return (args.positionals.length > 0 ? args.positionals : ["."]).map((path) => {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (!stats) throw new InputError(`${path} does not exist.`);
     return stats.isDirectory() ? path : dirname(path);
   });
-  const folders = args.has("recursive") ? named.flatMap(configurationsBelow) : named;
+}
+
+function foldersToCheck(named: string[], recursive: boolean): string[] {
+  const folders = recursive ? named.flatMap(configurationsBelow) : named;
   if (folders.length === 0)
     throw new InputError(`No configuration files: there is no .tf file below ${named.join(" or ")}.`);
   return [...new Map(folders.map((folder) => [realpathSync(folder), folder])).values()];

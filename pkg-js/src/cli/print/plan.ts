@@ -57,38 +57,27 @@ const TIMINGS: Record<Timing, () => string> = {
 
 const timing = (dataSource: DataSource) => TIMINGS[timingOf([dataSource])]();
 
-/** The reads that wait come last, nearest to the prompt. */
+/** Reads with one reason share one telling of it. Those that wait come last, nearest to the prompt. */
 export function dataSourcesText(dataSources: DataSource[], source: Source): string {
   const ordered = dataSources.toSorted((a, b) => Number(a.readDuringApply) - Number(b.readDuringApply));
-  const groups = groupBy(ordered, (each) => withoutKeys(`${each.address} ${timing(each)} ${each.reason}`));
-  const entries = groups.map((group) => {
-    const [first] = group;
-    const title = `  ${timing(first)}  ${instancesName(group)}  ${source.place(first.location)}`.trimEnd();
-    return `${title}\n${prose(first.reason, 9, first.readDuringApply ? undefined : dim)}`;
+  const entries = groupBy(ordered, (each) => withoutKeys(timing(each) + each.reason)).map((alike) => {
+    const [first] = alike;
+    const titles = groupBy(alike, ({ address }) => withoutKeys(address)).map((block) =>
+      `  ${timing(first)}  ${instancesName(block)}  ${source.place(block[0].location)}`.trimEnd(),
+    );
+    const reason = titles.length > 1 ? `Each: ${first.reason}` : first.reason;
+    return [...titles, prose(reason, 9, first.readDuringApply ? undefined : dim)].join("\n");
   });
   return section("When each data source is read", entries);
 }
 
 /** Where the plan may differ from a real one. */
 export function doubtsText(changes: Change[], assumptions: Assumption[], source: Source): string {
-  const entry = (group: Parameters<typeof instancesName>[0], place: string, notes: string[]) =>
-    [`  ${yellow("?")} ${instancesName(group)}  ${place}`.trimEnd(), ...notes].join("\n");
-
   const doubted = changes.filter((change) => change.mayBeReplaced?.length);
-  const replaced = groupBy(doubted, (each) => withoutKeys(`${each.address} ${each.mayBeReplaced}`)).map((group) =>
-    entry(
-      group,
-      source.place(group[0].location),
-      (group[0].mayBeReplaced ?? []).map((why) => prose(why, 4)),
-    ),
-  );
-  const assumed = groupBy(assumptions, (each) => withoutKeys(`${each.address} ${each.message}`)).map((group) => {
-    const standIns = [...new Set(group.flatMap((each) => each.standIns.map(standInText)))];
-    const notes = [
-      prose(group[0].message, 4),
-      standIns.length > 0 ? prose(`Made up: ${some(standIns, 3)}`, 4, dim) : "",
-    ];
-    return entry(group, source.place(group[0].location), notes.filter(Boolean));
+  const replaced = groupBy(doubted, (each) => withoutKeys(`${each.address} ${each.mayBeReplaced}`)).map((group) => {
+    const [{ location, mayBeReplaced = [] }] = group;
+    const title = `  ${yellow("?")} ${instancesName(group)}  ${source.place(location)}`.trimEnd();
+    return [title, ...mayBeReplaced.map((why) => prose(why, 4))].join("\n");
   });
   const madeUp = changes.flatMap(({ address, standIns = [] }) =>
     standIns.map((name) => `${withoutKeys(address)}.${name}`),
@@ -96,14 +85,33 @@ export function doubtsText(changes: Change[], assumptions: Assumption[], source:
   const pinnable = assumptions.some((each) => each.standIns.some(({ address }) => /(^|\.)data\./.test(address)));
   return paragraphs([
     section("Listed as updates, but may be replaced", replaced),
-    section("Decided on values that only a real run could tell", assumed),
-    section("Made-up values in this plan", madeUp.length > 0 ? [prose(some([...new Set(madeUp)], 12), 2, dim)] : []),
+    section("Decided on values that only a real run could tell", assumptionEntries(assumptions, source)),
     pinnable ? dim("  Give the real values with -pins=FILE.") : "",
+    section("Made-up values in this plan", madeUp.length > 0 ? [prose(some([...new Set(madeUp)], 12), 2, dim)] : []),
   ]);
 }
 
-function standInText({ address, attribute, value }: StandIn): string {
-  const name = attribute ? `${address}.${attribute}` : address;
-  const json = JSON.stringify(value);
-  return json === undefined ? name : `${name} = ${json.length > 60 ? `${json.slice(0, 59)}…` : json}`;
+/** By the made-up value, since one such as the list of zones may decide a hundred things. */
+function assumptionEntries(assumptions: Assumption[], source: Source): string[] {
+  return groupBy(assumptions, (each) => withoutKeys(each.standIns.map(standInName).join() || each.message)).map(
+    (group) => {
+      const [first] = group;
+      const [, ...others] = new Set(group.map(({ address }) => withoutKeys(address)));
+      const lines = [
+        `  ${yellow("?")} ${first.address}  ${source.place(first.location)}`.trimEnd(),
+        prose(first.message, 4),
+        others.length > 0 && prose(`Likewise ${some(others, 4)}.`, 4),
+        first.standIns.length > 0 && prose(`Made up: ${some(first.standIns.map(standInText), 3)}`, 4, dim),
+      ];
+      return lines.filter(Boolean).join("\n");
+    },
+  );
+}
+
+const standInName = ({ address, attribute }: StandIn) => (attribute ? `${address}.${attribute}` : address);
+
+function standInText(standIn: StandIn): string {
+  const json = JSON.stringify(standIn.value);
+  if (json === undefined) return standInName(standIn);
+  return `${standInName(standIn)} = ${json.length > 60 ? `${json.slice(0, 59)}…` : json}`;
 }
