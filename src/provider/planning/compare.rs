@@ -117,8 +117,12 @@ pub fn pair_up(olds: &[Value], news: &[Value], fits: &dyn Fn(&Value, &Value) -> 
     let mut taken = vec![false; olds.len()];
     // Both sets are sorted much alike, so the next match is usually the next element.
     let mut next = 0;
+    // Once a huge set has cost this many tries, only the neighbours are tried, which keeps the work linear.
+    let mut tries_left: usize = 4_000_000;
     let mut find = |new: &Value| {
-        let found = (next..olds.len()).chain(0..next).find(|&at| !taken[at] && fits(&olds[at], new))?;
+        let candidates = (next..olds.len()).chain(0..next).take(tries_left.max(32));
+        let mut tried = candidates.inspect(|_| tries_left = tries_left.saturating_sub(1));
+        let found = tried.find(|&at| !taken[at] && fits(&olds[at], new))?;
         (taken[found], next) = (true, found + 1);
         Some(found)
     };
