@@ -91,7 +91,7 @@ impl Evaluator<'_> {
             Data::Map(_) => ("Missing map element", self.no_such_attribute(value, name)),
             _ => (UNSUPPORTED_ATTRIBUTE, self.no_such_attribute(value, name)),
         };
-        self.fail(site, &[value], summary, &detail)
+        self.fail(site, &[&shell(value)], summary, &detail)
     }
 
     fn no_such_attribute(&self, value: &Value, name: &str) -> String {
@@ -223,8 +223,13 @@ impl Evaluator<'_> {
             None if collection.is_empty() && !collection.is_unknown() => "The collection is empty.".into(),
             None => format!("The index {} is past the last element. The first has index 0.", self.shown(key)),
         };
-        self.fail(site, &[collection, key], INVALID_INDEX, &detail)
+        self.fail(site, &[&shell(collection), key], INVALID_INDEX, &detail)
     }
+}
+
+/// A collection's own marks and origin. That it lacks a key owes nothing to the elements that it has.
+fn shell(collection: &Value) -> Value {
+    Value::null(Type::Dynamic).marked(collection.marks).with_origin(collection.origin)
 }
 
 pub(super) fn is_written_out(step: &Step) -> bool {

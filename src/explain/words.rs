@@ -164,8 +164,8 @@ impl Explainer<'_> {
         let mut route = Vec::new();
         spine(&self.plan.provenance, origin, 64, &mut route);
         let name = route.last()?;
-        let set = self.place(name.span).map(|at| format!(", set{at}")).unwrap_or_default();
-        Some(format!(" (it uses {name}{set})"))
+        let place = self.place(name.span).unwrap_or_default();
+        Some(format!(" (it uses {name}{place})"))
     }
 
     /// Such as ` at main.tf:3`.

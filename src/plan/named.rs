@@ -54,7 +54,7 @@ impl Walk<'_> {
         node: NodeId,
     ) -> Outcome<Value> {
         let (given, span) = self.given_value(module, variable, argument)?;
-        let span = span.or(variable.default_span).unwrap_or(variable.header);
+        let span = span.or(variable.default_span.filter(|_| given.is_none())).unwrap_or(variable.header);
         let is_written = argument.is_none_or(|argument| matches!(argument.value.kind, ExprKind::Literal(_)));
         let given =
             given.map(|value| if is_written { as_written_for_variable(value, self.graph.release) } else { value });

@@ -39,7 +39,7 @@ for (const [input, words] of [
 
 test("an edited local is named with its line", async () => {
   const input = await edited(`locals {\n  size = «1|2»\n}\n${resource("a", "input = local.size")}`);
-  assert.match((await product.plan(input)).explanations[0].chain[0].message, /it uses local\.size, set at main\.tf:2/);
+  assert.match((await product.plan(input)).explanations[0].chain[0].message, /it uses local\.size at main\.tf:2/);
 });
 
 const DEFERRED =
@@ -170,4 +170,16 @@ test("no sentence holds a sensitive value, a key of one or a copy of one", async
   const { explanations, rootCauses, graph, dataSources, assumptions } = await product.plan(await edited(text));
   assert.equal(explanations.length, 4);
   assert.doesNotMatch(JSON.stringify([explanations, rootCauses, graph, dataSources, assumptions]), /swordfish/);
+});
+
+test("a default that try() falls back on owes nothing to the object's other attributes", async () => {
+  const source = `
+    resource "terraform_data" "subnet" {}
+    locals { endpoint = { subnet = terraform_data.subnet.id } }
+    data "template_file" "service" { template = try(local.endpoint.type, "interface") }`;
+  const { explanations } = await product.plan({ files: { "main.tf": source } });
+  assert.deepEqual(
+    explanations[0].chain.map((link) => link.address),
+    ["data.template_file.service"],
+  );
 });
