@@ -67,7 +67,9 @@ pub fn proven<'a, 's>(
     allowance: &'s Allowance,
 ) -> impl Iterator<Item = Fix<'a>> + 's {
     let workshop = Workshop { graph: &project.graph, sources: &project.sources };
-    let drafts: Vec<_> = finding.faults.iter().flat_map(|fault| workshop.drafts(fault, finding.hazard)).collect();
+    // Writing a draft takes a pass over the configuration, so none is written that could not be tried.
+    let faults = finding.faults.iter().filter(|_| !allowance.is_spent());
+    let drafts: Vec<_> = faults.flat_map(|fault| workshop.drafts(fault, finding.hazard)).collect();
     let mut tried = FxHashSet::default();
     let edited = drafts.into_iter().filter_map(move |draft| Some((draft.files(&workshop)?, draft)));
     let fresh = edited.filter(move |(files, _)| tried.insert(files.clone())).take_while(|_| allowance.take());
