@@ -14,6 +14,8 @@ pub mod explain;
 pub mod fix;
 pub mod funcs;
 pub mod graph;
+#[cfg(target_arch = "wasm32")]
+mod heap;
 pub mod limits;
 pub mod plan;
 pub mod project;

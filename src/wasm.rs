@@ -6,10 +6,6 @@ use wasm_bindgen::prelude::*;
 
 use crate::api::{Engine, Error};
 
-/// Planning is mostly small allocations, at which the default allocator is slow.
-#[global_allocator]
-static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
-
 thread_local! {
     // Not an exported class: its finalizer would call into an instance that a crash has left unusable.
     static ENGINE: RefCell<Engine> = RefCell::default();
