@@ -11,6 +11,9 @@ use crate::graph::{Graph, NodeId, NodeKind, Watch};
 use crate::release::Rule;
 use crate::value::{Marks, Type, Value};
 
+/// One hold decides; more only explain. Without an end, a long `depends_on` over many reads would cost their product.
+const MOST_HOLDS: usize = 128;
+
 #[derive(Clone, Copy)]
 struct Witness {
     instance: InstanceId,
@@ -102,6 +105,7 @@ impl Walk<'_> {
         graph
             .watches(task.at)
             .filter_map(|watch| Some(hold(watch, self.pending_for(task.place.module, watch)?)))
+            .take(MOST_HOLDS)
             .collect()
     }
 
