@@ -49,6 +49,7 @@ impl<'a> Cursor<'a> {
         self.text.get(self.at..).unwrap_or_default()
     }
 
+    #[inline(always)]
     pub fn byte(&self, ahead: usize) -> Option<u8> {
         self.text.as_bytes().get(self.at + ahead).copied()
     }
@@ -87,8 +88,7 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn sees(&mut self, symbol: &str) -> bool {
-        self.peek();
-        self.rest().starts_with(symbol)
+        self.peek() == symbol.as_bytes().first().copied() && (symbol.len() == 1 || self.rest().starts_with(symbol))
     }
 
     pub fn eat(&mut self, symbol: &str) -> bool {
@@ -105,7 +105,7 @@ impl<'a> Cursor<'a> {
     /// The identifier that starts exactly here.
     pub fn word_here(&self) -> Option<&'a str> {
         let rest = self.rest();
-        let plain = rest.bytes().take_while(|&b| b.is_ascii_alphanumeric() || b == b'_' || b == b'-').count();
+        let plain = plain_word_length(rest.as_bytes());
         let mut length = plain;
         if !rest.as_bytes().get(plain).is_none_or(u8::is_ascii) {
             let continues = |at: usize, c: char| is_identifier(&format!("{}{c}", if at == 0 { "" } else { "a" }));
@@ -184,5 +184,16 @@ impl<'a> Cursor<'a> {
 
 /// Whether `text` may be written without quotes as the name of an argument.
 pub fn is_identifier(text: &str) -> bool {
-    hcl::edit::Ident::try_new(text).is_ok()
+    match text.as_bytes() {
+        bytes @ [first, ..] if plain_word_length(bytes) == bytes.len() => !matches!(first, b'0'..=b'9' | b'-'),
+        _ => hcl::edit::Ident::try_new(text).is_ok(),
+    }
+}
+
+fn plain_word_length(bytes: &[u8]) -> usize {
+    let mut length = 0;
+    while length < bytes.len() && matches!(bytes[length], b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'-') {
+        length += 1;
+    }
+    length
 }

@@ -23,6 +23,9 @@ pub(super) fn body(outline: &mut Outline, source: &Cursor) -> Parsed<Body> {
 
 /// Takes the expression after `mark` out of the outline.
 pub(super) fn expression(outline: &mut Outline, mark: Mark, source: &Cursor) -> Parsed<Leaf> {
+    if let Some(leaf) = outline.take_only_leaf(mark) {
+        return SYNTAX_DEPTH.check(leaf.height).map_err(|error| error.at(leaf.expr.span)).map(|()| leaf);
+    }
     let mut lowering = Lowering::new(&outline.offsets[mark.text..], outline.leaves.drain(mark.leaves..), source);
     let parsed = parser::parse_expr(&outline.text[mark.text..]).map_err(|error| lowering.error(&error))?;
     let expr = lowering.expr(&parsed);
@@ -198,7 +201,10 @@ impl<'a> Lowering<'a> {
     }
 
     fn call(&mut self, call: &parsed::FuncCall, span: Span) -> ExprKind {
-        let mut text: String = call.name.namespace.iter().flat_map(|part| [part.as_str(), "::"]).collect();
+        let mut text = String::new();
+        for part in &call.name.namespace {
+            text.extend([part.as_str(), "::"]);
+        }
         text.push_str(call.name.name.as_str());
         let name = Name { text: text.into(), span: span.to(self.span(call.name.name.span())) };
         let arguments = call.args.iter().map(|argument| self.expr(argument)).collect();

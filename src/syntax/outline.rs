@@ -2,7 +2,8 @@
 //!
 //! hcl-rs differs from Terraform on line breaks, templates, numbers, repeated keys and depth, and its objects take
 //! quadratic time. So it parses an outline: no comments or insignificant line breaks, each object written as a tuple of
-//! keys and values, and `""` in place of each literal, template or very deep part, which waits beside the text.
+//! keys and values, and `""` in place of each literal, template, plain reference or very deep part, which waits beside
+//! the text.
 
 use super::Expr;
 
@@ -39,10 +40,12 @@ impl Outline {
         self.offsets.extend(offset as u32..(offset + token.len()) as u32);
     }
 
-    /// Appends punctuation that is not in the source as such.
+    /// Appends ASCII punctuation that is not in the source as such.
     pub fn insert(&mut self, punctuation: &str, offset: usize) {
-        self.text.push_str(punctuation);
-        self.offsets.resize(self.text.len(), offset as u32);
+        for &byte in punctuation.as_bytes() {
+            self.text.push(byte.into());
+            self.offsets.push(offset as u32);
+        }
     }
 
     /// Appends the placeholder for a leaf that covers `start..end` of the source.
@@ -50,6 +53,13 @@ impl Outline {
         self.insert("\"", start);
         self.insert("\"", end.saturating_sub(1));
         self.leaves.push(leaf);
+    }
+
+    /// What stands after `mark`, if that is one placeholder and so needs no parsing.
+    pub fn take_only_leaf(&mut self, mark: Mark) -> Option<Leaf> {
+        let leaf = self.leaves.pop_if(|_| &self.text[mark.text..] == "\"\"")?;
+        self.truncate(mark);
+        Some(leaf)
     }
 
     pub fn truncate(&mut self, mark: Mark) {

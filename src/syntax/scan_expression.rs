@@ -3,6 +3,7 @@
 use super::cursor::Parsed;
 use super::outline::Leaf;
 use super::scan::Scanner;
+use super::{Expr, ExprKind, Name, Reference, Step, StepKind};
 use crate::diag::Diagnostic;
 use crate::value::{Number, Value};
 
@@ -71,8 +72,47 @@ impl Scanner<'_> {
             self.depth -= 1;
             return if self.depth >= LEVELS_IN_ONE_PARSE { self.fold(start) } else { Ok(()) };
         }
+        let start = self.cursor.at;
+        if !self.legacy && self.plain_reference().is_some() {
+            return Ok(());
+        }
+        self.cursor.at = start;
         self.term()?;
         self.steps()
+    }
+
+    /// Makes one leaf of a reference whose steps are all written as `.name` or `["key"]`. Most references are,
+    /// and hcl-rs would take several times as long over them. With `None`, the cursor may have moved.
+    fn plain_reference(&mut self) -> Option<()> {
+        let start = self.cursor.at;
+        let root = self.cursor.word_here()?;
+        self.cursor.at += root.len();
+        if !matches!(self.cursor.byte(0), Some(b'.' | b'[')) || matches!(root, "true" | "false" | "null") {
+            return None;
+        }
+        let root = Name { text: root.into(), span: self.cursor.span_from(start) };
+        let mut steps = Vec::with_capacity(2);
+        while let Some(opening @ (b'.' | b'[')) = self.cursor.byte(0) {
+            let from = self.cursor.at;
+            self.cursor.at += 1;
+            let kind = if opening == b'.' {
+                let name = self.cursor.word_here()?;
+                self.cursor.at += name.len();
+                StepKind::Attribute(name.into())
+            } else {
+                let key = self.plain_string().filter(|_| self.cursor.byte(0) == Some(b']'))?;
+                self.cursor.at += 1;
+                StepKind::Index(key.expr)
+            };
+            steps.push(Step { kind, span: self.cursor.span_from(from) });
+        }
+        let (end, span) = (self.cursor.at, self.cursor.span_from(start));
+        if matches!(self.cursor.peek(), Some(b'.' | b'[')) {
+            return None;
+        }
+        let expr = Expr { kind: ExprKind::Reference(Reference { root, steps }), span };
+        self.outline.leaf(Leaf { expr, height: 2 }, start, end);
+        Some(())
     }
 
     pub fn term(&mut self) -> Parsed<()> {

@@ -21,15 +21,23 @@ enum Form<'a> {
 impl<'a> Scanner<'a> {
     pub fn quoted(&mut self) -> Parsed<Leaf> {
         let start = self.cursor.at;
-        self.cursor.at += 1;
-        let plain = self.plain_text(Form::Quoted);
-        if self.cursor.byte(0) == Some(b'"') {
-            self.cursor.at += 1;
-            return Ok(self.literal(Value::string(plain), start));
+        if let Some(leaf) = self.plain_string() {
+            return Ok(leaf);
         }
         self.cursor.at = start + 1;
         let (pieces, height) = self.pieces(Form::Quoted, start)?;
         template::assemble(pieces, height, self.cursor.span_from(start))
+    }
+
+    /// A quoted string with no escapes or sequences. With `None`, the cursor may have moved.
+    pub fn plain_string(&mut self) -> Option<Leaf> {
+        let start = self.cursor.at;
+        self.cursor.byte(0).filter(|&byte| byte == b'"')?;
+        self.cursor.at += 1;
+        let plain = self.plain_text(Form::Quoted);
+        self.cursor.byte(0).filter(|&byte| byte == b'"')?;
+        self.cursor.at += 1;
+        Some(self.literal(Value::string(plain), start))
     }
 
     pub fn heredoc(&mut self) -> Parsed<Leaf> {
