@@ -1,11 +1,10 @@
 //! The state that lasts for one run.
 
 use std::cell::{Cell, RefCell};
-use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::repetition::{Place, Remembered};
+use super::repetition::{History, Place};
 use crate::diag::{Diagnostic, Span};
 use crate::limits::Budget;
 use crate::release::Release;
@@ -38,7 +37,7 @@ pub struct Context<'a> {
     /// The last result type of each conditional over large values, with the two types that gave it.
     pub(super) unified: RefCell<FxHashMap<Span, Unified>>,
     pub(super) extents: Extents,
-    pub(super) remembered: RefCell<FxHashMap<Place, Rc<Remembered>>>,
+    pub(super) remembered: RefCell<FxHashMap<Place, History>>,
 }
 
 impl<'a> Context<'a> {
