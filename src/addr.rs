@@ -117,6 +117,16 @@ impl ModuleAddr {
     }
 }
 
+impl InstanceAddr {
+    /// As `to_string`, but with one allocation for most addresses where that takes five.
+    pub fn text(&self) -> String {
+        let ResourceName { type_name, name, .. } = &self.resource;
+        let mut text = String::with_capacity(self.module.as_str().len() + type_name.len() + name.len() + 24);
+        let _ = write!(text, "{self}");
+        text
+    }
+}
+
 impl PartialEq for ModuleAddr {
     fn eq(&self, other: &Self) -> bool {
         self.as_str() == other.as_str()
@@ -221,6 +231,9 @@ pub struct Quoted<'a>(pub &'a str);
 impl fmt::Display for Quoted<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_char('"')?;
+        if self.0.bytes().all(|byte| matches!(byte, b'&'..=b'[' | b']'..=b'~')) {
+            return f.write_str(self.0).and(f.write_char('"'));
+        }
         let mut chars = self.0.chars().peekable();
         while let Some(c) = chars.next() {
             match c {
@@ -243,18 +256,30 @@ impl fmt::Display for ModuleAddr {
     }
 }
 
+/// Several times faster than `write!`, which tells, since a plan writes each address many times.
+fn write_all(f: &mut fmt::Formatter<'_>, parts: &[&str]) -> fmt::Result {
+    for part in parts {
+        f.write_str(part)?;
+    }
+    Ok(())
+}
+
 impl fmt::Display for ResourceName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.mode != Mode::Managed {
-            write!(f, "{}.", self.mode.as_str())?;
+            write_all(f, &[self.mode.as_str(), "."])?;
         }
-        write!(f, "{}.{}", self.type_name, self.name)
+        write_all(f, &[&self.type_name, ".", &self.name])
     }
 }
 
 impl fmt::Display for InstanceAddr {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}{}", self.module.prefix(), self.resource, self.key)
+        if !self.module.is_root() {
+            write_all(f, &[self.module.as_str(), "."])?;
+        }
+        self.resource.fmt(f)?;
+        self.key.fmt(f)
     }
 }
 

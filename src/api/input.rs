@@ -60,6 +60,8 @@ pub enum Part {
     Json,
     /// `explanations`, `rootCauses` and `graph`.
     Explanations,
+    /// `rootCauses` alone, which cost far less than the chains do.
+    RootCauses,
 }
 
 #[derive(Clone, Default, PartialEq, Deserialize)]

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::{Engine, Error, Input, Outcome, Part};
 use crate::Str;
 use crate::addr::Mode;
-use crate::explain::{self, Assumption, Explained, Explainer};
+use crate::explain::{self, Assumption, Explained, Explainer, RootCause};
 use crate::plan::{Action, ActionReason, Instance, Plan};
 use crate::render;
 use crate::sort::Order;
@@ -25,6 +25,9 @@ pub struct PlanResult {
     pub listing: Option<Listing>,
     #[serde(flatten)]
     pub explained: Option<Explained>,
+    /// Only without `explained`, which has them too.
+    #[serde(rename = "rootCauses", skip_serializing_if = "Option::is_none")]
+    pub root_causes: Option<Vec<RootCause>>,
     /// The text of `terraform show -json`.
     #[serde(skip)]
     pub json: Option<String>,
@@ -91,6 +94,8 @@ impl Engine {
         Ok(PlanResult {
             listing: wants(Part::Text).then(|| Listing::new(&plan, &sources)),
             explained: wants(Part::Explanations).then(|| Explainer::new(&plan, &sources).everything()),
+            root_causes: (wants(Part::RootCauses) && !wants(Part::Explanations))
+                .then(|| Explainer::new(&plan, &sources).only_root_causes()),
             json: wants(Part::Json).then(|| render::json(&plan)),
             outcome: Outcome::new(&plan.graph, &sources, &plan.diagnostics),
         })
@@ -132,7 +137,7 @@ fn stored_objects(state: &State) -> Vec<StoredObject> {
     objects.order_by(|a, b| a.address.cmp(&b.address));
     objects
         .into_iter()
-        .map(|object| StoredObject { address: object.address.to_string(), text: object.value.to_string() })
+        .map(|object| StoredObject { address: object.address.text(), text: object.value.to_string() })
         .collect()
 }
 
@@ -165,7 +170,7 @@ impl Listing {
                 || instance.declaration.as_ref().and_then(|declaration| sources.locate(declaration.block.header));
             if let Some(timing) = instance.timing.as_ref().filter(|_| instance.address.resource.mode == Mode::Data) {
                 listing.data_sources.push(DataSource {
-                    address: instance.address.to_string(),
+                    address: instance.address.text(),
                     read_during_plan: timing.read_during_plan,
                     read_during_apply: timing.deferred || instance.reason == Some(ActionReason::ReadBecauseCheckNested),
                     reason: explainer.timing(id),
@@ -189,7 +194,7 @@ impl Change {
         let assumed =
             arguments.filter(|(_, value)| !value.is_unknown() && value.deep_marks().intersects(Marks::STAND_IN));
         Change {
-            address: instance.address.to_string(),
+            address: instance.address.text(),
             symbol: instance.action.symbol(),
             reason: instance.reason,
             location,

@@ -75,10 +75,19 @@ struct Group {
 }
 
 impl Explainer<'_> {
+    fn affected(&self, mut ids: Vec<InstanceId>) -> Vec<InstanceId> {
+        ids.retain(|&id| self.effect(id) != "no-change" && self.address(id).resource.mode != Mode::Ephemeral);
+        ids
+    }
+
+    pub fn only_root_causes(&self) -> Vec<RootCause> {
+        let ids = self.affected(self.plan.sorted_ids());
+        self.root_causes(&ids, &mut Chains::sharing(self, ids.len()))
+    }
+
     pub fn everything(&self) -> Explained {
         let all = self.plan.sorted_ids();
-        let mut ids = all.clone();
-        ids.retain(|&id| self.effect(id) != "no-change" && self.address(id).resource.mode != Mode::Ephemeral);
+        let ids = self.affected(all.clone());
         let mut chains = Chains::sharing(self, ids.len());
         let mut explanations: Vec<_> =
             self.plan.unknown_expansions.iter().map(|expansion| chains.of_expansion(expansion)).collect();

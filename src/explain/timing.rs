@@ -16,8 +16,8 @@ impl Explainer<'_> {
         let cause = self.cause_at(&Stop { instance: id, attribute: None });
         let reason =
             instance.timing.as_ref().map(|timing| self.timing_clause(instance, timing, cause)).unwrap_or_default();
-        let mut letters = reason.chars();
-        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
+        let (first, rest) = reason.split_at(reason.chars().next().map_or(0, char::len_utf8));
+        [&first.to_uppercase(), rest, "."].concat()
     }
 
     pub(super) fn read_sentence(&self, stop: &Stop, timing: &Timing, cause: Option<&Cause>) -> String {

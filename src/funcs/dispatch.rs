@@ -23,6 +23,9 @@ impl Function {
     /// Terraform checks each argument as it is evaluated, so it finds this even when another argument fails.
     pub fn check_type(&self, at: usize, argument: &Value) -> Result<(), CallError> {
         let kind = self.params.get(at).copied().or(self.variadic).map_or(Kind::Any, |param| param.kind);
+        if kind == Kind::Any {
+            return Ok(());
+        }
         match converted(argument, &kind.ty(), Blame::Argument(at)) {
             Ok(_) => Ok(()),
             Err(failure) => Err(self.report(failure, std::slice::from_ref(argument))),

@@ -36,7 +36,7 @@ use rustc_hash::FxHashMap;
 pub use signature::Function;
 
 use crate::diag::Diagnostic;
-use crate::release::{Release, Rule};
+use crate::release::{Release, Releases, Rule};
 
 /// A failed call. The evaluator points at the argument if one is named, otherwise at the call.
 pub struct CallError {
@@ -74,11 +74,13 @@ fn all() -> impl Iterator<Item = &'static Function> {
 
 /// Finds a function of this release by its full name, such as `upper`, `core::upper` or `provider::terraform::encode_expr`.
 pub fn find(name: &str, release: Release) -> Option<&'static Function> {
-    static BY_NAME: LazyLock<FxHashMap<&str, &Function>> =
-        LazyLock::new(|| all().map(|function| (function.name, function)).collect());
+    static BY_NAME: LazyLock<FxHashMap<&str, (&Function, Releases)>> = LazyLock::new(|| {
+        all().map(|function| (function.name, (function, Releases::with_function(function.name)))).collect()
+    });
     let plain =
         name.strip_prefix("core::").filter(|rest| release.has(Rule::NamespacedFunctions) && !rest.contains(':'));
-    BY_NAME.get(plain.unwrap_or(name)).copied().filter(|function| release.has_function(function.name))
+    let (function, releases) = BY_NAME.get(plain.unwrap_or(name))?;
+    releases.contain(release).then_some(function)
 }
 
 /// The names of this release's functions, including those that `eval` implements.

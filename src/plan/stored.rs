@@ -62,6 +62,9 @@ impl Objects {
     }
 
     pub fn take(&mut self, address: &InstanceAddr) -> Option<Object> {
+        if self.current.is_empty() {
+            return None;
+        }
         let at = *self.current.get(&self.key(address))?;
         self.objects[at].take().map(|object| Object { address: address.clone(), ..object })
     }

@@ -28,7 +28,7 @@ pub struct Release {
 
 /// The releases, from the first up to but not including the second, in which something holds.
 #[derive(Clone, Copy)]
-struct Releases {
+pub(crate) struct Releases {
     terraform: (Version, Version),
     opentofu: (Version, Version),
 }
@@ -60,7 +60,7 @@ impl Releases {
         Self { opentofu: (from, NEVER), ..self }
     }
 
-    fn contain(&self, release: Release) -> bool {
+    pub(crate) fn contain(&self, release: Release) -> bool {
         let (from, until) = match release.product {
             Product::Terraform => self.terraform,
             Product::OpenTofu => self.opentofu,

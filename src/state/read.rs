@@ -100,7 +100,7 @@ impl State {
         for resource in &resources {
             reader.resource(resource, catalog)?;
         }
-        let mut seen = FxHashSet::default();
+        let mut seen = FxHashSet::with_capacity_and_hasher(count, Default::default());
         if let Some(twin) = reader.objects.iter().find(|object| !seen.insert((&object.address, &object.deposed))) {
             return Err(invalid(format!("The state lists {} twice.", twin.address)));
         }
@@ -168,19 +168,21 @@ impl<'a> Reader<'a> {
             "ephemeral" => return Ok(()),
             _ => return Err(bad("mode")),
         };
-        let module = match self.modules.get(&*stored.module) {
-            Some(module) => module.clone(),
-            None => module_address(&stored.module).ok_or_else(|| bad("module"))?,
-        };
-        self.modules.insert(&stored.module, module.clone());
+        if !self.modules.contains_key(&*stored.module) {
+            self.modules.insert(&stored.module, module_address(&stored.module).ok_or_else(|| bad("module"))?);
+        }
+        let module = self.modules[&*stored.module].clone();
         // OpenTofu names a repeated provider block in each instance instead.
         let in_instance = stored.instances.iter().flatten().next().and_then(|first| first.provider.as_deref());
         let provider_text = in_instance.unwrap_or(&stored.provider);
         let provider = match self.providers.get(provider_text) {
             Some(provider) => provider.clone(),
-            None => Rc::new(provider_address(provider_text).ok_or_else(|| bad("provider"))?),
+            None => {
+                let provider = Rc::new(provider_address(provider_text).ok_or_else(|| bad("provider"))?);
+                self.providers.insert(provider_text, provider.clone());
+                provider
+            }
         };
-        self.providers.insert(provider_text, provider.clone());
         let schema = match catalog.resource_type(&provider.source, mode, &stored.type_name) {
             Lookup::Found(schema) => Some(schema),
             _ => None,

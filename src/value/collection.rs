@@ -54,20 +54,20 @@ pub(super) struct Memo {
 const WORTH_REMEMBERING: u32 = 24;
 
 impl Summary {
-    fn of<'a>(element_type: &Type, values: impl ExactSizeIterator<Item = &'a Value>) -> Self {
-        let has_hollow = values.len() == 0 && !is_leaf(element_type);
-        values.fold(Summary { size: 1, depth: 1, has_hollow, ..Summary::default() }, |all, value| {
-            let one = value.summary();
-            Summary {
-                size: all.size.saturating_add(one.size),
-                depth: all.depth.max(one.depth.saturating_add(1)),
-                marks: all.marks | one.marks | value.marks,
-                has_unknown: all.has_unknown || one.has_unknown,
-                has_origin: all.has_origin || one.has_origin || value.origin != Origin::NONE,
-                has_placeholder: all.has_placeholder || one.has_placeholder,
-                has_hollow: all.has_hollow || one.has_hollow,
-            }
-        })
+    /// Of a collection before any of its `count` elements is added.
+    fn start(element_type: &Type, count: usize) -> Self {
+        Summary { size: 1, depth: 1, has_hollow: count == 0 && !is_leaf(element_type), ..Summary::default() }
+    }
+
+    fn add(&mut self, value: &Value) {
+        let one = value.summary();
+        self.size = self.size.saturating_add(one.size);
+        self.depth = self.depth.max(one.depth.saturating_add(1));
+        self.marks |= one.marks | value.marks;
+        self.has_unknown |= one.has_unknown;
+        self.has_origin |= one.has_origin || value.origin != Origin::NONE;
+        self.has_placeholder |= one.has_placeholder;
+        self.has_hollow |= one.has_hollow;
     }
 }
 
@@ -80,13 +80,11 @@ fn is_deep(ty: &Type) -> bool {
 }
 
 pub(super) fn sequence(element_type: Type, items: Vec<Value>) -> Rc<Collection<Value>> {
-    Rc::new(Collection {
-        summary: Summary::of(&element_type, items.iter()),
-        element_type,
-        items,
-        lacking: Lacking::Error,
-        memo: OnceCell::new(),
-    })
+    let mut summary = Summary::start(&element_type, items.len());
+    for item in &items {
+        summary.add(item);
+    }
+    Rc::new(Collection { summary, element_type, items, lacking: Lacking::Error, memo: OnceCell::new() })
 }
 
 /// Sorts by key; of two entries with one key the later wins.
@@ -96,8 +94,11 @@ pub(super) fn mapping(element_type: Type, mut items: Vec<Entry>) -> Rc<Collectio
         items.order_by(|a, b| a.0.cmp(&b.0));
         items.dedup_by(|a, b| a.0 == b.0);
     }
-    let mut summary = Summary::of(&element_type, items.iter().map(|(_, value)| value));
-    summary.size = items.iter().fold(summary.size, |size, (key, _)| size.saturating_add((key.len() / 32) as u32));
+    let mut summary = Summary::start(&element_type, items.len());
+    for (key, value) in &items {
+        summary.add(value);
+        summary.size = summary.size.saturating_add((key.len() / 32) as u32);
+    }
     Rc::new(Collection { summary, element_type, items, lacking: Lacking::Error, memo: OnceCell::new() })
 }
 
@@ -109,7 +110,7 @@ impl Value {
             Data::Map(entries) | Data::Object(entries) => entries.summary,
             Data::String(text) => Summary {
                 size: 1 + (text.len() / 32) as u32,
-                has_placeholder: &**text == stand_in::PLACEHOLDER,
+                has_placeholder: text.len() == stand_in::PLACEHOLDER.len() && &**text == stand_in::PLACEHOLDER,
                 ..leaf
             },
             Data::Unknown(unknown) => Summary { has_unknown: true, has_hollow: is_deep(&unknown.ty), ..leaf },

@@ -66,6 +66,15 @@ fn convert_part(value: &Value, to: &Type, around: Marks) -> Converted {
 
 /// `None` if the value is fine as it is.
 fn convert_afresh(value: &Value, to: &Type, around: Marks) -> Result<Option<Value>, ConversionError> {
+    // The commonest conversion of all, which needs no look at types.
+    if let (Data::Tuple(tuple), Type::List(element)) = (&value.data, to)
+        && matches!(**element, Type::String | Type::Dynamic)
+        && !tuple.items.is_empty()
+        && !value.summary().has_placeholder
+        && tuple.items.iter().all(|item| item.as_str().is_some())
+    {
+        return Ok(Some(Value::list(Type::String, tuple.items.clone())));
+    }
     let from = value.ty();
     if from.needs_no_conversion(to) {
         return Ok(None);

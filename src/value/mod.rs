@@ -227,6 +227,10 @@ impl Value {
     /// An entry of a known map or object, as it is stored: without the marks and origin of the container.
     pub fn get(&self, key: &str) -> Option<&Value> {
         let entries = self.entries()?;
+        // Among a few names, their lengths alone rule out nearly all.
+        if entries.len() <= 16 {
+            return entries.iter().find(|(name, _)| **name == *key).map(|(_, value)| value);
+        }
         entries.binary_search_by(|(name, _)| (**name).cmp(key)).ok().map(|at| &entries[at].1)
     }
 

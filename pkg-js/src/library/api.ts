@@ -46,7 +46,8 @@ const compareOptions = fields<CompareOptions>({ versions: listOf(text), deployed
 /** The parts of a plan that the engine renders only when one of their fields is first read. */
 const LAZY_PARTS: Record<string, (keyof PlanResult)[]> = {
   json: ["json"],
-  explanations: ["explanations", "rootCauses", "graph"],
+  explanations: ["explanations", "graph"],
+  rootCauses: ["rootCauses"],
 };
 
 /** Loads the configuration and plans nothing. For the folder loader, which wants only `missingFiles`. */

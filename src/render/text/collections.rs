@@ -24,7 +24,7 @@ impl<'a> Member<'a> {
 
     /// An attribute of a block or a typed object, unless it is null on both sides. An empty string is counted.
     fn unless_null(name: &'a str, pair: Pair<'a>) -> Option<Self> {
-        let unset = [pair.before, pair.after].into_iter().flatten().all(Value::is_null);
+        let unset = pair.before.is_none_or(Value::is_null) && pair.after.is_none_or(Value::is_null);
         (!unset).then(|| Member::new(attribute_name(name), pair.without_nulls()))
     }
 }
@@ -42,8 +42,17 @@ fn attribute_name(name: &str) -> Cow<'_, str> {
 impl<'a> Pair<'a> {
     /// The keys of both sides, in order.
     pub fn keys(&self) -> Vec<&'a str> {
-        let entries = [self.before, self.after].into_iter().flatten().filter_map(Value::entries).flatten();
-        let mut keys: Vec<&str> = entries.map(|(key, _)| &**key).collect();
+        let [old, new] = [self.before, self.after].map(|side| side.and_then(Value::entries).unwrap_or_default());
+        let mut keys: Vec<&str> = Vec::with_capacity(old.len() + new.len());
+        for (key, _) in old {
+            keys.push(key);
+        }
+        for (key, _) in new {
+            keys.push(key);
+        }
+        if old.is_empty() || new.is_empty() {
+            return keys;
+        }
         keys.order();
         keys.dedup();
         keys

@@ -43,7 +43,7 @@ pub fn text(plan: &Plan) -> Text {
         let _ = write!(page.out, "{product} will perform the following actions:\n\n");
         let (mut counted, mut line) = (0, 0);
         let mut lines_so_far = |text: &str| {
-            line += text.as_bytes()[counted..].iter().filter(|&&byte| byte == b'\n').count() as u32;
+            line += line_breaks(&text.as_bytes()[counted..]);
             counted = text.len();
             line
         };
@@ -67,6 +67,18 @@ pub fn text(plan: &Plan) -> Text {
         page.out = no_changes(plan);
     }
     Text { text: page.out, lines }
+}
+
+fn line_breaks(bytes: &[u8]) -> u32 {
+    const ONES: u64 = u64::MAX / 255;
+    let (words, rest) = bytes.as_chunks();
+    let mut count = 0;
+    // Eight bytes at a time: the top bit of each is left clear only where it was a line break.
+    for &word in words {
+        let differences = u64::from_le_bytes(word) ^ (ONES * u64::from(b'\n'));
+        count += (((differences & (ONES * 0x7f)) + ONES * 0x7f) | differences | (ONES * 0x7f)).count_zeros();
+    }
+    count + rest.iter().filter(|&&byte| byte == b'\n').count() as u32
 }
 
 fn no_changes(plan: &Plan) -> String {

@@ -39,12 +39,13 @@ pub fn counts_as_null(value: &Value, ty: &Type) -> bool {
 
 impl<'a> Pair<'a> {
     pub fn new(before: Option<&'a Value>, after: Option<&'a Value>, ty: &'a Type) -> Self {
-        let marks = [before, after].map(|side| side.map_or(Marks::NONE, |value| value.marks));
+        let marks_of = |side: Option<&Value>| side.map_or(Marks::NONE, |value| value.marks);
+        let marks = [marks_of(before), marks_of(after)];
         Pair { before, after, marks, ty, nested: None, write_only: false, forcing: Vec::new() }
     }
 
     pub fn marked(mut self, marks: Marks) -> Self {
-        self.marks = self.marks.map(|own| own | marks);
+        self.marks = [self.marks[0] | marks, self.marks[1] | marks];
         self
     }
 
@@ -67,6 +68,9 @@ impl<'a> Pair<'a> {
     pub fn child(&self, sides: [Option<&'a Value>; 2], ty: &'a Type, leads_there: &dyn Fn(&PathStep) -> bool) -> Self {
         let mut child = Pair::new(sides[0], sides[1], ty);
         child.marks = [child.marks[0] | self.marks[0], child.marks[1] | self.marks[1]];
+        if self.forcing.is_empty() {
+            return child;
+        }
         let onward = self.forcing.iter().filter_map(|path| path.split_first().filter(|(step, _)| leads_there(step)));
         child.forcing = onward.map(|(_, rest)| rest).collect();
         child
@@ -98,7 +102,7 @@ impl<'a> Pair<'a> {
 
     /// `None` when both sides are alike in this.
     pub fn becomes_sensitive(&self) -> Option<bool> {
-        let [was, is] = self.marks.map(|marks| marks.intersects(Marks::SENSITIVE));
+        let (was, is) = (self.marks[0].intersects(Marks::SENSITIVE), self.marks[1].intersects(Marks::SENSITIVE));
         (was != is).then_some(is)
     }
 

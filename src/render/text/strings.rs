@@ -11,7 +11,10 @@ use crate::value::{Value, json};
 /// Appends `text` in quotes, with the escapes of Go's string literals.
 pub fn quote(text: &str, out: &mut String) {
     out.push('"');
-    let plain = text.bytes().take_while(|byte| matches!(byte, b' '..=b'~') && !b"\"\\".contains(byte)).count();
+    let (bytes, mut plain) = (text.as_bytes(), 0);
+    while plain < bytes.len() && matches!(bytes[plain], b' ' | b'!' | b'#'..=b'[' | b']'..=b'~') {
+        plain += 1;
+    }
     out.push_str(&text[..plain]);
     for c in text[plain..].chars() {
         match "\"\\\x07\x08\x0c\n\r\t\x0b".find(c) {
@@ -57,10 +60,12 @@ impl<'a> Content<'a> {
     fn of(value: &'a Value, pair: &Pair, level: usize) -> Self {
         let Some(text) = value.as_str().filter(|_| !counts_as_null(value, pair.ty)) else { return Content::Other };
         // JSON may hold strings of JSON in turn, and the depth of them all must stay bounded.
-        let json = text.starts_with(['{', '[']).then(|| json::read_with(text, Some(spelled_number)).ok()).flatten();
+        let json = matches!(text.as_bytes(), [b'{' | b'[', ..])
+            .then(|| json::read_with(text, Some(spelled_number)).ok())
+            .flatten();
         match json.filter(|json| level + json.depth() <= VALUE_DEPTH.most) {
             Some(json) => Content::Json(json),
-            None if text.contains('\n') => Content::Lines(text.trim()),
+            None if text.as_bytes().contains(&b'\n') => Content::Lines(text.trim()),
             None => Content::Line(text),
         }
     }

@@ -59,6 +59,8 @@ struct Reader<'a> {
 }
 
 const MOST_SHARED: usize = 4096;
+/// A shorter text repeats too little to pay for the table.
+const WORTH_SHARING: usize = 2048;
 const LONGEST_SHARED: usize = 48;
 
 impl<'a> Reader<'a> {
@@ -75,6 +77,7 @@ impl<'a> Reader<'a> {
         JsonError { message, limit }
     }
 
+    #[inline(always)]
     fn byte(&self) -> Option<u8> {
         self.text.as_bytes().get(self.at).copied()
     }
@@ -129,7 +132,7 @@ impl<'a> Reader<'a> {
             let item = self.value(depth)?;
             self.items.push(item);
         }
-        Ok(Value::tuple(self.items.drain(first..).collect()))
+        Ok(Value::tuple(self.items.split_off(first)))
     }
 
     fn object(&mut self, depth: usize) -> Result<Value, Fault> {
@@ -150,7 +153,7 @@ impl<'a> Reader<'a> {
             self.entries.push((name, value));
         }
         let given = if self.is_strict { self.entries[first..].to_vec() } else { Vec::new() };
-        let object = Value::object(self.entries.drain(first..).collect());
+        let object = Value::object(self.entries.split_off(first));
         let conflicts = |(name, value): &Entry| object.get(name).is_some_and(|kept| kept.ty() != value.ty());
         if given.len() > object.len() && given.iter().any(conflicts) {
             self.at -= 1;
@@ -190,15 +193,16 @@ impl<'a> Reader<'a> {
     fn string(&mut self) -> Result<Str, Fault> {
         self.at += 1;
         let mut text = Cow::Borrowed(self.plain_text());
-        while !self.take(b"\"") {
+        while self.byte() != Some(b'"') {
             if !self.take(b"\\") {
                 return Err(Fault::Expected("a closing quote"));
             }
             text.to_mut().push(self.escape()?);
             text.to_mut().push_str(self.plain_text());
         }
+        self.at += 1;
         let short = match text {
-            Cow::Borrowed(short) if short.len() <= LONGEST_SHARED => short,
+            Cow::Borrowed(short) if short.len() <= LONGEST_SHARED && self.text.len() >= WORTH_SHARING => short,
             long => return Ok(normalized(&long)),
         };
         if self.shared.len() >= MOST_SHARED {
@@ -208,8 +212,12 @@ impl<'a> Reader<'a> {
     }
 
     fn plain_text(&mut self) -> &'a str {
-        let (start, rest) = (self.at, self.rest());
-        self.at += rest.iter().position(|byte| matches!(byte, b'"' | b'\\' | 0..0x20)).unwrap_or(rest.len());
+        let (start, bytes) = (self.at, self.text.as_bytes());
+        let mut end = start;
+        while end < bytes.len() && !matches!(bytes[end], b'"' | b'\\' | 0..0x20) {
+            end += 1;
+        }
+        self.at = end;
         &self.text[start..self.at]
     }
 
