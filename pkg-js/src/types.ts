@@ -124,6 +124,8 @@ export interface StandIn {
   attribute?: string;
   /** The made-up value. Absent if it is sensitive. */
   value?: Json;
+  /** Where it is written, if no instance holds it. */
+  location?: Location;
 }
 
 /** One step from an effect towards its cause. */
@@ -321,6 +323,7 @@ export type Replacement = "always" | "never" | "conditional" | "undecided";
 export interface SchemaResult {
   provider: string;
   providerVersion: string;
+  deprecated: boolean;
   /** Nested ones have dotted names, such as `root_block_device.volume_size`. */
   attributes: Record<
     string,
@@ -331,6 +334,7 @@ export interface SchemaResult {
       optional: boolean;
       computed: boolean;
       sensitive: boolean;
+      deprecated: boolean;
       forcesReplacement: Replacement;
       default?: Json;
     }
@@ -341,6 +345,8 @@ export interface SchemaResult {
 export interface TypesResult {
   resources: string[];
   dataSources: string[];
+  /** Called as `provider::NAME::function()`. */
+  functions: string[];
 }
 
 export interface About {

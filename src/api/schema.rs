@@ -20,6 +20,7 @@ const DEEPEST_LISTED: usize = 6;
 pub struct SchemaResult {
     pub provider: String,
     pub provider_version: String,
+    pub deprecated: bool,
     pub attributes: BTreeMap<String, AttributeFacts>,
 }
 
@@ -32,6 +33,7 @@ pub struct AttributeFacts {
     pub optional: bool,
     pub computed: bool,
     pub sensitive: bool,
+    pub deprecated: bool,
     pub forces_replacement: Replacement,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub default: Option<Box<RawValue>>,
@@ -42,6 +44,7 @@ pub struct AttributeFacts {
 pub struct TypesResult {
     pub resources: Vec<String>,
     pub data_sources: Vec<String>,
+    pub functions: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -95,6 +98,7 @@ impl Engine {
         list(&schema.block, "", &mut attributes);
         Ok(SchemaResult {
             provider: provider.into(),
+            deprecated: schema.deprecated,
             provider_version: self.catalog.pack_version(&source).unwrap_or_default(),
             attributes,
         })
@@ -105,7 +109,11 @@ impl Engine {
         self.require_packs()?;
         let pack = pack.ok_or_else(|| no_pack(provider))?;
         let names = |mode| pack.type_names(mode).into_iter().map(String::from).collect();
-        Ok(TypesResult { resources: names(Mode::Managed), data_sources: names(Mode::Data) })
+        Ok(TypesResult {
+            resources: names(Mode::Managed),
+            data_sources: names(Mode::Data),
+            functions: pack.functions().into_iter().map(String::from).collect(),
+        })
     }
 }
 
@@ -129,6 +137,7 @@ fn list(block: &Block, prefix: &str, rows: &mut BTreeMap<String, AttributeFacts>
             optional: attribute.optional,
             computed: attribute.computed,
             sensitive: attribute.sensitive,
+            deprecated: attribute.facts.deprecated,
             forces_replacement: attribute.replacement,
             default: attribute
                 .when_unset
@@ -147,6 +156,7 @@ fn list(block: &Block, prefix: &str, rows: &mut BTreeMap<String, AttributeFacts>
             optional: !required,
             computed: nested.computed,
             sensitive: false,
+            deprecated: nested.facts.deprecated,
             forces_replacement: nested.replacement,
             default: None,
         };

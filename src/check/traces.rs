@@ -14,18 +14,14 @@ const MOST_VISITED: usize = 400;
 
 pub(super) fn attributes_behind(plan: &Plan, value: &Value) -> Vec<(InstanceId, Str)> {
     let provenance = &plan.provenance;
-    let mut stack: Vec<_> = value.children().map(|part| provenance.gather(part)).chain([value.origin]).collect();
-    let (mut found, mut visited) = (Vec::new(), FxHashSet::default());
-    while let Some(origin) = stack.pop().filter(|_| visited.len() < MOST_VISITED) {
-        match provenance.get(origin).filter(|_| visited.insert(origin)) {
-            Some(Trace::Attribute { instance, name }) => found.push((instance, name)),
-            Some(Trace::Named { from, .. }) => stack.push(from),
-            Some(Trace::Both(first, second) | Trace::Within { container: first, element: second }) => {
-                stack.extend([second, first])
-            }
-            _ => {}
+    let origins = value.children().map(|part| provenance.gather(part)).chain([value.origin]).collect();
+    let mut found = Vec::new();
+    provenance.visit_sources(origins, MOST_VISITED, &mut |source| {
+        if let Trace::Attribute { instance, name } = source {
+            found.push((instance, name));
         }
-    }
+        None
+    });
     found
 }
 

@@ -6,7 +6,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use super::search::parts;
 use crate::Str;
 use crate::addr::Mode;
 use crate::plan::{Decision, Plan};
@@ -37,6 +36,8 @@ pub struct StandIn {
     pub attribute: Option<Str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub value: Option<Box<RawValue>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub location: Option<Location>,
 }
 
 pub fn assumptions(plan: &Plan, sources: &Sources) -> Vec<Assumption> {
@@ -45,7 +46,7 @@ pub fn assumptions(plan: &Plan, sources: &Sources) -> Vec<Assumption> {
     let mut all = Vec::new();
     for assumption in plan.assumptions.iter().filter(|assumption| seen.insert((&assumption.address, assumption.span))) {
         let origin = plan.provenance.gather(&assumption.value);
-        let stand_ins = known.entry(origin).or_insert_with(|| stand_ins(plan, origin)).clone();
+        let stand_ins = known.entry(origin).or_insert_with(|| stand_ins(plan, sources, origin)).clone();
         let names: Vec<_> = stand_ins
             .iter()
             .map(|one| one.attribute.as_ref().map_or(one.address.clone(), |name| format!("{}.{name}", one.address)))
@@ -74,41 +75,39 @@ pub fn assumptions(plan: &Plan, sources: &Sources) -> Vec<Assumption> {
     all
 }
 
-fn stand_ins(plan: &Plan, origin: Origin) -> Rc<[StandIn]> {
+fn stand_ins(plan: &Plan, sources: &Sources, origin: Origin) -> Rc<[StandIn]> {
     let is_made_up = |value: &&Value| value.deep_marks().intersects(Marks::STAND_IN);
-    let (mut found, mut visited, mut stack) = (Vec::<StandIn>::new(), FxHashSet::default(), vec![origin]);
-    while let Some(origin) = stack.pop().filter(|_| visited.len() < MOST_VISITED && found.len() < MOST_NAMED) {
-        let Some(trace) = plan.provenance.get(origin).filter(|_| visited.insert(origin)) else { continue };
-        let one = match &trace {
-            Trace::Assumed { what, .. } => StandIn { address: what.to_string(), attribute: None, value: None },
+    let mut found = Vec::<StandIn>::new();
+    plan.provenance.visit_sources(vec![origin], MOST_VISITED, &mut |source| {
+        let one = match source {
+            Trace::Assumed { what, span } => {
+                StandIn { address: what.to_string(), attribute: None, value: None, location: sources.locate(span) }
+            }
             Trace::Attribute { instance, name } => {
-                let instance = plan.instance(*instance);
-                let value = instance.after.get(name);
+                let instance = plan.instance(instance);
+                let value = instance.after.get(&name);
                 if value.is_some_and(|value| !is_made_up(&value)) {
-                    continue;
+                    return None;
                 }
                 // An argument only passes a stand-in on.
-                if let Some(argument) = instance.config.get(name).filter(is_made_up) {
-                    stack.push(plan.provenance.gather(argument));
-                    continue;
+                if let Some(argument) = instance.config.get(&name).filter(is_made_up) {
+                    return Some(plan.provenance.gather(argument));
                 }
                 let value = value.filter(|value| {
                     !value.deep_marks().intersects(Marks::HIDDEN) && instance.address.resource.mode != Mode::Ephemeral
                 });
                 StandIn {
                     address: instance.address.to_string(),
-                    attribute: Some(name.clone()),
                     value: value.and_then(Value::to_shown_json),
+                    attribute: Some(name),
+                    location: None,
                 }
             }
-            _ => {
-                stack.extend(parts(&trace).into_iter().rev());
-                continue;
-            }
+            _ => return None,
         };
-        if !found.iter().any(|other| (&other.address, &other.attribute) == (&one.address, &one.attribute)) {
-            found.push(one);
-        }
-    }
+        let is_new = !found.iter().any(|other| (&other.address, &other.attribute) == (&one.address, &one.attribute));
+        found.extend((is_new && found.len() < MOST_NAMED).then_some(one));
+        None
+    });
     found.into()
 }

@@ -31,7 +31,7 @@ pub use open::Lacking;
 pub use path::{Path, PathStep};
 pub use provenance::{NamedKind, NamedValue, Origin, Provenance, Trace};
 pub use ty::{AttributeType, Type};
-pub use unify::{is_convertible, unify};
+pub use unify::unify;
 pub use unknown::Unknown;
 
 use crate::Str;

@@ -65,6 +65,21 @@ impl Provenance {
         self.traces.borrow().get((origin.0 as usize).checked_sub(1)?).cloned()
     }
 
+    /// Visits what `origins` were made from in the end, looking at no more than `most` traces.
+    /// The visitor may answer with an origin to go on with.
+    pub fn visit_sources(&self, mut origins: Vec<Origin>, most: usize, visit: &mut dyn FnMut(Trace) -> Option<Origin>) {
+        let mut visited = rustc_hash::FxHashSet::default();
+        while let Some(origin) = origins.pop().filter(|_| visited.len() < most) {
+            match self.get(origin).filter(|_| visited.insert(origin)) {
+                Some(Trace::Named { from, .. }) => origins.push(from),
+                Some(Trace::Both(first, second) | Trace::Within { element: first, container: second }) => {
+                    origins.extend([second, first])
+                }
+                source => origins.extend(source.and_then(&mut *visit)),
+            }
+        }
+    }
+
     pub fn join(&self, a: Origin, b: Origin) -> Origin {
         match (a, b) {
             (Origin::NONE, only) | (only, Origin::NONE) => only,
