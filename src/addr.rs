@@ -159,6 +159,12 @@ impl PartialOrd for ModuleAddr {
 }
 
 impl InstanceAddr {
+    /// As a state's `dependencies` hold it.
+    pub fn without_keys(&self) -> String {
+        let modules: String = self.module.steps().iter().map(|step| format!("module.{}.", step.name)).collect();
+        format!("{modules}{}", self.resource)
+    }
+
     /// About how many bytes it takes in a plan, which repeats it several times.
     pub fn printed_bytes(&self) -> usize {
         let key = if let Key::Name(name) = &self.key { name.len() } else { 0 };

@@ -50,14 +50,15 @@ impl Reader<'_> {
             self.check_validation(&name.text, validation);
         }
         self.text(content, "deprecated");
+        let sensitive = self.flag(content, "sensitive").unwrap_or(false);
         let variable = Variable {
             name: name.text.clone(),
-            default: content.value("default").map(|default| self.default(default, &ty, nullable)),
+            default: content.value("default").map(|default| self.default(default, &ty, nullable, sensitive)),
             default_span: content.value("default").map(|default| default.span),
             has_type: content.value("type").is_some(),
             ty,
             description: self.text(content, "description"),
-            sensitive: self.flag(content, "sensitive").unwrap_or(false),
+            sensitive,
             ephemeral: self.flag(content, "ephemeral").unwrap_or(false),
             is_constant: self.flag(content, "const").unwrap_or(false),
             nullable,
@@ -95,7 +96,7 @@ impl Reader<'_> {
         }
     }
 
-    fn default(&mut self, expr: &Expr, ty: &Type, nullable: bool) -> Value {
+    fn default(&mut self, expr: &Expr, ty: &Type, nullable: bool, sensitive: bool) -> Value {
         let Some(value) = self.constant(expr) else { return Value::failed() };
         let value = crate::eval::as_written_for_variable(value, self.release);
         let detail = match convert(&value, ty) {
@@ -105,6 +106,8 @@ impl Reader<'_> {
             Err(_) if self.has(Rule::LegacySyntax) && ty.element().is_some() && value.as_str().is_none() => {
                 return value;
             }
+            // The reason may quote a key of the value.
+            Err(_) if sensitive => "The default does not fit the variable's type.".into(),
             Err(ConversionError(problem)) => format!("The default does not fit the variable's type: {problem}."),
         };
         self.error("Invalid default value for variable", detail, expr.span);

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::moves::Moves;
 use super::walk::{Phase, Run};
 use super::{Action, Instance, OutputChange, Plan, Timing};
-use crate::addr::{InstanceAddr, Mode, Pattern};
+use crate::addr::{Mode, Pattern};
 use crate::graph::Whereabouts;
 use crate::release::Rule;
 use crate::state::{Object, State};
@@ -82,15 +82,9 @@ pub(super) fn doomed(objects: &[Object], targets: &[Pattern]) -> Vec<bool> {
     }
     let mut stack: Vec<_> = (0..objects.len()).filter(|&at| doomed[at]).collect();
     while let Some(at) = stack.pop() {
-        for dependent in dependents.remove(block_address(&objects[at].address).as_str()).unwrap_or_default() {
+        for dependent in dependents.remove(objects[at].address.without_keys().as_str()).unwrap_or_default() {
             stack.extend((!std::mem::replace(&mut doomed[dependent], true)).then_some(dependent));
         }
     }
     doomed
-}
-
-/// The address without keys, as a state's `dependencies` hold it.
-pub(super) fn block_address(address: &InstanceAddr) -> String {
-    let modules: String = address.module.steps().iter().map(|step| format!("module.{}.", step.name)).collect();
-    format!("{modules}{}", address.resource)
 }

@@ -4,7 +4,6 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::destroy::block_address;
 use super::{Action, Instance, Plan};
 use crate::addr::{Key, Mode, ModuleAddr};
 use crate::diag::Diagnostic;
@@ -147,7 +146,7 @@ impl<'a> Steps<'a> {
     pub fn with_destructions(mut self) -> Self {
         let instances = &self.plan.instances;
         let active = || instances.iter().enumerate().filter(|(_, each)| is_created(each) || is_destroyed(each));
-        let blocks: Vec<_> = active().map(|(_, instance)| block_address(&instance.address)).collect();
+        let blocks: Vec<_> = active().map(|(_, instance)| instance.address.without_keys()).collect();
         // Within one module block, only objects in the same instance of it are linked.
         let mut links: FxHashMap<(&str, Option<&ModuleAddr>), Link> = FxHashMap::default();
         for ((at, instance), block) in active().zip(&blocks) {

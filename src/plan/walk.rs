@@ -181,8 +181,11 @@ impl Run<'_> {
             Some(record) => walk.replay(record),
             None => walk.visit_all(),
         }
-        if walk.is_over_limit() {
-            return (Plan { diagnostics: walk.plan.diagnostics, ..Plan::empty(self.graph) }, walk.evaluated);
+        if let Err(refusal) = context.budget.spend(0) {
+            let mut diagnostics = walk.plan.diagnostics;
+            // Following a real plan reports nothing as it goes.
+            diagnostics.extend((!crate::limits::any_exceeded(&diagnostics)).then_some(refusal));
+            return (Plan { diagnostics, ..Plan::empty(self.graph) }, walk.evaluated);
         }
         let Walk { mut plan, evaluated, stored, .. } = walk;
         plan.prior_state.objects.extend(stored.into_rest());

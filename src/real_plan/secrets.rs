@@ -6,16 +6,11 @@ use rustc_hash::FxHashSet;
 use super::Members;
 use super::changes::Changes;
 use super::document::Document;
-use crate::Str;
 use crate::diag::Diagnostic;
 use crate::plan::Instance;
-use crate::sort::Order;
+use crate::state::{Secrets, gather_secrets};
 use crate::value::{Marks, Value};
 
-/// Shorter text, such as "1" or "no", is everywhere by chance.
-const SHORTEST_EQUAL: usize = 4;
-/// From this length a secret is also looked for inside other text.
-const SHORTEST_INSIDE: usize = 8;
 const SECRET_NAMES: [&str; 9] = [
     "password",
     "passphrase",
@@ -57,10 +52,10 @@ pub(super) fn conceal(document: &Document, changes: &mut Changes, warnings: &mut
 
     let mut texts = FxHashSet::default();
     for (name, value) in document.variables() {
-        gather(value, declared("variables", name) || (marks_nothing && is_secret_name(name)), &mut texts);
+        gather_secrets(value, declared("variables", name) || (marks_nothing && is_secret_name(name)), &mut texts);
     }
     // An output is often sensitive as a whole for the sake of one part, so outputs do not say what is secret.
-    changes.instances.iter_mut().flat_map(values_of).for_each(|value| gather(value, false, &mut texts));
+    changes.instances.iter_mut().flat_map(values_of).for_each(|value| gather_secrets(value, false, &mut texts));
     if texts.is_empty() {
         return;
     }
@@ -87,53 +82,4 @@ fn by_name(value: &Value) -> Value {
         Some(name) if child.as_str().is_some() && is_secret_name(name) => child.clone().marked(Marks::CONCEALED),
         _ => by_name(child),
     })
-}
-
-fn gather(value: &Value, is_secret: bool, texts: &mut FxHashSet<Str>) {
-    let is_secret = is_secret || value.marks.intersects(Marks::HIDDEN);
-    if is_secret || value.deep_marks().intersects(Marks::HIDDEN) {
-        texts.extend(value.as_str().filter(|text| text.len() >= SHORTEST_EQUAL).cloned());
-        value.children().for_each(|child| gather(child, is_secret, texts));
-    }
-}
-
-struct Secrets {
-    all: FxHashSet<Str>,
-    /// Sorted, and none starts with another, so the last one up to a text is the only one that it can start with.
-    long: Vec<Str>,
-    /// The first bytes of each long one.
-    openings: FxHashSet<[u8; SHORTEST_INSIDE]>,
-}
-
-impl Secrets {
-    fn new(all: FxHashSet<Str>) -> Secrets {
-        let mut long: Vec<Str> = all.iter().filter(|text| text.len() >= SHORTEST_INSIDE).cloned().collect();
-        long.order();
-        long.dedup_by(|later, earlier| later.starts_with(&**earlier));
-        let openings = long.iter().filter_map(|text| text.as_bytes().first_chunk().copied()).collect();
-        Secrets { all, long, openings }
-    }
-
-    /// Whether one shows in a part of `value` that is not yet hidden.
-    fn occur_in(&self, value: &Value) -> bool {
-        if value.marks.intersects(Marks::HIDDEN) {
-            return false;
-        }
-        let Some(text) = value.as_str() else { return value.children().any(|child| self.occur_in(child)) };
-        let opens = |rest: &[u8]| {
-            rest.first_chunk().is_some_and(|opening| self.openings.contains(opening))
-                && self.long[..self.long.partition_point(|secret| secret.as_bytes() <= rest)]
-                    .last()
-                    .is_some_and(|secret| rest.starts_with(secret.as_bytes()))
-        };
-        self.all.contains(text) || (0..text.len()).any(|at| opens(&text.as_bytes()[at..]))
-    }
-
-    fn concealed(&self, value: &Value) -> Value {
-        match value.as_str() {
-            _ if !self.occur_in(value) => value.clone(),
-            Some(_) => value.clone().marked(Marks::CONCEALED),
-            None => value.map_children(&mut |_, child| self.concealed(child)),
-        }
-    }
 }

@@ -7,6 +7,7 @@
 mod marks;
 mod read;
 mod refusal;
+mod secrets;
 mod typing;
 mod write;
 
@@ -20,6 +21,7 @@ use crate::value::Value;
 
 pub use marks::{read_paths, write_path};
 pub use refusal::{is_utf16, is_zip};
+pub use secrets::{Secrets, gather_secrets};
 pub use typing::write_with_type;
 pub use write::write_key;
 

@@ -110,7 +110,11 @@ impl State {
         let outputs = outputs.iter().flat_map(Value::entries).flatten();
         let outputs = outputs.filter_map(|(name, stored)| Some((name.clone(), output(stored)?))).collect();
         let (serial, lineage) = (stored.serial, stored.lineage);
-        Ok(State { serial, lineage, simulated: marker.is_some(), objects: reader.objects, outputs })
+        let mut state = State { serial, lineage, simulated: marker.is_some(), objects: reader.objects, outputs };
+        if !state.simulated {
+            state.conceal_copies();
+        }
+        Ok(state)
     }
 }
 

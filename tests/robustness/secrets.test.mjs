@@ -14,7 +14,7 @@ const VARIABLE = 'variable "secret" {\nsensitive = true\n}\n';
 
 /** A provider's digest of its arguments, such as the id of a file, is shown as Terraform shows it. */
 const PRINTS_DIGESTS = /"(local_file|local_sensitive_file|template_file|cloudinit_config|aws_iam_\w+)"/;
-const DIGEST = /[\w+/]{40,}=*|[0-9a-f]{8,}/g;
+const DIGEST = /(\\")?([\w+/]{40,}=*|[0-9a-f]{8,})(\\")?/g;
 
 /** The key of an instance is part of its address, so it shows if Terraform has lost its mark and accepts it. */
 const isKeyedBy = (sink) => /"it" \{\n(source.*\n)?for_each = (toset\(\[X|\{ \(X)/.test(sink);
@@ -30,8 +30,10 @@ function revisions(carriers, sink) {
   return { value, before: blocks, after: blocks + fill(sink) };
 }
 
+const withoutOurNotes = (key, part) => (key === "knownafter" ? undefined : part);
+
 /** Deploys the carriers, adds the sink, changes the secret, and removes everything. */
-async function shown({ carriers, sink, version }, secret) {
+async function shown({ carriers, sink, version, asReal }, secret) {
   const { value, before, after } = revisions(carriers, sink);
   const all = [];
   let state;
@@ -51,7 +53,7 @@ async function shown({ carriers, sink, version }, secret) {
       if (ending === "a") results.check = await check(input);
     }
     all.push(JSON.stringify(results, (key, part) => (key === "missingFiles" ? undefined : part), 1));
-    state = applied.state;
+    state = asReal && applied.state ? JSON.stringify(JSON.parse(applied.state), withoutOurNotes) : applied.state;
   }
   const text = all.join("\n");
   return (PRINTS_DIGESTS.test(after) ? text.replace(DIGEST, "") : text).split(/\n|\\n/);
@@ -79,6 +81,28 @@ test("a secret stays hidden through each function and provider", async () => {
 test("a secret stays hidden wherever it ends up, also once Terraform has lost its mark", async () => {
   const routes = SINKS.flatMap((sink) => [PLAIN, COPY].map((one) => ({ carriers: [one], sink, version: "1.15" })));
   assert.deepEqual(await leaksOf(routes), []);
+});
+
+test("a copy of a secret stays hidden in a real state, which does not mark it", async () => {
+  const copying = CARRIERS.filter(({ value }) =>
+    /^(terraform_data|random_|aws_vpc|data.null|data.template)/.test(value),
+  );
+  const routes = copying.map((carrier) => ({ carriers: [carrier], sink: HOLDER, version: "1.15", asReal: true }));
+  assert.deepEqual(await leaksOf(routes), []);
+});
+
+test("a secret that does not fit its variable is not quoted", async () => {
+  const declare = (more) => `variable "secret" {\nsensitive = true\ntype = map(number)\n${more}\n}`;
+  const text = '{ secretone = "secretone" }';
+  for (const input of [
+    { files: { "main.tf": declare(`default = ${text}`) } },
+    { files: { "main.tf": declare(""), "terraform.tfvars": `secret = ${text}` } },
+    { files: { "main.tf": declare("") }, variableArguments: [{ kind: "var", name: "secret", text }] },
+  ]) {
+    const { diagnostics } = await plan(input);
+    assert.match(diagnostics[0].summary, /^Invalid (default )?value for/);
+    assert.doesNotMatch(JSON.stringify(diagnostics), /secretone/);
+  }
 });
 
 test("a secret stays hidden on random routes, in each release that has secrets", async () => {

@@ -16,7 +16,7 @@ const growing = (count, first, step) => () => main(series(count, first, step) + 
 const decoding = (name, text) => () => output(`${name}(file("text"))`, { files: { text } });
 const inEach = (count, prelude, value) => () => main(prelude + holder("a", value, `count = ${count}`));
 const resource = (type, body) => () => main(`resource "${type}" "a" {\n${body}\n}`);
-const looped = (depth, body) => nest(depth, "[for i in range(1000) : ", body, "][0]");
+const LOOPS = "[for a in range(1000) : [for b in range(1000) : [for c in range(1000) : a + b + c][0]][0]]";
 const ALIASES = `a0: &a0 [x, x]\n${times(60, (at) => `a${at + 1}: &a${at + 1} [*a${at}, *a${at}]`)}`;
 
 export const TOO_LARGE = {
@@ -197,14 +197,8 @@ export const TOO_LARGE = {
     resource("other_thing", nest(12, 'dynamic "a" {\nfor_each = range(100)\ncontent {\n', "b = a.key\n", "}\n}\n")),
   ],
 
-  "loops that multiply": [
-    WORK,
-    () => output(`[for a in range(1000) : [for b in range(1000) : [for c in range(1000) : a + b + c][0]][0]]`),
-  ],
-  "loops of errors": [
-    WORK,
-    () => output(looped(1, "[for a in range(1000) : [for b in range(1000) : try({}[i + a + b], 1)][0]][0]")),
-  ],
+  "loops that multiply": [WORK, () => output(LOOPS)],
+  "loops of errors": [WORK, () => output(LOOPS.replace("a + b + c", "try({}[a + b + c], 1)"))],
   "template loops that multiply": [
     `${WORK}|${STRING}`,
     () => output(`"${nest(5, "%{for i in range(1000)}", "${i}", "%{endfor}")}"`),
@@ -260,13 +254,13 @@ export const TOO_LARGE_PLANS = {
     "Invalid plan file",
     () => ({ plan: realPlan(creation("1", `"module_address":"${"module.a.".repeat(DEEP)}module.a",`)) }),
   ],
-  "files with a string that doubles": [
-    STRING,
+  "files with loops that multiply": [
+    WORK,
     () => ({
-      ...main(longString(50) + holder("a", "local.s50")),
+      ...main(holder("a", LOOPS)),
       plan: realPlan(
         creation("1"),
-        '"configuration":{"root_module":{"resources":[{"address":"terraform_data.a","mode":"managed","type":"terraform_data","name":"a","expressions":{"input":{"references":["local.s50"]}}}]}},',
+        '"configuration":{"root_module":{"resources":[{"address":"terraform_data.a","mode":"managed","type":"terraform_data","name":"a","expressions":{"input":{}}}]}},',
       ),
     }),
   ],
