@@ -14,6 +14,7 @@ impl Releases {
     pub(crate) fn with_function(name: &str) -> Releases {
         let since = Releases::since;
         match name {
+            "rsadecrypt" | "timeadd" => since((0, 11, 2)),
             "filebase64sha256" | "filebase64sha512" | "filemd5" | "filesha1" | "filesha256" | "filesha512" => {
                 since((0, 11, 12))
             }
@@ -30,8 +31,7 @@ impl Releases {
             "setsubtract" => since((0, 12, 21)),
             "sum" => since((0, 13, 0)),
             "alltrue" | "anytrue" | "textdecodebase64" | "textencodebase64" => since((0, 14, 0)),
-            "nonsensitive" | "sensitive" => since((0, 14, 10)),
-            "one" => since((0, 15, 0)),
+            "nonsensitive" | "one" | "sensitive" => since((0, 15, 0)),
             "endswith" | "startswith" | "timecmp" => since((1, 3, 0)),
             "plantimestamp" | "strcontains" => since((1, 5, 0)),
             "issensitive" => since((1, 8, 0)).opentofu_since((1, 7, 0)),
@@ -39,7 +39,7 @@ impl Releases {
             "ephemeralasnull" => since((1, 10, 0)).opentofu_since((1, 11, 0)),
             "convert" => since((1, 15, 0)),
             "base64gunzip" | "cidrcontains" | "urldecode" => since(NEVER).opentofu_since((1, 7, 0)),
-            _ if name.starts_with("provider::") => since((1, 8, 1)).opentofu_since((1, 10, 0)),
+            _ if name.starts_with("provider::") => since((1, 8, 0)).opentofu_since((1, 10, 0)),
             _ => since(FIRST),
         }
     }

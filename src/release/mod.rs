@@ -94,7 +94,7 @@ impl Release {
     pub const NEWEST: Release = Release::new(Product::Terraform, (1, 15, 5));
     pub const NEWEST_OPENTOFU: Release = Release::new(Product::OpenTofu, (1, 11, 5));
 
-    /// The last patch of each minor release that is over, which is what a version without a patch number means.
+    /// What a version without a patch number means: the patch that was recorded, or else the last one.
     const LAST_PATCHES: &[Version] = &[
         (0, 11, 14),
         (0, 12, 31),
@@ -115,7 +115,7 @@ impl Release {
         (1, 11, 4),
         (1, 12, 2),
         (1, 13, 5),
-        (1, 14, 0),
+        (1, 14, 9),
         Self::NEWEST.version,
     ];
 
