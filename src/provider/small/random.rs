@@ -137,10 +137,12 @@ impl Behaviour for Random {
             }
         };
         let Some(attributes) = attributes else {
-            return Some(Err(Diagnostic::error(
-                "Import Random Error",
-                "The id does not have the form that this type needs.",
-            )));
+            let summary = match subject.type_name() {
+                "random_integer" => "Import Random Integer Error",
+                "random_id" => "Import Random ID Error",
+                _ => "Import Random bytes Error",
+            };
+            return Some(Err(super::malformed_id(summary)));
         };
         let defaults = Planner::new(subject, schema).plan(None, &schema.block.unset()).after.with_all(&attributes);
         Some(Ok(marks::with_schema(&schema.block, Inventor::for_arguments(subject, id).known("", &defaults))))

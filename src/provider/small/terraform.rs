@@ -48,7 +48,9 @@ impl Behaviour for BuiltIn {
         let id = match kept("triggers_replace", triggers).and_then(|prior| prior.get("id")) {
             Some(id) => id.clone(),
             None => {
-                replace_paths.extend(prior.map(|_| Path(vec![PathStep::Attribute(triggers_name.clone())])));
+                // A null of another type leaves the id unknown, but Terraform sees no reason to replace.
+                let differs = prior.filter(|prior| !triggers.is_null() || prior.given(triggers_name).is_some());
+                replace_paths.extend(differs.map(|_| Path(vec![PathStep::Attribute(triggers_name.clone())])));
                 let not_null = planner.subject.context.release.has(Rule::RefinedUnknowns);
                 Value::refined(Unknown { not_null, ..Unknown::of(Type::String) }, Origin::NONE)
             }
@@ -98,9 +100,9 @@ impl Behaviour for BuiltIn {
     }
 }
 
-/// A change of type alone is a change here, even that of an empty collection.
+/// A change of type alone is a change here, even that of a null or an empty collection.
 fn is_identical(old: &Value, new: &Value) -> bool {
-    old == new && (old.depth() == 0 || old.ty() == new.ty())
+    old == new && ((old.depth() == 0 && !old.is_null()) || old.ty() == new.ty())
 }
 
 /// No backend is ever contacted, but a local state may be among the files.

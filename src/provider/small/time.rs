@@ -7,7 +7,7 @@ use crate::diag::Diagnostic;
 use crate::funcs::time::{Timestamp, parse_duration};
 use crate::provider::behaviour::{Behaviour, Request, Results, made_up};
 use crate::provider::{Fields, PlannedChange, Planner, Subject, World, marks};
-use crate::value::{Marks, Origin, Path, PathStep, Value};
+use crate::value::{Marks, Origin, Path, PathStep, Type, Value};
 
 const OFFSETS: [&str; 6] =
     ["offset_years", "offset_months", "offset_days", "offset_hours", "offset_minutes", "offset_seconds"];
@@ -55,7 +55,7 @@ impl Behaviour for Time {
                 return change;
             }
             ("time_offset" | "time_rotating", Some(prior)) if change.after != *prior => {
-                new_end(subject, &change.after, config)
+                new_end(subject, prior, &change.after, config)
             }
             _ => return change,
         };
@@ -74,17 +74,43 @@ impl Behaviour for Time {
         end.is_none_or(|end| subject.context.now() <= end.unix_seconds).then(|| object.clone())
     }
 
-    fn import(&self, _: &Subject, _: &Value) -> Option<Result<Value, Diagnostic>> {
-        None
+    fn import(&self, subject: &Subject, id: &Value) -> Option<Result<Value, Diagnostic>> {
+        let Some(arguments) = imported_arguments(subject.type_name(), id.as_str()?) else {
+            return Some(Err(super::malformed_id("Unexpected Format of ID")));
+        };
+        let no_triggers = Value::map(Type::String, Vec::new());
+        let object = subject.schema?.block.unset().with_all(&arguments).with("triggers", no_triggers);
+        let results = results(subject, &object);
+        Some(Ok(object.with_all(&results)))
     }
 }
 
-/// An update keeps the start, so the plan already shows where the new periods end.
-fn new_end(subject: &Subject, after: &Value, config: &Value) -> Results {
+/// An id lists arguments between commas, and may leave some empty.
+fn imported_arguments(type_name: &str, id: &str) -> Option<Results> {
+    let parts: Vec<_> = id.split(',').collect();
+    let names = match (type_name, parts.len()) {
+        ("time_static", 1) => vec!["rfc3339"],
+        ("time_sleep", 2) => vec!["create_duration", "destroy_duration"],
+        ("time_offset", 7) => [&["base_rfc3339"], &OFFSETS[..]].concat(),
+        ("time_rotating", 2) => vec!["rfc3339", "rotation_rfc3339"],
+        ("time_rotating", 6) => [&["rfc3339"], &ROTATIONS[..5]].concat(),
+        _ => return None,
+    };
+    let is_given = |part: &str| !part.is_empty() && (type_name, part) != ("time_rotating", "0");
+    let argument = |(name, part): (&'static str, &str)| match name {
+        _ if name.ends_with("rfc3339") => Timestamp::parse(part).map(|_| (name, Value::string(part))),
+        _ if name.ends_with("duration") => parse_duration(part).map(|_| (name, Value::string(part))),
+        _ => part.parse::<i64>().ok().map(|number| (name, Value::number(number))),
+    };
+    names.into_iter().zip(parts).filter(|(_, part)| is_given(part)).map(argument).collect()
+}
+
+/// The plan of an update already shows where the new periods end, unless an offset gets a new base.
+fn new_end(subject: &Subject, prior: &Value, after: &Value, config: &Value) -> Results {
     let configured_end = config.get("rotation_rfc3339").map(|end| ("rotation_rfc3339", end.clone()));
     let mut results = results(subject, &after.clone().with_all(configured_end.as_slice()));
     results.retain(|(name, _)| FIELDS.contains(name) || *name == end_name(subject));
-    if !config.is_wholly_known() {
+    if !config.is_wholly_known() || prior.get("base_rfc3339") != after.get("base_rfc3339") {
         results.iter_mut().for_each(|(_, value)| *value = Value::unknown(value.ty(), Origin::NONE));
     }
     results

@@ -32,11 +32,23 @@ impl Behaviour for Tls {
     /// A certificate is replaced once it is within its early renewal period.
     fn plan(&self, planner: &Planner, prior: Option<&Value>, config: &Value) -> PlannedChange {
         let mut change = planner.plan(prior, config);
-        let end = prior.and_then(|prior| Timestamp::parse(prior.text("validity_end_time")?));
+        let subject = PathStep::Attribute("subject".into());
+        if let Some(at) = change.replace_paths.iter().position(|path| path.0.first() == Some(&subject))
+            && change.replace_paths[at].0.len() > 1
+        {
+            change.replace_paths.insert(at, Path(vec![subject]));
+        }
+        let time = |name| prior.and_then(|prior| Timestamp::parse(prior.text(name)?)).map(|time| time.unix_seconds);
+        // A real certificate may have been issued later than the simulated clock says.
+        let now = planner.subject.context.now().max(time("validity_start_time").unwrap_or(0));
         let early = config.whole("early_renewal_hours").unwrap_or(0).saturating_mul(3600);
-        if end.is_some_and(|end| end.unix_seconds.saturating_sub(early) <= planner.subject.context.now()) {
+        if time("validity_end_time").is_some_and(|end| end.saturating_sub(early) <= now) {
             change.after = change.after.with("ready_for_renewal", Value::bool(true));
             change.replace_paths.push(Path(vec![PathStep::Attribute("ready_for_renewal".into())]));
+        } else if prior.is_none()
+            && config.whole("validity_period_hours").is_some_and(|hours| hours.saturating_mul(3600) <= early)
+        {
+            change.after = change.after.with("ready_for_renewal", Value::bool(true));
         }
         change
     }
