@@ -53,6 +53,10 @@ impl Module {
     pub fn provider_source(&self, local_name: &str) -> ProviderSource {
         source_of(local_name, &self.required_providers)
     }
+
+    fn opts_in(&self, experiment: &str) -> bool {
+        self.experiments.iter().any(|name| &**name == experiment)
+    }
 }
 
 impl Reader<'_> {
@@ -78,13 +82,17 @@ impl Reader<'_> {
                 self.sort(block, is_override, &mut declarations, &mut module);
             }
         }
+        let release = self.release;
+        if self.has(Rule::OptionalByExperiment) && module.opts_in("module_variable_optional_attrs") {
+            self.release = release.with_flipped(&[Rule::OptionalAttributes]);
+        }
         for (block, content) in declarations.blocks {
             self.read(&block, content, &mut module);
         }
+        self.release = release;
         self.check_data_in_checks(&module);
         self.check_import_providers(&module);
-        if self.has(Rule::ExperimentalValidation) && !module.experiments.iter().any(|it| &**it == "variable_validation")
-        {
+        if self.has(Rule::ExperimentalValidation) && !module.opts_in("variable_validation") {
             for validation in module.variables.iter().flat_map(|variable| &variable.validations) {
                 let detail = "This release needs experiments = [variable_validation] in the terraform block.";
                 self.error("Custom variable validation is experimental", detail, validation.header);

@@ -13,9 +13,10 @@ use crate::state::{Object, State};
 pub(super) fn plan(run: &Run, state: State, moves: &Moves) -> Plan {
     let (graph, options, release) = (run.graph, run.options, run.graph.release);
     let is_empty = state.objects.is_empty() && state.outputs.is_empty();
+    let plans_first = release.has(Rule::DestroyPlansFirst) && options.refresh;
     let first = match options.refresh {
         true if release.has(Rule::RefreshPhase) => run.walk(Phase::Refresh, state, moves).0,
-        true if release.has(Rule::DestroyPlansFirst) && !(is_empty && release.has(Rule::DestroySkipsEmptyState)) => {
+        true if plans_first && !(is_empty && release.has(Rule::DestroySkipsEmptyState)) => {
             run.refreshed_and_planned(state, moves).0
         }
         _ => Plan { prior_state: state, ..Plan::empty(graph) },
@@ -50,6 +51,8 @@ pub(super) fn plan(run: &Run, state: State, moves: &Moves) -> Plan {
         .filter(|(object, doomed)| *doomed && object.address.resource.mode == Mode::Managed)
     {
         let mut instance = Instance::deletion(object, moves);
+        // The ordinary plan has already made the moves.
+        instance.previous_address.take_if(|_| plans_first);
         instance.declaration = match graph.locate(&object.address.module) {
             Whereabouts::Module(module) => {
                 graph.find_resource(module, &object.address.resource).map(|at| graph.resources[at].declaration.clone())

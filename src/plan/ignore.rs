@@ -31,7 +31,7 @@ fn restore_key(config: &Value, before: &Value, key: &crate::Str, element: &Type)
     }
     let others = config.entries().unwrap_or_default().iter().filter(|(other, _)| other != key).cloned();
     let entries: Vec<_> = others.chain(before.get(key).map(|old| (key.clone(), old.clone()))).collect();
-    if entries.is_empty() && (config.is_null() || before.is_null()) {
+    if entries.is_empty() && config.is_null() {
         return Value::null(config.ty());
     }
     Value::map(element.clone(), entries).marked(config.marks).with_origin(config.origin)

@@ -11,7 +11,7 @@ use crate::provider::PlannedChange;
 use crate::release::Rule;
 use crate::state::Object;
 use crate::syntax::{Reference, Step, StepKind};
-use crate::value::{Marks, PathStep, Value};
+use crate::value::{Data, Marks, PathStep, Value};
 
 impl Walk<'_> {
     pub fn plan_managed(&mut self, task: &Task, instance: &mut Instance, object: &mut Option<Object>) -> Outcome {
@@ -168,7 +168,8 @@ impl Walk<'_> {
         Ok(member.id.filter(|&id| {
             let other = self.plan.instance(id);
             (other.action == Action::Update || other.action.is_replace())
-                && (path.is_empty() || other.before.at(path) != other.after.at(path))
+                && (path.is_empty()
+                    || (is_spelled_exactly(&other.before, path) && other.before.at(path) != other.after.at(path)))
         }))
     }
 
@@ -183,6 +184,19 @@ impl Walk<'_> {
             StepKind::Splat(_) => None,
         })
     }
+}
+
+/// A trigger's path, unlike an expression, reaches an object's attribute only by a dot, and a map's only by brackets.
+fn is_spelled_exactly(value: &Value, path: &[PathStep]) -> bool {
+    let mut part = Some(value);
+    path.iter().all(|step| {
+        let data = part.map(|part| &part.data);
+        part = part.and_then(|part| part.child(step));
+        !matches!(
+            (step, data),
+            (PathStep::Attribute(_), Some(Data::Map(_))) | (PathStep::Key(_), Some(Data::Object(_)))
+        )
+    })
 }
 
 impl Instance {

@@ -156,11 +156,24 @@ impl<'a> Walk<'a> {
                 }
             }
         }
+        if matches!(self.phase, Phase::Refresh) && self.has(Rule::LegacySyntax) {
+            self.drop_skipped_reads(&mut slot);
+        }
         let hides_empty = matches!(self.phase, Phase::Refresh) && self.has(Rule::SkippedReadIsDropped);
         if !(hides_empty && slot.group.members.is_empty()) {
             *self.slot_mut(module, resource.node) = Slot::Resource(Box::new(slot));
         }
         outcome
+    }
+
+    /// In a refresh on 0.11, a list of data instances holds only those that were read, unless none was.
+    fn drop_skipped_reads(&self, slot: &mut ResourceSlot) {
+        let was_read = |member: &Member| {
+            member.id.and_then(|id| self.plan.instance(id).timing.as_ref()).is_some_and(|timing| !timing.deferred)
+        };
+        if slot.group.members.iter().any(|(_, member)| was_read(member)) {
+            slot.group.members.retain(|(_, member)| was_read(member));
+        }
     }
 
     fn decide(&mut self, task: &Task, instance: &mut Instance, prior: Option<Object>) -> Outcome {

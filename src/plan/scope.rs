@@ -1,6 +1,7 @@
 //! The values that references have at one place in a walk.
 
-use super::walk::{Group, Member, ResourceSlot, Slot, Walk};
+use super::Instance;
+use super::walk::{Group, Member, Phase, ResourceSlot, Slot, Walk};
 use crate::addr::Key;
 use crate::config::Repetition;
 use crate::diag::{Diagnostic, Span};
@@ -179,10 +180,18 @@ impl Walk<'_> {
         if member.value.is_unknown() {
             return member.value.clone().with_origin(origin_of("id".into()));
         }
+        let planned = self.plan.instances.get(instance.0 as usize).filter(|planned| self.drops_secrets(planned));
         let attributes = member.value.map_children(&mut |step, value| {
-            value.clone().with_origin(step.name().cloned().map_or(Origin::NONE, origin_of))
+            let value =
+                planned.and_then(|it| without_schema_secrecy(it, &step, value)).unwrap_or_else(|| value.clone());
+            value.with_origin(step.name().cloned().map_or(Origin::NONE, origin_of))
         });
         attributes.with_origin(Origin::NONE)
+    }
+
+    fn drops_secrets(&self, instance: &Instance) -> bool {
+        let is_replaced = instance.action.is_replace() && matches!(self.phase, Phase::Plan { .. });
+        !self.has(Rule::SchemaSecretsSpread) || (is_replaced && self.has(Rule::ReplacementsDropSecrets))
     }
 
     fn output_value(&self, instance: usize, call: usize, key: &Key, node: NodeId) -> Option<Value> {
@@ -257,4 +266,12 @@ fn any_instances(one: Type, repetition: &Repetition) -> Value {
         Repetition::Single | Repetition::Enabled(_) => one,
     };
     Value::unknown(ty, Origin::NONE)
+}
+
+/// An attribute that only its provider declares sensitive, as Terraform passes it on when it forgets that.
+fn without_schema_secrecy(instance: &Instance, step: &PathStep, value: &Value) -> Option<Value> {
+    let is_declared = instance.schema.as_ref()?.block.attribute(step.name()?)?.sensitive;
+    let is_configured = instance.config.child(step).is_some_and(|it| it.deep_marks().intersects(Marks::SENSITIVE));
+    let hidden = if value.is_unknown() { Marks::NONE } else { Marks::CONCEALED };
+    (is_declared && !is_configured).then(|| value.without_marks(Marks::SENSITIVE).marked(hidden))
 }

@@ -57,7 +57,7 @@ rules! {
     DestroySkipsEmptyState: Releases::since((1, 3, 4)), "A destroy plan on an empty state reads nothing.";
 
     // The planner.
-    ApplyOrderIsChecked: Releases::since((1, 3, 0)),
+    ApplyOrderIsChecked: Releases::since((1, 2, 0)),
         "A plan fails with a cycle if its changes could not be applied in any order.";
     RemovalsGoFirst: Releases::before((0, 13, 0)),
         "An instance that is dropped is destroyed before anything that refers to its block is changed.";
@@ -68,12 +68,16 @@ rules! {
         "A moved block may change a resource's type, if the provider allows it.";
     SensitiveOutputsAreChecked: Releases::since((0, 14, 0)),
         "A root output that holds a sensitive value must be declared sensitive.";
-    SensitiveOutputsSpread: Releases::since((0, 15, 0)), "A module's sensitive output is sensitive where it is used.";
+    SensitiveOutputsSpread: Releases::since((0, 14, 0)), "A module's sensitive output is sensitive where it is used.";
+    SchemaSecretsSpread: Releases::since((0, 15, 0)),
+        "An attribute that a provider declares sensitive is sensitive where it is used.";
+    ReplacementsDropSecrets: Releases::since((1, 8, 0)),
+        "While an instance is planned to be replaced, what its provider declares sensitive is not so where it is used.";
     DeleteReasons: Releases::since((1, 1, 0)), "A plan says why it deletes an object.";
     ReadReasons: Releases::since((1, 2, 0)), "A plan says why it defers a read.";
-    ImportKeysAreChecked: Releases::since((1, 15, 0)), "An import's key is checked against its resource before planning.";
+    ImportKeysAreChecked: Releases::since((1, 10, 0)), "An import's key is checked against its resource before planning.";
     HiddenImportIds: Releases::since((1, 15, 0)), "An import's id may be sensitive or ephemeral.";
-    FirstImportWording: Releases::before((1, 6, 0)).opentofu_since(NEVER), "A missing import target has its first wording.";
+    FirstImportWording: Releases::before((1, 7, 0)).opentofu_since(NEVER), "A missing import target has its first wording.";
     OpenTofuEphemerals: Releases::since(NEVER).opentofu_since((1, 11, 0)),
         "Ephemeral resources are listed in the JSON plan, and their misuse has OpenTofu's wording.";
 
@@ -103,7 +107,8 @@ rules! {
     ConditionBlocks: Releases::since((1, 2, 0)), "There are preconditions, postconditions and replace_triggered_by.";
     ImportAndCheckBlocks: Releases::since((1, 5, 0)), "There are import and check blocks.";
     ImportForEach: Releases::since((1, 7, 0)).opentofu_since((1, 7, 0)), "An import block takes for_each.";
-    ImportIdentity: Releases::since((1, 12, 0)), "An import block takes identity in place of id.";
+    ImportIdentity: Releases::since((1, 12, 0)).opentofu_since((1, 12, 0)),
+        "An import block takes identity in place of id.";
     RemovedBlocks: Releases::since((1, 7, 0)).opentofu_since((1, 7, 0)), "There are removed blocks.";
     RemovedDestroys: Releases::since((1, 7, 0)), "A removed block destroys unless it says destroy = false.";
     RemovedLifecycle: Releases::since((1, 7, 0)).opentofu_since((1, 10, 0)), "A removed block takes lifecycle.";
@@ -131,11 +136,11 @@ rules! {
         "&& and || are decided by one operand, even if the other is unknown or fails.";
     LooseTypes: Releases::before((0, 12, 0)),
         "== converts its operands, whole numbers divide without a fraction, and a list inside brackets is spliced in.";
-    MarkedConditional: Releases::since((1, 9, 0)).opentofu_since((1, 9, 0)),
+    MarkedConditional: Releases::since((1, 10, 0)).opentofu_since((1, 10, 0)),
         "A conditional is sensitive if its condition is, or the result that is not taken.";
-    TypedAttributeByKey: Releases::since((1, 12, 0)),
+    TypedAttributeByKey: Releases::since((1, 13, 0)),
         "object[\"name\"] on an unknown object has the attribute's type, and fails if there is no such attribute.";
-    NullInTransposeBlamesArgument: Releases::since(NEVER).opentofu_since((1, 11, 0)),
+    NullInTransposeBlamesArgument: Releases::since(NEVER).opentofu_since((1, 10, 0)),
         "transpose reports a null as an invalid argument.";
     ConversionsKeepUnknownMarks: Releases::since((1, 10, 0)),
         "tostring and its like keep an unknown value sensitive.";
@@ -144,11 +149,12 @@ rules! {
         "An unknown result of an operator, an index, a call or a for is already sensitive if an input is.";
     FunctionNamespaceErrors: Releases::since(NEVER).opentofu_since((1, 7, 0)),
         "An unknown function, an unknown namespace and an unknown provider each have their own error.";
-    StrictJsonNames: Releases::since((1, 13, 0)).opentofu_since((1, 10, 0)),
+    StrictJsonNames: Releases::since((1, 12, 0)).opentofu_since((1, 10, 0)),
         "jsondecode refuses an object that gives one name values of two types.";
     TypedValidation: Releases::since((1, 13, 0)), "During validation, a resource has the type that its schema gives it.";
     OptionalAttributes: Releases::since((1, 3, 0)), "An object type may have optional() attributes with defaults.";
-    UniqueTypeAttributes: Releases::since((1, 11, 0)).opentofu_since((1, 11, 0)),
+    OptionalByExperiment: Releases::between((0, 14, 0), (1, 3, 0)), "A module may opt in to optional() attributes.";
+    UniqueTypeAttributes: Releases::since((1, 6, 0)).opentofu_since(FIRST),
         "An object type may not name one attribute twice.";
     NamespacedFunctions: Releases::since((1, 8, 0)).opentofu_since((1, 7, 0)),
         "A provider's function can be called as provider::NAME::FUNCTION.";
@@ -180,5 +186,5 @@ rules! {
     BareProviderNamesInState: Releases::before((0, 13, 0)),
         "A state names each provider without its source address.";
     PlansSayApplyable: Releases::since((1, 8, 0)), "A JSON plan says whether it can be applied.";
-    ActionReasons: Releases::since((0, 15, 4)), "A plan says why it replaces an object.";
+    ActionReasons: Releases::since((0, 15, 2)), "A plan says why it replaces an object.";
 }

@@ -8,6 +8,8 @@ use crate::plan::{Action, ActionReason, Instance};
 use crate::release::{Release, Rule};
 use crate::value::{Marks, Value};
 
+const LEFT_OVER: &str = "(left over from a partially-failed replacement of this instance)";
+
 pub fn write(instance: &Instance, release: Release, out: &mut String) {
     let tofu = release.has(Rule::OpenTofuWording);
     let forgotten_by_terraform = instance.action == Action::Forget && !tofu;
@@ -23,7 +25,13 @@ pub fn write(instance: &Instance, release: Release, out: &mut String) {
     }
     out.extend([" ", fate(instance, tofu), "\n"]);
 
-    let mut note = |text: &str| out.extend([opening, text, "\n"]);
+    if forgotten_by_terraform {
+        if instance.deposed.is_some() {
+            out.extend([opening, LEFT_OVER, "\n"]);
+        }
+        out.extend([opening, "(destroy = false is set in the configuration)\n"]);
+    }
+    let mut note = |text: &str| out.extend(["  # ", text, "\n"]);
     match (instance.action, instance.reason) {
         (Action::Read, Some(ActionReason::ReadBecauseDependencyPending)) => {
             note("(depends on a resource or a module with changes pending)");
@@ -35,11 +43,8 @@ pub fn write(instance: &Instance, release: Release, out: &mut String) {
         (Action::Delete, _) => why_deleted(instance).iter().for_each(|why| note(&format!("(because {why})"))),
         _ => {}
     }
-    if instance.deposed.is_some() {
-        note("(left over from a partially-failed replacement of this instance)");
-    }
-    if forgotten_by_terraform {
-        note("(destroy = false is set in the configuration)");
+    if instance.deposed.is_some() && !forgotten_by_terraform {
+        note(LEFT_OVER);
     }
     if let Some(previous) = &instance.previous_address {
         note(&format!("(moved from {previous})"));
