@@ -3,6 +3,9 @@ import type { Input, Outcome } from "knownafter";
 import { knownafter, median, retyped, succeeded } from "./measure.ts";
 import { EDIT, LAST, SHAPES } from "./shapes.ts";
 
+/** The engine refuses a larger one, and `expressions` gives one at 100,000 instances. */
+const LARGEST_PLAN = 256 * 2 ** 20;
+
 const [name = "", size = ""] = process.argv.slice(2);
 
 async function timeVerbs(instances: number, runs: number): Promise<Record<string, number>> {
@@ -24,6 +27,7 @@ async function timeVerbs(instances: number, runs: number): Promise<Record<string
   };
   const times: Record<string, number> = {};
   for (const [verb, [input, call]] of Object.entries(verbs)) {
+    if (verb === "explain" && realPlan.length > LARGEST_PLAN) continue;
     const fresh = () => ({ ...input, files: retyped(input.files) });
     times[verb] = await median(runs, fresh, async (edited) => succeeded(await call(edited)));
   }
