@@ -43,7 +43,7 @@ impl Value {
 /// Text counts twice, since a JSON plan holds it in two places. Its lines are indented, and so is JSON within it.
 fn printed_text(text: &str, level: usize) -> usize {
     const ESCAPE: usize = 12;
-    let (is_json, mut depth) = (text.starts_with(['[', '{']), 0);
+    let (is_json, mut depth) = (matches!(text.as_bytes(), [b'[' | b'{', ..]), 0);
     text.bytes().fold(0, |total: usize, byte| {
         match byte {
             b'[' | b'{' if is_json => depth += 1,

@@ -42,7 +42,8 @@ fn attribute_name(name: &str) -> Cow<'_, str> {
 impl<'a> Pair<'a> {
     /// The keys of both sides, in order.
     pub fn keys(&self) -> Vec<&'a str> {
-        let [old, new] = [self.before, self.after].map(|side| side.and_then(Value::entries).unwrap_or_default());
+        let entries = |side: Option<&'a Value>| side.and_then(Value::entries).unwrap_or_default();
+        let (old, new) = (entries(self.before), entries(self.after));
         let mut keys: Vec<&str> = Vec::with_capacity(old.len() + new.len());
         for (key, _) in old {
             keys.push(key);
