@@ -2,7 +2,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Api } from "../pkg-js/src/types.ts";
-import { findFiles, readCase, readExpressions } from "../tests/conformance/case.mjs";
+import { findFiles, readCase, readExpressions, recordingOf } from "../tests/conformance/case.mjs";
 import { ROOT } from "../tools/setup/shell.ts";
 
 const { apply, plan }: Api = await import(new URL("../pkg-js/dist/node.js", import.meta.url).href);
@@ -38,6 +38,13 @@ for (const path of find("tests/conformance/cases", ".txtar")) {
   seed("state", archive({ ...second, VERSION, STATE: JSON.stringify(JSON.parse(state)) }));
   const PLAN = JSON.stringify((await plan({ files: second, version: VERSION, state })).json);
   seed("real_plan", archive(count % 2 ? { PLAN } : { ...second, PLAN }));
+}
+
+for (const path of find("tests/explain/plans", ".txtar")) {
+  const files = readCase(path).steps.at(-1)?.files;
+  for (const real of Object.values(JSON.parse(readFileSync(recordingOf(path), "utf8")))) {
+    seed("real_plan", archive({ ...files, PLAN: JSON.stringify(real) }));
+  }
 }
 
 for (const path of find("tests/conformance/expressions", ".expr")) {
