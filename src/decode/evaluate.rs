@@ -130,7 +130,7 @@ impl Blocks {
 }
 
 /// What making one more block costs, before its arguments.
-const BLOCK_STEPS: usize = 8;
+const BLOCK_STEPS: usize = 16;
 
 impl Item {
     fn add(&self, marks: Marks, all: &mut Expansion, evaluator: &mut Evaluator) {

@@ -119,6 +119,7 @@ impl<'a> Walk<'a> {
         for (key, each) in &expansion.instances {
             let address =
                 InstanceAddr { module: self.modules[module].address.clone(), resource: name.clone(), key: key.clone() };
+            self.within(self.context.budget.print(|_| address.printed_bytes()), declaration.block.header)?;
             let (prior, import) = (block.objects.take(&address), block.imports.take(&address));
             if sees_nothing || !self.is_selected(resource.node, &address) {
                 slot.group.members.push((

@@ -8,7 +8,7 @@ use crate::limits::Budget;
 use crate::value::Value;
 
 impl Walk<'_> {
-    /// Counts an instance as soon as it is decided. Its prior value was counted when the state was read.
+    /// Counts an instance's value as soon as it is decided. Its prior value was counted when the state was read.
     pub fn count_printed(&mut self, task: &Task, value: &Value) -> Outcome {
         let (context, declaration) = (self.context, &task.resource.declaration);
         // Its arguments can be of any type, so a state holds their types too.
@@ -17,7 +17,7 @@ impl Walk<'_> {
         } else {
             context.budget.print(|left| value.printed_bytes(left))
         };
-        self.within(check.and(context.budget.print(|_| task.address.printed_bytes())), declaration.block.header)
+        self.within(check, declaration.block.header)
     }
 }
 

@@ -203,6 +203,7 @@ export const TOO_LARGE = {
     `${WORK}|${STRING}`,
     () => output(`"${nest(5, "%{for i in range(1000)}", "${i}", "%{endfor}")}"`),
   ],
+  "a huge range": ["1024", () => output("range(5000000000)")],
   "a huge setproduct": [SIZE, () => output(`setproduct(${times(8, () => "range(1000)", ",")})`)],
   "a huge format width": [STRING, () => output('format("%999999999999s", "a")')],
   "a huge format precision": [`${STRING}|${DIGITS}`, () => output('format("%.999999999f", 1)')],
