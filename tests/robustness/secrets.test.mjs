@@ -13,8 +13,8 @@ const HOLDER = SINKS.find((sink) => sink.includes("input = X\n"));
 const VARIABLE = 'variable "secret" {\nsensitive = true\n}\n';
 
 /** A provider's digest of its arguments, such as the id of a file, is shown as Terraform shows it. */
-const PRINTS_DIGESTS = /"(local_file|local_sensitive_file|template_file|cloudinit_config|aws_iam_\w+)"/;
-const DIGEST = /(\\")?([\w+/]{40,}=*|[0-9a-f]{8,})(\\")?/g;
+const PRINTS_DIGESTS = /"(archive_file|local_file|local_sensitive_file|template_file|cloudinit_config|aws_iam_\w+)"/;
+const DIGEST = /(\\")?([\w+/]{24,}=*|[0-9a-f]{8,})(\\")?/g;
 
 /** The key of an instance is part of its address, so it shows if Terraform has lost its mark and accepts it. */
 const isKeyedBy = (sink) => /"it" \{\n(source.*\n)?for_each = (toset\(\[X|\{ \(X)/.test(sink);
