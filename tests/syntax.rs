@@ -146,3 +146,15 @@ fn damaged_files_give_a_tree_or_a_placed_error() {
     }
     assert!(accepted > 500, "{accepted}");
 }
+
+/// The scanner builds the first by itself, and leaves the second to hcl-rs.
+#[test]
+fn a_reference_has_the_same_places_whoever_parses_it() {
+    for text in ["é.b[\"c\"].d", "é.b[\"c\"].d[0]"] {
+        let expr = parse_expression(text, FileId(0)).unwrap();
+        let reference = expr.as_static_reference().unwrap();
+        let spans = [expr.span, reference.root.span].into_iter().chain(reference.steps.iter().map(|step| step.span));
+        let parts: Vec<_> = spans.map(|span| &text[span.start as usize..span.end as usize]).take(5).collect();
+        assert_eq!(parts, [text, "é", ".b", "[\"c\"]", ".d"]);
+    }
+}
