@@ -1,5 +1,7 @@
 //! The orderings that an edit gives up: what used to wait for a resource, and no longer does.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::addr::Mode;
@@ -40,8 +42,15 @@ fn lost_pairs(before: &Graph, after: &Graph) -> Vec<(String, String)> {
         managed(before).into_iter().filter_map(|(name, old)| Some((old, *now.get(&name)?, name))).collect();
     kept.order();
     let mut lost: Vec<Option<&String>> = vec![None; kept.len()];
+    // Only what lies behind a resource whose nearest resources differ can have been lost.
+    let old_ways = ways_to_nearest(before, &mut kept.iter().map(|(old, ..)| *old));
+    let new_ways = ways_to_nearest(after, &mut kept.iter().map(|(_, new, _)| *new));
+    let mut is_suspect = vec![false; before.nodes.len()];
+    kept.iter().for_each(|&(old, new, _)| is_suspect[old] = old_ways[old] != new_ways[new]);
+    before.mark_upstream(&mut is_suspect);
+    let suspects: Vec<_> = kept.iter().filter(|(old, ..)| is_suspect[*old]).collect();
     // Each pass follows as many resources as an integer has bits.
-    for chunk in kept.chunks(u128::BITS as usize) {
+    for chunk in suspects.chunks(u128::BITS as usize) {
         let (old, new) = (
             upstream_bits(before, chunk.iter().map(|(old, ..)| *old)),
             upstream_bits(after, chunk.iter().map(|(_, new, _)| *new)),
@@ -52,6 +61,19 @@ fn lost_pairs(before: &Graph, after: &Graph) -> Vec<(String, String)> {
         }
     }
     kept.iter().zip(lost).filter_map(|((.., later), earlier)| Some((later.clone(), earlier?.clone()))).collect()
+}
+
+/// For each node, a digest of the ways from it to the nearest of `resources`, which are told apart by their order.
+fn ways_to_nearest(graph: &Graph, resources: &mut dyn Iterator<Item = NodeId>) -> Vec<u64> {
+    let digest = |number: u64| BuildHasherDefault::<DefaultHasher>::new().hash_one(number);
+    let (mut ways, mut offered) = (vec![0u64; graph.nodes.len()], vec![None; graph.nodes.len()]);
+    (1..).zip(resources).for_each(|(number, node)| offered[node] = Some(digest(number)));
+    for &node in &graph.order {
+        let dependencies = graph.nodes[node].dependencies.iter();
+        ways[node] = dependencies.filter_map(|&dependency| offered[dependency]).fold(0, u64::wrapping_add);
+        offered[node] = offered[node].or((ways[node] != 0).then(|| digest(ways[node])));
+    }
+    ways
 }
 
 /// For each node, a bit for each of `sources` that it is or depends on.
