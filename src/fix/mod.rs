@@ -58,6 +58,9 @@ impl Allowance {
     }
 }
 
+/// With more findings than this, an edit that cures several at once is tried before one that cures only its own.
+const MANY_FINDINGS: usize = 8;
+
 /// The proven fixes for one finding of `survey`, each tried as it is asked for.
 pub fn proven<'a, 's>(
     project: &'s Project<'a>,
@@ -69,7 +72,9 @@ pub fn proven<'a, 's>(
     let workshop = Workshop { graph: &project.graph, sources: &project.sources };
     // Writing a draft takes a pass over the configuration, so none is written that could not be tried.
     let faults = finding.faults.iter().filter(|_| !allowance.is_spent());
-    let drafts: Vec<_> = faults.flat_map(|fault| workshop.drafts(fault, finding.hazard)).collect();
+    let drafts: Vec<_> = faults
+        .flat_map(|fault| workshop.drafts(fault, finding.hazard, survey.findings.len() > MANY_FINDINGS))
+        .collect();
     let mut tried = FxHashSet::default();
     let edited = drafts.into_iter().filter_map(move |draft| Some((draft.files(&workshop)?, draft)));
     let fresh = edited.filter(move |(files, _)| tried.insert(files.clone())).take_while(|_| allowance.take());
@@ -88,13 +93,13 @@ pub fn proven<'a, 's>(
 
 impl Workshop<'_> {
     /// The least intrusive first.
-    fn drafts(&self, fault: &Fault, hazard: Hazard) -> Vec<Draft> {
+    fn drafts(&self, fault: &Fault, hazard: Hazard, broad_first: bool) -> Vec<Draft> {
         let drafts = match *fault {
             Fault::Held { read, ref hold } => vec![
                 self.drop_depends_on(read, hold),
                 self.drop_all_depends_on(read, hold),
-                self.pass_through_local(read, hold, false),
-                self.pass_through_local(read, hold, true),
+                self.pass_through_local(read, hold, broad_first),
+                self.pass_through_local(read, hold, !broad_first),
                 self.use_the_resource_behind(read),
                 self.narrow_to_resources(hold),
                 self.wait_by_reference(read, hold).filter(|_| hazard == Hazard::PerpetualDiff),

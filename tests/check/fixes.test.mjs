@@ -95,3 +95,12 @@ test("a downloaded module is never edited", async () => {
   const result = await product.fix({ files }, { giveUpOrdering: true });
   assert.deepEqual([result.files, result.remaining.map((finding) => finding.rule)], [{}, ["needless-change"]]);
 });
+
+test("many reads of one resource are cured by one edit", async () => {
+  const pair = (name) => `
+data "template_file" "${name}" { template = terraform_data.bucket.id }
+resource "terraform_data" "${name}" { input = data.template_file.${name}.rendered }`;
+  const source = `resource "terraform_data" "bucket" { input = 1 }${[..."abcdefghij"].map(pair).join("")}\n`;
+  const { applied, remaining } = await product.fix({ files: { "main.tf": source } });
+  assert.deepEqual([applied.length, remaining], [1, []]);
+});
