@@ -16,7 +16,7 @@ export interface Argument {
 
 export const parse = (text: string): SyntaxNode => hclLanguage.parser.parse(text).topNode;
 
-export function headerOf(block: SyntaxNode, text: string): Header {
+function headerOf(block: SyntaxNode, text: string): Header {
   const parts = [...block.getChildren("BlockType"), ...block.getChildren("BlockLabel")];
   return parts.map(({ from, to }) => text.slice(from, to).replaceAll('"', ""));
 }
