@@ -139,5 +139,10 @@ impl Reader<'_> {
 /// A path as 0.11 wrote it: `tags.Name`, `rule.0.port`, or `tags.%` for a collection's size.
 fn flattened_path(text: &str) -> Path {
     let parts = text.split('.').take_while(|part| !matches!(*part, "%" | "#"));
-    Path(parts.map(|part| part.parse().map_or_else(|_| PathStep::Attribute(part.into()), PathStep::Index)).collect())
+    let step = |(at, part): (usize, &str)| match part.parse() {
+        _ if at == 0 => PathStep::Attribute(part.into()),
+        Ok(index) => PathStep::Index(index),
+        Err(_) => PathStep::Key(part.into()),
+    };
+    Path(parts.enumerate().map(step).collect())
 }

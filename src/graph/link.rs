@@ -197,6 +197,10 @@ impl Links<'_> {
             self.may_name_itself = outer;
             let Some(used) = used else { continue };
             let beyond = &reference.steps[used..];
+            if &*reference.root.text == "count" {
+                let summary = "Reference to \"count\" in non-counted context";
+                self.problems.push(Diagnostic::error(summary, "depends_on is the same for every instance.").at(*span));
+            }
             let is_module = &*reference.root.text == "module";
             if !is_module && beyond.len() > usize::from(beyond.first().is_some_and(|step| step.literal_key().is_some()))
             {

@@ -74,7 +74,7 @@ pub(super) fn plan(run: &Run, state: State, moves: &Moves) -> Plan {
 pub(super) fn doomed(objects: &[Object], targets: &[Pattern]) -> Vec<bool> {
     let mut doomed: Vec<_> = objects
         .iter()
-        .map(|object| targets.is_empty() || targets.iter().any(|target| target.contains(&object.address)))
+        .map(|object| targets.is_empty() || targets.iter().any(|target| target.targets(&object.address)))
         .collect();
     if targets.is_empty() {
         return doomed;

@@ -2,7 +2,7 @@
 
 use super::ignore::without_ignored_changes;
 use super::resource::Task;
-use super::walk::{Outcome, Phase, Walk};
+use super::walk::{Member, Outcome, Phase, Walk};
 use super::{Action, ActionReason, Decision, Instance};
 use crate::addr::{InstanceId, Key};
 use crate::diag::Span;
@@ -96,7 +96,8 @@ impl Walk<'_> {
             instance.action = if same && !touched { Action::NoOp } else { Action::Update };
             return Ok(());
         };
-        instance.action = if task.create_before_destroy { Action::CreateThenDelete } else { Action::DeleteThenCreate };
+        let creates_first = task.create_before_destroy && self.has(Rule::CreateFirstIsListed);
+        instance.action = if creates_first { Action::CreateThenDelete } else { Action::DeleteThenCreate };
         instance.reason = self.has(Rule::ActionReasons).then_some(reason);
         instance.doubts.clear();
         // A new object takes the configured values, ignored or not.
@@ -151,18 +152,24 @@ impl Walk<'_> {
         }
         let Some(slot) = self.resource_slot(task.place.module, self.graph.resources[at].node) else { return Ok(None) };
         let (key, path) = match path.split_first() {
-            None => return Ok(slot.updated),
+            None if slot.pending.is_some() || slot.group.members.iter().any(|(_, it)| self.has_change(it)) => {
+                return Ok(slot.updated);
+            }
+            None => (Key::None, &path[..]),
             Some((PathStep::Index(index), rest)) => (Key::Index(*index as u32), rest),
             Some((PathStep::Key(name), rest)) => (Key::Name(name.clone()), rest),
             Some((PathStep::Attribute(_), _)) => (Key::None, &path[..]),
         };
-        let Some(member) = slot.group.get(&key) else {
+        let Some(member) = slot.group.get(&key).filter(|member| self.has_change(member)) else {
             let name = &self.graph.resources[at].declaration.block.name;
             let summary =
                 format!("no change found for {name}{key} in {}", self.modules[task.place.module].address.describe());
             return Err(self.report(
-                crate::diag::Diagnostic::error(summary, "replace_triggered_by names an instance that does not exist.")
-                    .at(span),
+                crate::diag::Diagnostic::error(
+                    summary,
+                    "replace_triggered_by must name a managed resource that has this instance.",
+                )
+                .at(span),
             ));
         };
         Ok(member.id.filter(|&id| {
@@ -171,6 +178,11 @@ impl Walk<'_> {
                 && (path.is_empty()
                     || (is_spelled_exactly(&other.before, path) && other.before.at(path) != other.after.at(path)))
         }))
+    }
+
+    /// Even a managed instance that stays as it is has a change, which does nothing. A finished read has none.
+    fn has_change(&self, member: &Member) -> bool {
+        member.id.map(|id| self.plan.instance(id)).is_none_or(|it| it.timing.is_none() || it.action == Action::Read)
     }
 
     fn path_step(&mut self, task: &Task, step: &Step) -> Outcome<Option<PathStep>> {

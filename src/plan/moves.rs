@@ -78,7 +78,7 @@ pub(super) fn apply(run: &Run, state: &mut State, diagnostics: &mut Vec<Diagnost
 fn excluded_by_targets(targets: &[Pattern], from: &InstanceAddr, to: &InstanceAddr) -> Option<Diagnostic> {
     let left_out = [from, to]
         .into_iter()
-        .find(|address| !targets.is_empty() && !targets.iter().any(|target| target.contains(address)))?;
+        .find(|address| !targets.is_empty() && !targets.iter().any(|target| target.targets(address)))?;
     let detail = format!(
         "{from} has moved to {to}, and a plan must cover both. Add -target={left_out}, or plan without -target."
     );

@@ -85,7 +85,7 @@ impl Walk<'_> {
         for object in objects {
             let selected = match node {
                 Some(node) => self.is_selected(node, &object.address),
-                None => targets.is_empty() || targets.iter().any(|target| target.contains(&object.address)),
+                None => targets.is_empty() || targets.iter().any(|target| target.targets(&object.address)),
             };
             let Some(mut instance) = self.removal(object, selected) else { continue };
             if let Err(problem) = self.graph.require_provider(&instance.address, &instance.provider) {

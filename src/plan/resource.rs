@@ -157,6 +157,9 @@ impl<'a> Walk<'a> {
                 }
             }
         }
+        if matches!(self.phase, Phase::Plan { .. }) && !self.has(Rule::LegacySyntax) {
+            drop_untargeted(&mut slot);
+        }
         if matches!(self.phase, Phase::Refresh) && self.has(Rule::LegacySyntax) {
             self.drop_skipped_reads(&mut slot);
         }
@@ -319,6 +322,14 @@ impl<'a> Walk<'a> {
 
     /// Whether `-target` leaves the instance in.
     pub fn is_selected(&self, node: usize, address: &InstanceAddr) -> bool {
-        !self.selection.named[node] || self.options.targets.iter().any(|target| target.contains(address))
+        !self.selection.named[node] || self.options.targets.iter().any(|target| target.targets(address))
     }
+}
+
+/// A new instance that `-target` leaves out is missing from its map, or from the end of its list.
+fn drop_untargeted(slot: &mut ResourceSlot) {
+    let members = &mut slot.group.members;
+    let is_missing = |member: &Member| member.id.is_none() && member.value.is_unknown();
+    members.retain(|(key, member)| !(matches!(key, Key::Name(_)) && is_missing(member)));
+    while members.pop_if(|(key, member)| matches!(key, Key::Index(_)) && is_missing(member)).is_some() {}
 }

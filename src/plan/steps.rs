@@ -205,7 +205,7 @@ impl<'a> Steps<'a> {
         let plan = self.plan;
         let mut roots = Vec::new();
         for (at, instance) in plan.instances.iter().enumerate() {
-            if plan.targets.iter().any(|target| target.contains(&instance.address)) {
+            if plan.targets.iter().any(|target| target.targets(&instance.address)) {
                 roots.extend([self.creation(at), self.destruction(at)]);
             }
         }

@@ -120,7 +120,6 @@ impl Scanner<'_> {
         let leaf = match self.cursor.byte(0) {
             Some(b'"') => self.quoted()?,
             Some(b'<') if self.cursor.byte(1) == Some(b'<') => self.heredoc()?,
-            Some(b'0') if self.legacy && matches!(self.cursor.byte(1), Some(b'x' | b'X')) => self.hexadecimal()?,
             Some(b'0'..=b'9') => self.number("Invalid number literal")?,
             Some(b'(') => return self.bracketed(Self::parenthesized),
             Some(b'[' | b'{') if self.legacy => {
@@ -144,15 +143,6 @@ impl Scanner<'_> {
                 .or(Diagnostic::error(summary, "This is not a number. Text such as a version needs quotes."))
                 .at(self.cursor.span_from(start))),
         }
-    }
-
-    fn hexadecimal(&mut self) -> Parsed<Leaf> {
-        let (start, rest) = (self.cursor.at, &self.cursor.rest()[2..]);
-        let digits = rest.bytes().take_while(u8::is_ascii_hexdigit).count();
-        let number = i64::from_str_radix(&rest[..digits], 16)
-            .map_err(|_| self.not_in_legacy("Follow 0x with at most 63 bits of hexadecimal digits."))?;
-        self.cursor.at += 2 + digits;
-        Ok(self.literal(Value::number(number), start))
     }
 
     fn steps(&mut self) -> Parsed<()> {

@@ -4,6 +4,7 @@
 use super::cursor::Parsed;
 use super::scan::Scanner;
 use crate::diag::Diagnostic;
+use crate::value::Value;
 
 impl Scanner<'_> {
     /// A value outside any string.
@@ -13,6 +14,7 @@ impl Scanner<'_> {
         match (self.cursor.peek_past_newlines(), self.cursor.word_here()) {
             (Some(b'['), _) => self.legacy_items(b']')?,
             (Some(b'{'), _) => self.legacy_items(b'}')?,
+            (Some(b'0'), _) if self.cursor.sees("0x") => self.hexadecimal()?,
             (Some(b'"' | b'<' | b'-' | b'0'..=b'9'), _) | (_, Some("true" | "false")) => {
                 self.copy_if("-");
                 self.term()?;
@@ -21,6 +23,17 @@ impl Scanner<'_> {
         }
         self.depth -= 1;
         self.fold(start)
+    }
+
+    fn hexadecimal(&mut self) -> Parsed<()> {
+        let (start, rest) = (self.cursor.at, &self.cursor.rest()[2..]);
+        let digits = rest.bytes().take_while(u8::is_ascii_hexdigit).count();
+        let number = i64::from_str_radix(&rest[..digits], 16)
+            .map_err(|_| self.not_in_legacy("Follow 0x with at most 63 bits of hexadecimal digits."))?;
+        self.cursor.at += 2 + digits;
+        let leaf = self.literal(Value::number(number), start);
+        self.outline.leaf(leaf, start, self.cursor.at);
+        Ok(())
     }
 
     /// A list, or a map as the outline has it: a list of keys and values.

@@ -76,7 +76,9 @@ impl Behaviour for Time {
 
     fn import(&self, subject: &Subject, id: &Value) -> Option<Result<Value, Diagnostic>> {
         let Some(arguments) = imported_arguments(subject.type_name(), id.as_str()?) else {
-            return Some(Err(super::malformed_id("Unexpected Format of ID")));
+            let is_static = subject.type_name() == "time_static";
+            let summary = if is_static { "Import time static error" } else { "Unexpected Format of ID" };
+            return Some(Err(super::malformed_id(summary)));
         };
         let no_triggers = Value::map(Type::String, Vec::new());
         let object = subject.schema?.block.unset().with_all(&arguments).with("triggers", no_triggers);
@@ -96,13 +98,12 @@ fn imported_arguments(type_name: &str, id: &str) -> Option<Results> {
         ("time_rotating", 6) => [&["rfc3339"], &ROTATIONS[..5]].concat(),
         _ => return None,
     };
-    let is_given = |part: &str| !part.is_empty() && (type_name, part) != ("time_rotating", "0");
     let argument = |(name, part): (&'static str, &str)| match name {
         _ if name.ends_with("rfc3339") => Timestamp::parse(part).map(|_| (name, Value::string(part))),
         _ if name.ends_with("duration") => parse_duration(part).map(|_| (name, Value::string(part))),
         _ => part.parse::<i64>().ok().map(|number| (name, Value::number(number))),
     };
-    names.into_iter().zip(parts).filter(|(_, part)| is_given(part)).map(argument).collect()
+    names.into_iter().zip(parts).filter(|(_, part)| !part.is_empty()).map(argument).collect()
 }
 
 /// The plan of an update already shows where the new periods end, unless an offset gets a new base.
