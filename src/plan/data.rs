@@ -139,7 +139,8 @@ impl Walk<'_> {
     pub fn changed_named_instances(&self, task: &Task) -> Vec<Hold> {
         let mentions = self.graph.nodes[task.resource.node].mentions.iter();
         let changed = mentions.filter(|mention| self.graph.resource_at(mention.node).is_some()).filter_map(|mention| {
-            let id = self.resource_slot(task.place.module, mention.node)?.group.get(mention.instance.as_ref()?)?.id?;
+            let (slot, key) = (self.resource_slot(task.place.module, mention.node)?, mention.instance.as_ref()?);
+            let id = slot.group.get(key).map_or_else(|| slot.dropped.get(key).copied(), |member| member.id)?;
             let rule = Some(Rule::OnlyNamedInstancesDefer);
             (self.plan.instance(id).action != Action::NoOp).then_some(Hold {
                 route: Route::Reference,

@@ -1,10 +1,13 @@
 //! `ignore_changes`: the configuration with the ignored parts taken from the existing object.
 
-use crate::diag::Span;
 use crate::value::{Data, Path, PathStep, Type, Value};
 
-pub(super) fn without_ignored_changes(config: &Value, before: &Value, ignored: &[(Path, Span)]) -> Value {
-    ignored.iter().fold(config.clone(), |config, (path, _)| restore(&config, before, &path.0).unwrap_or(config))
+pub(super) fn without_ignored_changes<'a>(
+    config: &Value,
+    before: &Value,
+    ignored: impl Iterator<Item = &'a Path>,
+) -> Value {
+    ignored.fold(config.clone(), |config, path| restore(&config, before, &path.0).unwrap_or(config))
 }
 
 /// `None` when the path leads nowhere in either value, which makes the entry do nothing.

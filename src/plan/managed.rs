@@ -11,7 +11,7 @@ use crate::provider::PlannedChange;
 use crate::release::Rule;
 use crate::state::Object;
 use crate::syntax::{Reference, Step, StepKind};
-use crate::value::{Data, Marks, PathStep, Value};
+use crate::value::{Data, Marks, Path, PathStep, Value};
 
 impl Walk<'_> {
     pub fn plan_managed(&mut self, task: &Task, instance: &mut Instance, object: &mut Option<Object>) -> Outcome {
@@ -63,7 +63,10 @@ impl Walk<'_> {
         if lifecycle.ignore_all_changes {
             return Ok(PlannedChange { after: before.clone(), replace_paths: Vec::new(), doubts: Vec::new() });
         }
-        let config = without_ignored_changes(config, before, &lifecycle.ignore_changes);
+        let must_exist = self.has(Rule::IgnoredKeysMustExist);
+        let applies = |path: &&Path| !must_exist || (config.at(&path.0).is_some() && before.at(&path.0).is_some());
+        let ignored = lifecycle.ignore_changes.iter().map(|(path, _)| path).filter(applies);
+        let config = without_ignored_changes(config, before, ignored);
         let planned = self.subject(task).plan(Some(before), &config);
         self.answer(task, planned)
     }

@@ -39,10 +39,12 @@ impl Walk<'_> {
                 |module| self.expansion_of(module, resource.node),
             );
             outcome = self.allow_destroy(&instance).and(outcome);
+            let key = self.has(Rule::OnlyNamedInstancesDefer).then(|| instance.address.key.clone());
             if let Some(id) = self.record_removal(instance, reason, Some(resource.node))
                 && let Some(Slot::Resource(slot)) = module.map(|module| self.slot_mut(module, resource.node))
             {
                 slot.pending.get_or_insert(id);
+                slot.dropped.extend(key.map(|key| (key, id)));
             }
         }
         outcome

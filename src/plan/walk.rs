@@ -112,6 +112,8 @@ pub(super) struct ResourceSlot {
     /// The first instance with any change, and the first that is updated or replaced.
     pub pending: Option<InstanceId>,
     pub updated: Option<InstanceId>,
+    /// The instances that a smaller `count` or `for_each` drops, on the releases that ask.
+    pub dropped: FxHashMap<Key, InstanceId>,
 }
 
 pub(super) struct Member {

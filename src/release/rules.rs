@@ -74,6 +74,8 @@ rules! {
     ReplacementsDropSecrets: Releases::since((1, 8, 0)),
         "While an instance is planned to be replaced, what its provider declares sensitive is not so where it is used.";
     CreateFirstIsListed: Releases::since((0, 12, 0)), "A plan shows which replacements create before they destroy.";
+    IgnoredKeysMustExist: Releases::between((0, 12, 0), (0, 14, 0)),
+        "ignore_changes does not cover a map key that is added or removed.";
     DeleteReasons: Releases::since((1, 1, 0)), "A plan says why it deletes an object.";
     ReadReasons: Releases::since((1, 2, 0)), "A plan says why it defers a read.";
     ImportKeysAreChecked: Releases::since((1, 10, 0)), "An import's key is checked against its resource before planning.";
