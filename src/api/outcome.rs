@@ -36,10 +36,11 @@ impl Outcome {
         sources: &Sources,
         diagnostics: impl IntoIterator<Item = &'a Diagnostic>,
     ) -> Outcome {
+        let secrets = super::secrets::find(&graph.config, sources);
         let report = |problem: &Diagnostic| Report {
             severity: problem.severity,
             summary: problem.summary.to_string(),
-            detail: problem.detail.clone(),
+            detail: super::secrets::discreet_detail(problem, &secrets, sources),
             location: problem.span.and_then(|span| sources.locate(span)),
             address: problem.address.clone(),
             values: problem.values.clone(),
@@ -50,8 +51,7 @@ impl Outcome {
             let place = report.location.as_ref().map(|at| (at.file.clone(), at.start.line));
             (report.severity == Severity::Warning, place)
         });
-        let secrets =
-            super::secrets::find(&graph.config, sources).into_iter().filter_map(|span| sources.locate(span)).collect();
+        let secrets = secrets.into_iter().filter_map(|span| sources.locate(span)).collect();
         Outcome { version: graph.release.to_string(), diagnostics, missing_files: sources.missing(), secrets }
     }
 }

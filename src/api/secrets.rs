@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use crate::Str;
 use crate::config::Config;
-use crate::diag::Span;
+use crate::diag::{Diagnostic, Span};
 use crate::source::{SourceFile, Sources};
 use crate::syntax::{Attribute, Block, Body, Expr, ExprKind};
 
@@ -40,11 +40,11 @@ pub(super) fn find(config: &Config, sources: &Sources) -> Vec<Span> {
     if names.is_empty() {
         return spans;
     }
-    let given = |body: &Body, spans: &mut Vec<Span>| {
+    let given = |body: &Body, may_refer: bool, spans: &mut Vec<Span>| {
         body.attributes
             .iter()
             .filter(|attribute| names.contains(&attribute.name.text))
-            .for_each(|attribute| literals(&attribute.value, spans));
+            .for_each(|attribute| literals(&attribute.value, may_refer, spans));
     };
     for file in sources.files().filter(|file| has_ending(file, &[".tfvars"])).chain(modules) {
         let Ok(body) = file.body() else {
@@ -52,15 +52,33 @@ pub(super) fn find(config: &Config, sources: &Sources) -> Vec<Span> {
             continue;
         };
         if has_ending(file, &[".tfvars"]) {
-            given(body, &mut spans);
+            given(body, false, &mut spans);
         }
-        blocks(body, "module").for_each(|call| given(&call.body, &mut spans));
+        blocks(body, "module").for_each(|call| given(&call.body, true, &mut spans));
         for variable in blocks(body, "variable").filter(|block| label(block).is_some_and(|name| names.contains(&name)))
         {
-            attribute(&variable.body, "default").into_iter().for_each(|default| literals(&default.value, &mut spans));
+            attribute(&variable.body, "default")
+                .into_iter()
+                .for_each(|default| literals(&default.value, false, &mut spans));
         }
     }
     spans
+}
+
+/// The detail of a problem, without any word that it quotes from a malformed secret.
+pub(super) fn discreet_detail(problem: &Diagnostic, secrets: &[Span], sources: &Sources) -> String {
+    let unparsed = problem.span.filter(|at| sources.file(at.file).is_some_and(|file| file.body().is_err()));
+    let is_touched = |secret: &&Span| {
+        unparsed.is_some_and(|at| at.file == secret.file && at.start <= secret.end && secret.start <= at.end)
+    };
+    let words = secrets
+        .iter()
+        .filter(is_touched)
+        .flat_map(|&secret| sources.text(secret).split(|c: char| !c.is_alphanumeric()));
+    words
+        .filter(|word| word.len() > 3)
+        .take(64)
+        .fold(problem.detail.clone(), |detail, word| detail.replace(word, "(sensitive)"))
 }
 
 fn blocks<'a>(body: &'a Body, kind: &'a str) -> impl Iterator<Item = Cow<'a, Block>> {
@@ -83,11 +101,12 @@ fn is_sensitive(variable: &Body) -> bool {
 }
 
 /// The parts of an expression that are written out. A reference holds no secret, and blanking it would change the plan.
-fn literals(expr: &Expr, spans: &mut Vec<Span>) {
+fn literals(expr: &Expr, may_refer: bool, spans: &mut Vec<Span>) {
     match &expr.kind {
-        ExprKind::Reference(_) => {}
+        // A name on its own refers to nothing: it is a secret without its quotes.
+        ExprKind::Reference(reference) if may_refer && !reference.steps.is_empty() => {}
         ExprKind::Literal(value) if value.is_null() => {}
-        ExprKind::Wrapped(inner) => literals(inner, spans),
+        ExprKind::Wrapped(inner) => literals(inner, may_refer, spans),
         _ => spans.push(expr.span),
     }
 }

@@ -197,7 +197,6 @@ impl Walk<'_> {
     }
 
     pub fn expand_module(&mut self, module: usize) -> Outcome {
-        self.evaluated[self.graph.modules[module].expand()] = true;
         let Some((parent_module, at)) = self.graph.config.nodes[module].parent else {
             self.add_module(ModuleAddr::default(), module, 0, Each::None, Origin::NONE);
             return Ok(());

@@ -150,7 +150,7 @@ impl Run<'_> {
             object.value = crate::provider::conceal(object.schema.as_deref(), &object.value);
         }
         let moves = moves::apply(self, &mut state, &mut diagnostics);
-        let (mut plan, unevaluated) = match self.options.destroy {
+        let (mut plan, evaluated) = match self.options.destroy {
             _ if has_errors(&diagnostics) => (Plan::empty(self.graph), Vec::new()),
             true => (destroy::plan(self, state, &moves), Vec::new()),
             false => self.refreshed_and_planned(state, &moves),
@@ -160,10 +160,10 @@ impl Run<'_> {
         if self.graph.release.has(Rule::ApplyOrderIsChecked) && !self.options.destroy && !plan.failed() {
             plan.diagnostics.extend(steps::cycle(&plan));
         }
-        (plan, unevaluated)
+        (plan, evaluated)
     }
 
-    /// Also gives, for each node, whether some instance of it was evaluated.
+    /// Also gives, for each resource's node, whether some instance of it was evaluated.
     fn refreshed_and_planned(&self, mut state: State, moves: &moves::Moves) -> (Plan, Vec<bool>) {
         let mut refreshed = Default::default();
         if self.graph.release.has(Rule::RefreshPhase) && self.options.refresh {
@@ -194,12 +194,12 @@ impl Run<'_> {
         (plan, evaluated)
     }
 
-    /// Terraform validates first, with every variable and resource unknown. That can only add to a plan's errors
-    /// in blocks that the plan never evaluated, or replace them with earlier ones, so it is done last and only then.
+    /// Terraform validates first, with every variable and resource unknown. Doing it last gives the same errors,
+    /// and spares evaluating again the resource blocks that a successful plan has been through.
     fn validated(&self, (mut plan, evaluated): (Plan, Vec<bool>)) -> Plan {
         let over_limit = crate::limits::any_exceeded(&plan.diagnostics);
         let evaluated = if plan.failed() { &[] } else { &evaluated[..] };
-        if !over_limit && self.options.what_if.is_none() && (evaluated.is_empty() || evaluated.contains(&false)) {
+        if !over_limit && self.options.what_if.is_none() {
             let diagnostics = self.validate(evaluated);
             if has_errors(&diagnostics) {
                 plan.diagnostics = diagnostics;

@@ -63,7 +63,6 @@ impl<'a> Walk<'a> {
         if let Phase::Validate { evaluated } = self.phase {
             return if evaluated.get(resource.node) == Some(&true) { Ok(()) } else { self.validate_resource(resource) };
         }
-        self.evaluated[resource.node] = false;
         let imports = self.imports(resource)?;
         let objects = Objects::new(self.stored.take(resource.node), self.has(Rule::LegacySyntax));
         let mut block = Block { at, resource, objects, imports, dependencies: self.dependencies(resource.node) };

@@ -67,7 +67,7 @@ pub(super) struct Walk<'a> {
     pub pending: Pending,
     /// Its `prior_state` collects the objects as this walk leaves them.
     pub plan: Plan,
-    /// For each node, whether its expressions were evaluated at least once.
+    /// For each resource's node, whether its expressions were evaluated at least once.
     pub evaluated: Vec<bool>,
     pub instance_count: usize,
     /// How many slots all of `modules` have.
@@ -250,8 +250,6 @@ impl<'a> Walk<'a> {
             return sound;
         }
         // A plan only warns of an error in a check block, where validation would have failed.
-        self.evaluated[node] =
-            !self.instances_of[module].is_empty() && !matches!(graph.nodes[node].kind, NodeKind::Check(_));
         let outcome = match &graph.nodes[node].kind {
             NodeKind::Expand => self.expand_module(module),
             NodeKind::Close | NodeKind::Provider(_, None) => Ok(()),

@@ -119,3 +119,13 @@ test("the search does find a secret that is let out on purpose", async () => {
   const carriers = [{ blocks: "", value: "nonsensitive(sha1(X))" }];
   assert.equal((await leaksOf([{ carriers, sink: HOLDER, version: "1.15" }])).length, 1);
 });
+
+test("a secret that is written wrongly is still located, and its error does not quote it", async () => {
+  for (const literal of ["hunter2", "hunter2.example", "<<hunter2\nx"]) {
+    const files = { "main.tf": 'variable "p" { sensitive = true }', "terraform.tfvars": `p = ${literal}\n` };
+    const { diagnostics, secrets } = await plan({ files });
+    assert.deepEqual(secrets[0].start, { line: 1, column: 5 });
+    assert.equal(diagnostics[0].severity, "error");
+    assert.doesNotMatch(JSON.stringify(diagnostics), /hunter2/);
+  }
+});

@@ -1,6 +1,6 @@
 // `plan` through the API and the command, beside the real binaries on the same configuration.
 import { spawn, spawnSync } from "node:child_process";
-import { cpSync, existsSync, mkdtempSync, rmSync } from "node:fs";
+import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -14,6 +14,10 @@ const INSTANCES = 1000;
 const TERRAFORM = "1.15.5";
 const OPENTOFU = "opentofu-1.11.5";
 const nothing = () => undefined;
+
+/** OpenTofu knows the same providers and modules by its own registry's name. */
+const forRegistryOf = (version: string, text: string) =>
+  version === OPENTOFU ? text.replaceAll("registry.terraform.io", "registry.opentofu.org") : text;
 
 async function timeReal(workspace: Workspace): Promise<number> {
   const must = ({ ok, err }: { ok: boolean; err: string }) => ok || fail(`${workspace.version}: ${err}`);
@@ -50,10 +54,10 @@ export async function besideOnShapes(): Promise<void> {
   for (const [name, shape] of Object.entries(SHAPES)) {
     const input = await inputOf(shape, INSTANCES);
     const [ours, theirs] = [new Workspace(TERRAFORM), new Workspace(OPENTOFU)];
-    const stateFor = (host: string) =>
-      input.state && { "terraform.tfstate": input.state.replaceAll("registry.terraform.io", host) };
-    ours.write({ ...input.files, ...stateFor("registry.terraform.io") });
-    theirs.write({ ...input.files, ...stateFor("registry.opentofu.org") });
+    for (const workspace of [ours, theirs]) {
+      const state = input.state && { "terraform.tfstate": forRegistryOf(workspace.version, input.state) };
+      workspace.write({ ...input.files, ...state });
+    }
     rows.push(row(name, await timeReal(ours), await timeReal(theirs), await timeWarm(input), await timeCli(ours.dir)));
     for (const workspace of [ours, theirs]) workspace.remove();
   }
@@ -87,6 +91,8 @@ export async function besideOnModules(folders: string[]): Promise<void> {
       });
       const home = workspace.dir;
       workspace.dir = folder.replace(checkouts, copy);
+      const manifest = join(workspace.dir, ".terraform/modules/modules.json");
+      if (existsSync(manifest)) writeFileSync(manifest, forRegistryOf(version, readFileSync(manifest, "utf8")));
       await timeReal(workspace);
       real.push(await timeReal(workspace));
       for (const scratch of [home, copy]) rmSync(scratch, { recursive: true });
