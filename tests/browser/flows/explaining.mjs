@@ -39,7 +39,7 @@ export default function explaining() {
     assert.ok(titles.length >= 12);
     for (const title of titles) {
       await page.locator(".tile", { hasText: title }).click();
-      await page.getByRole("heading", { name: title }).waitFor();
+      await page.getByRole("heading", { name: title, level: 1 }).waitFor();
       await page.locator('.results[aria-busy="false"][data-stale="false"] .card').first().waitFor();
       await button(page, "Examples").click();
     }
