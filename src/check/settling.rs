@@ -123,6 +123,9 @@ fn stale_after_refresh(lab: &Lab, deployment: &Deployment, findings: &mut Vec<Fi
             by_block.entry(block).or_insert((object, Vec::new())).1.push(id);
         }
     }
+    if by_block.is_empty() {
+        return;
+    }
     let (explainer, users) = (lab.explainer(plan), Users::new(plan));
     for (block, (object, reads)) in by_block {
         let (object, victims) = (&plan.instance(object).address, addresses(plan, &users.of(plan, &reads)));

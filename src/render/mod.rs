@@ -8,18 +8,14 @@ pub use text::{Text, text};
 
 use crate::addr::{InstanceId, Mode};
 use crate::plan::{Action, Instance, Plan};
-use crate::sort::Order;
 
 /// The instances that both formats may list, in their order: every managed one, and the reads and opens that are planned.
 fn listed(plan: &Plan) -> Vec<(InstanceId, &Instance)> {
-    let all = (0..).map(InstanceId).zip(&plan.instances);
-    let mut listed: Vec<_> = all
-        .filter(|(_, instance)| match instance.address.resource.mode {
-            Mode::Managed => true,
-            Mode::Data => instance.action == Action::Read,
-            Mode::Ephemeral => instance.action == Action::Open,
-        })
-        .collect();
-    listed.order_by(|(_, a), (_, b)| (&a.address, &a.deposed).cmp(&(&b.address, &b.deposed)));
-    listed
+    let all = plan.sorted_ids().into_iter().map(|id| (id, plan.instance(id)));
+    all.filter(|(_, instance)| match instance.address.resource.mode {
+        Mode::Managed => true,
+        Mode::Data => instance.action == Action::Read,
+        Mode::Ephemeral => instance.action == Action::Open,
+    })
+    .collect()
 }
