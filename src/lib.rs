@@ -31,5 +31,5 @@ pub mod value;
 #[cfg(target_arch = "wasm32")]
 mod wasm;
 
-/// Shared text: names and string values are cloned far more often than they are made.
-pub type Str = std::rc::Rc<str>;
+/// Shared text: names and string values are cloned far more often than they are made. It is one pointer wide.
+pub type Str = arcstr::ArcStr;

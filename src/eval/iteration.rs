@@ -161,7 +161,7 @@ impl Evaluator<'_> {
         let key = each.key.as_ref().map(|_| match (&container.data, container.entries()) {
             (Data::Set(_), _) => value.clone(),
             (_, Some(entries)) => Value { data: Data::String(entries[position].0.clone()), ..*container },
-            _ => Value { data: Data::Number((position as i64).into()), ..*container },
+            _ => Value { data: Value::number(position as i64).data, ..*container },
         });
         self.bindings[first..].iter_mut().zip(key.into_iter().chain([value])).for_each(|(slot, new)| slot.1 = new);
     }

@@ -101,7 +101,7 @@ impl<'a> Member<'a> {
     /// Its value in an object of the block's type, where it is expected to be the entry at `position`.
     pub fn of(self, object: &Value, position: usize) -> Option<&Value> {
         match object.entries()?.get(position) {
-            Some((name, value)) if std::rc::Rc::ptr_eq(name, self.name()) || name == self.name() => Some(value),
+            Some((name, value)) if name == self.name() => Some(value),
             _ => object.get(self.name()),
         }
     }

@@ -67,7 +67,7 @@ fn may_become(unknown: &Unknown, known: &Value) -> bool {
     match (&known.data, &unknown.ty) {
         (Data::String(text), _) => unknown.prefix.as_ref().is_none_or(|prefix| text.starts_with(&**prefix)),
         (Data::Number(number), _) => {
-            let (low, high) = &unknown.range;
+            let (number, (low, high)) = (&**number, &unknown.range);
             low.as_ref().is_none_or(|low| low <= number) && high.as_ref().is_none_or(|high| number <= high)
         }
         (_, Type::List(_) | Type::Set(_) | Type::Map(_)) => {

@@ -30,7 +30,7 @@ pub use number::{Number, NumberError};
 pub use open::Lacking;
 pub use path::{Path, PathStep};
 pub use provenance::{NamedKind, NamedValue, Origin, Provenance, Trace};
-pub use ty::{AttributeType, Type};
+pub use ty::{AttributeType, Parts, Type};
 pub use unify::unify;
 pub use unknown::Unknown;
 
@@ -51,7 +51,7 @@ pub enum Data {
     Null(Type),
     Unknown(Rc<Unknown>),
     Bool(bool),
-    Number(Number),
+    Number(Rc<Number>),
     /// Always in Unicode normal form C.
     String(Str),
     List(Rc<Collection<Value>>),
@@ -62,6 +62,9 @@ pub enum Data {
     Map(Rc<Collection<Entry>>),
     Object(Rc<Collection<Entry>>),
 }
+
+// Values are moved about more than anything else, so each variant holds one pointer at most.
+const _: () = assert!(size_of::<Data>() == 2 * size_of::<usize>());
 
 pub type Entry = (Str, Value);
 
@@ -101,7 +104,7 @@ impl Value {
     }
 
     pub fn number(value: impl Into<Number>) -> Value {
-        Data::Number(value.into()).into()
+        Data::Number(Rc::new(value.into())).into()
     }
 
     pub fn string(text: &str) -> Value {
@@ -285,7 +288,7 @@ impl PartialEq for Value {
             (Data::Null(_), Data::Null(_)) | (Data::Unknown(_), Data::Unknown(_)) => true,
             (Data::Bool(a), Data::Bool(b)) => a == b,
             (Data::Number(a), Data::Number(b)) => a == b,
-            (Data::String(a), Data::String(b)) => Rc::ptr_eq(a, b) || a == b,
+            (Data::String(a), Data::String(b)) => a == b,
             (Data::List(a), Data::List(b)) | (Data::Set(a), Data::Set(b)) | (Data::Tuple(a), Data::Tuple(b)) => {
                 Rc::ptr_eq(a, b) || a.items == b.items
             }

@@ -15,9 +15,39 @@ pub enum Type {
     List(Rc<Type>),
     Set(Rc<Type>),
     Map(Rc<Type>),
-    Tuple(Rc<[Type]>),
+    Tuple(Parts<Type>),
     /// Sorted by name.
-    Object(Rc<[AttributeType]>),
+    Object(Parts<AttributeType>),
+}
+
+/// A shared slice that is one pointer wide.
+#[derive(Clone, Debug)]
+pub struct Parts<T>(Rc<Vec<T>>);
+
+impl<T> Parts<T> {
+    pub fn is_shared_with(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl<T> std::ops::Deref for Parts<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.0
+    }
+}
+
+impl<T> From<Vec<T>> for Parts<T> {
+    fn from(parts: Vec<T>) -> Self {
+        Parts(Rc::new(parts))
+    }
+}
+
+impl<T> FromIterator<T> for Parts<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(parts: I) -> Self {
+        Vec::from_iter(parts).into()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -114,13 +144,14 @@ impl Type {
                 a.matches(b, accepts)
             }
             (Type::Tuple(a), Type::Tuple(b)) => {
-                Rc::ptr_eq(a, b) || (a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| a.matches(b, accepts)))
+                a.is_shared_with(b)
+                    || (a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| a.matches(b, accepts)))
             }
             (Type::Object(a), Type::Object(b)) => {
                 let alike = |(a, b): (&AttributeType, &AttributeType)| {
                     accepts(b) && a.name == b.name && a.ty.matches(&b.ty, accepts)
                 };
-                Rc::ptr_eq(a, b) || (a.len() == b.len() && a.iter().zip(b.iter()).all(alike))
+                a.is_shared_with(b) || (a.len() == b.len() && a.iter().zip(b.iter()).all(alike))
             }
             _ => self == constraint,
         }
@@ -134,8 +165,8 @@ impl PartialEq for Type {
             (Type::List(a), Type::List(b)) | (Type::Set(a), Type::Set(b)) | (Type::Map(a), Type::Map(b)) => {
                 Rc::ptr_eq(a, b) || a == b
             }
-            (Type::Tuple(a), Type::Tuple(b)) => Rc::ptr_eq(a, b) || a == b,
-            (Type::Object(a), Type::Object(b)) => Rc::ptr_eq(a, b) || a == b,
+            (Type::Tuple(a), Type::Tuple(b)) => a.is_shared_with(b) || **a == **b,
+            (Type::Object(a), Type::Object(b)) => a.is_shared_with(b) || **a == **b,
             _ => std::mem::discriminant(self) == std::mem::discriminant(other),
         }
     }
