@@ -1,25 +1,16 @@
 //! Has hcl-rs parse an outline, and lowers its tree to ours with the leaves put back and spans in the source.
 
 use std::ops::Range;
-use std::rc::Rc;
 
 use hcl::edit::expr::{self as parsed, BinaryOperator, Expression, TraversalOperator, UnaryOperator};
-use hcl::edit::structure::{self, BlockLabel, Structure};
-use hcl::edit::{Decorated, Ident, Span as _, parser};
+use hcl::edit::{Decorated, Span as _, parser};
 
 use super::ast::*;
 use super::cursor::{Cursor, Parsed};
 use super::outline::{Leaf, Mark, Outline};
 use crate::diag::{Diagnostic, Span};
 use crate::limits::SYNTAX_DEPTH;
-use crate::value::{Type, Value};
-
-pub(super) fn body(outline: &mut Outline, source: &Cursor) -> Parsed<Body> {
-    let mut lowering = Lowering::new(&outline.offsets, outline.leaves.drain(..), source);
-    let parsed = parser::parse_body(&outline.text).map_err(|error| lowering.error(&error))?;
-    let body = lowering.body(&parsed, source.span_from(0));
-    lowering.checked(body)
-}
+use crate::value::Value;
 
 /// Takes the expression after `mark` out of the outline.
 pub(super) fn expression(outline: &mut Outline, mark: Mark, source: &Cursor) -> Parsed<Leaf> {
@@ -63,18 +54,9 @@ impl<'a> Lowering<'a> {
         self.source.place.span(self.offset(range.start), self.offset(range.end.saturating_sub(1)) + 1)
     }
 
-    fn first_byte(&self, range: Option<Range<usize>>) -> Option<u8> {
-        self.source.text.as_bytes().get(self.offset(range?.start)).copied()
-    }
-
     #[cold]
     fn error(&self, error: &parser::Error) -> Diagnostic {
-        let mut there = Cursor { at: self.offset(error.location().offset()), ..*self.source };
-        if error.message().contains("redefined") {
-            there.error("Attribute redefined", "This block already sets this argument above.")
-        } else {
-            there.error("Invalid syntax", error.message())
-        }
+        Cursor { at: self.offset(error.location().offset()), ..*self.source }.error("Invalid syntax", error.message())
     }
 
     fn leaf(&mut self) -> Expr {
@@ -91,47 +73,6 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn quoted_name(&mut self) -> Name {
-        let leaf = self.leaf();
-        Name { text: leaf.as_string().cloned().unwrap_or_default(), span: leaf.span }
-    }
-
-    fn name(&mut self, ident: &Decorated<Ident>) -> Name {
-        if self.first_byte(ident.span()) == Some(b'"') {
-            return self.quoted_name();
-        }
-        Name { text: ident.as_str().into(), span: self.span(ident.span()) }
-    }
-
-    fn body(&mut self, body: &structure::Body, span: Span) -> Body {
-        let (mut attributes, mut blocks) = (Vec::new(), Vec::new());
-        for item in body {
-            match item {
-                Structure::Attribute(attribute) => {
-                    let (name, value) = (self.name(&attribute.key), self.expr(&attribute.value));
-                    attributes.push(Attribute { span: name.span.to(value.span), name, value: Rc::new(value) });
-                }
-                Structure::Block(block) => blocks.push(self.block(block)),
-            }
-        }
-        Body { attributes, blocks, is_json: false, span }
-    }
-
-    fn block(&mut self, block: &structure::Block) -> Block {
-        let kind = self.name(&block.ident);
-        let label = |label: &BlockLabel| match label {
-            BlockLabel::Ident(ident) => self.name(ident),
-            BlockLabel::String(_) => self.quoted_name(),
-        };
-        let labels: Vec<Name> = block.labels.iter().map(label).collect();
-        let header = kind.span.to(labels.last().unwrap_or(&kind).span);
-        let span = self.span(block.span());
-        // The outline has a line break, placed at the opening brace, just before the items.
-        let items = block.body.span().map(|items| items.start.saturating_sub(1)..items.start);
-        let body = self.body(&block.body, self.span(items).to(span));
-        Block { kind, labels, body: Rc::new(body), header, span }
-    }
-
     fn boxed(&mut self, expr: &Expression) -> Box<Expr> {
         Box::new(self.expr(expr))
     }
@@ -141,13 +82,6 @@ impl<'a> Lowering<'a> {
         self.depth += 1;
         self.reach(self.depth, span);
         let kind = match expr {
-            Expression::Null(_) => ExprKind::Literal(Value::null(Type::Dynamic)),
-            Expression::Bool(value) => ExprKind::Literal(Value::bool(*value.value())),
-            Expression::Variable(name) => {
-                ExprKind::Reference(Reference { root: Name { text: name.as_str().into(), span }, steps: Vec::new() })
-            }
-            Expression::Array(items) if self.first_byte(expr.span()) == Some(b'{') => self.object(items),
-            Expression::Array(items) => ExprKind::Tuple(items.iter().map(|item| self.expr(item)).collect()),
             Expression::Parenthesis(inner) => ExprKind::Wrapped(self.boxed(inner.inner())),
             Expression::Conditional(it) => {
                 ExprKind::Conditional(Box::new([&it.cond_expr, &it.true_expr, &it.false_expr].map(|e| self.expr(e))))
@@ -172,32 +106,6 @@ impl<'a> Lowering<'a> {
         };
         self.depth -= 1;
         Expr { kind, span }
-    }
-
-    fn object(&mut self, keys_and_values: &parsed::Array) -> ExprKind {
-        let mut entries = Vec::with_capacity(keys_and_values.len() / 2);
-        let mut items = keys_and_values.iter();
-        while let (Some(key), Some(value)) = (items.next(), items.next()) {
-            let key = match key {
-                Expression::Variable(name) => Expr::string(name.as_str(), self.span(key.span())),
-                _ => self.key(key),
-            };
-            entries.push((key, self.expr(value)));
-        }
-        ExprKind::Object(entries)
-    }
-
-    /// A bare word is its own text as a key, even `true` or `null`, and even when it was parsed on its own.
-    fn key(&mut self, key: &Expression) -> Expr {
-        let key = self.expr(key);
-        let word = match &key.kind {
-            ExprKind::Reference(reference) if reference.steps.is_empty() => &reference.root.text,
-            ExprKind::Literal(value) if value.is_null() => "null",
-            ExprKind::Literal(value) if value.as_bool() == Some(true) => "true",
-            ExprKind::Literal(value) if value.as_bool() == Some(false) => "false",
-            _ => return key,
-        };
-        Expr::string(word, key.span)
     }
 
     fn call(&mut self, call: &parsed::FuncCall, span: Span) -> ExprKind {

@@ -1,6 +1,6 @@
 //! Text to our own tree. Only this module sees hcl-rs, and it knows nothing of what blocks mean.
 //!
-//! `scan` reads the text and writes an `outline` of it, hcl-rs parses that, and `lower` makes our tree of the result.
+//! `scan` reads the text and writes an `outline` of each expression, hcl-rs parses that, and `lower` makes our tree of it.
 
 mod address;
 mod ast;
@@ -10,6 +10,8 @@ mod lower;
 mod outline;
 mod references;
 mod scan;
+mod scan_body;
+mod scan_collection;
 mod scan_expression;
 mod scan_legacy;
 mod scan_template;

@@ -1,9 +1,8 @@
-//! The text that hcl-rs is given in place of the source.
+//! The text that hcl-rs is given in place of an expression.
 //!
 //! hcl-rs differs from Terraform on line breaks, templates, numbers, repeated keys and depth, and its objects take
-//! quadratic time. So it parses an outline: no comments or insignificant line breaks, each object written as a tuple of
-//! keys and values, and `""` in place of each literal, template, plain reference or very deep part, which waits beside
-//! the text.
+//! quadratic time. So it parses an outline: no comments or line breaks, and `""` in place of each literal, template,
+//! collection, plain reference or very deep part, which waits beside the text.
 
 use super::Expr;
 
@@ -12,7 +11,7 @@ pub(super) struct Outline {
     pub text: String,
     /// For each byte of `text`, its offset in the source.
     pub offsets: Vec<u32>,
-    /// What each `""`, quoted label and legacy index stands for, in order.
+    /// What each `""` and legacy index stands for, in order.
     pub leaves: Vec<Leaf>,
 }
 

@@ -5,7 +5,7 @@ use super::outline::Leaf;
 use super::scan::Scanner;
 use super::{Expr, ExprKind, Name, Reference, Step, StepKind};
 use crate::diag::Diagnostic;
-use crate::value::{Number, Value};
+use crate::value::{Number, Type, Value};
 
 /// Past these, a part of an expression is parsed on its own. hcl-rs allows 64 levels and 128 operators in all.
 const LEVELS_IN_ONE_PARSE: usize = 8;
@@ -128,10 +128,29 @@ impl Scanner<'_> {
             Some(b'[') => return self.bracketed(Self::tuple),
             Some(b'{') => return self.bracketed(Self::object),
             None => return Err(self.cursor.error("Missing expression", "The text ends where a value should be.")),
-            _ if self.copy_word() => return self.call(),
-            _ => return Err(self.cursor.error("Invalid expression", "A value should start here.")),
+            _ => return self.word(),
         };
-        self.outline.leaf(leaf, start, self.cursor.at);
+        self.add_leaf(leaf, start);
+        Ok(())
+    }
+
+    /// A keyword, a lone name, or a call.
+    fn word(&mut self) -> Parsed<()> {
+        let Some(word) = self.cursor.word() else {
+            return Err(self.cursor.error("Invalid expression", "A value should start here."));
+        };
+        let (start, end) = (self.cursor.at - word.len(), self.cursor.at);
+        if self.cursor.sees("(") || self.cursor.sees("::") {
+            self.outline.copy(word, start);
+            return self.call();
+        }
+        let span = self.cursor.place.span(start, end);
+        let kind = match word {
+            "null" => ExprKind::Literal(Value::null(Type::Dynamic)),
+            "true" | "false" => ExprKind::Literal(Value::bool(word == "true")),
+            _ => ExprKind::Reference(Reference { root: Name { text: word.into(), span }, steps: Vec::new() }),
+        };
+        self.outline.leaf(Leaf { expr: Expr { kind, span }, height: 1 }, start, end);
         Ok(())
     }
 
@@ -198,7 +217,7 @@ impl Scanner<'_> {
 
     /// The error for a token that neither continues nor closes the bracket at `open`.
     #[cold]
-    fn stray(&mut self, open: usize, summary: &'static str, detail: &str) -> Diagnostic {
+    pub fn stray(&mut self, open: usize, summary: &'static str, detail: &str) -> Diagnostic {
         let mut error = self.cursor.error(summary, detail);
         if matches!(self.cursor.peek(), None | Some(b')' | b']' | b'}')) {
             error.detail = format!("This \"{}\" is never closed.", &self.cursor.text[open..=open]);
@@ -223,20 +242,17 @@ impl Scanner<'_> {
         if self.copy_if("]") { Ok(()) } else { Err(self.stray(open, summary, "Expected \"]\" after the key.")) }
     }
 
-    /// What follows a name, if it is a function's.
+    /// What follows the first word of a function's name.
     fn call(&mut self) -> Parsed<()> {
-        let mut namespaced = false;
         while self.copy_if("::") {
-            namespaced = true;
             if !self.copy_word() {
                 return Err(self.cursor.error("Missing function name", "A name must follow \"::\"."));
             }
         }
-        match self.cursor.peek() {
-            Some(b'(') => self.bracketed(Self::arguments),
-            _ if namespaced => Err(self.cursor.error("Missing open parenthesis", "Expected the call's arguments.")),
-            _ => Ok(()),
+        if !self.cursor.sees("(") {
+            return Err(self.cursor.error("Missing open parenthesis", "Expected the call's arguments."));
         }
+        self.bracketed(Self::arguments)
     }
 
     fn arguments(&mut self, open: usize) -> Parsed<()> {
@@ -257,96 +273,5 @@ impl Scanner<'_> {
             }
         }
         Ok(())
-    }
-
-    fn tuple(&mut self, open: usize) -> Parsed<()> {
-        if self.cursor.eat_keyword("for") {
-            return self.for_expression(open, "[", "]");
-        }
-        self.outline.insert("[", open);
-        while !self.copy_if("]") {
-            self.expression()?;
-            if !self.copy_if(",") && !self.cursor.sees("]") {
-                let at_end = self.cursor.peek().is_none();
-                let summary =
-                    if at_end { "Unterminated tuple constructor expression" } else { "Missing item separator" };
-                return Err(self.stray(open, summary, "Expected a comma or the list's closing bracket."));
-            }
-        }
-        Ok(())
-    }
-
-    fn object(&mut self, open: usize) -> Parsed<()> {
-        const UNTERMINATED: &str = "Unterminated object constructor expression";
-        if self.cursor.eat_keyword("for") {
-            return self.for_expression(open, "{", "}");
-        }
-        self.cursor.skips_newlines = false;
-        self.outline.insert("[", open);
-        loop {
-            match self.cursor.peek_past_newlines() {
-                Some(b'}') => break,
-                None => return Err(self.stray(open, "Missing expression", "")),
-                _ => self.expression()?,
-            }
-            if !self.cursor.sees_assignment() && !self.cursor.sees(":") {
-                let summary = match self.cursor.peek() {
-                    Some(b'\n' | b',') => "Missing attribute value",
-                    None => UNTERMINATED,
-                    _ => "Missing key/value separator",
-                };
-                let detail = "Expected \"=\" and a value after the key. If no key was meant, a \"}\" is missing above.";
-                return Err(self.cursor.error(summary, detail));
-            }
-            self.outline.insert(",", self.cursor.at);
-            self.cursor.at += 1;
-            self.expression()?;
-            self.outline.insert(",", self.cursor.at);
-            match self.cursor.peek() {
-                Some(b',' | b'\n') => self.cursor.at += 1,
-                Some(b'}') => {}
-                next => {
-                    let summary = if next.is_none() { UNTERMINATED } else { "Missing attribute separator" };
-                    return Err(self.stray(open, summary, "Expected a comma or a line break after the value."));
-                }
-            }
-        }
-        self.outline.insert("]", self.cursor.at);
-        self.cursor.at += 1;
-        Ok(())
-    }
-
-    fn for_expression(&mut self, open: usize, opening: &str, closing: &str) -> Parsed<()> {
-        let invalid = |scanner: &mut Self, detail: &str| Err(scanner.stray(open, "Invalid 'for' expression", detail));
-        self.outline.insert(opening, open);
-        self.outline.insert("for ", open);
-        if !self.copy_word() || (self.copy_if(",") && !self.copy_word()) {
-            return Err(self.cursor.error("Invalid 'for' expression", "Expected a name for each element."));
-        }
-        if !self.cursor.eat_keyword("in") {
-            return invalid(self, "Expected \"in\" and a collection.");
-        }
-        self.outline.insert(" in ", self.cursor.at);
-        self.expression()?;
-        if !self.copy_if(":") {
-            return invalid(self, "Expected a colon after the collection.");
-        }
-        self.expression()?;
-        if opening == "{" {
-            if !self.copy_if("=>") {
-                return Err(self.cursor.error("Invalid 'for' expression", "In braces, the result is KEY => VALUE."));
-            }
-            self.expression()?;
-            self.copy_if("...");
-        }
-        if self.cursor.eat_keyword("if") {
-            self.outline.insert(" if ", self.cursor.at);
-            self.expression()?;
-        }
-        match self.copy_if(closing) {
-            true => Ok(()),
-            false if self.cursor.sees("=>") => invalid(self, "A result with keys needs braces: { for ... }."),
-            false => invalid(self, "Expected \"if\" or the closing bracket."),
-        }
     }
 }

@@ -2,62 +2,65 @@
 //! items. Its values are narrower: expressions stand only inside `${...}`, and templates have no directives.
 
 use super::cursor::Parsed;
+use super::outline::Leaf;
 use super::scan::Scanner;
+use super::{Expr, ExprKind, lower};
 use crate::diag::Diagnostic;
 use crate::value::Value;
 
 impl Scanner<'_> {
     /// A value outside any string.
-    pub fn legacy_value(&mut self) -> Parsed<()> {
+    pub fn legacy_value(&mut self) -> Parsed<Leaf> {
         self.descend()?;
-        let start = self.outline.mark();
-        match (self.cursor.peek_past_newlines(), self.cursor.word_here()) {
-            (Some(b'['), _) => self.legacy_items(b']')?,
-            (Some(b'{'), _) => self.legacy_items(b'}')?,
+        let leaf = match (self.cursor.peek_past_newlines(), self.cursor.word_here()) {
+            (Some(b'['), _) => self.legacy_collection(b']')?,
+            (Some(b'{'), _) => self.legacy_collection(b'}')?,
             (Some(b'0'), _) if self.cursor.sees("0x") => self.hexadecimal()?,
             (Some(b'"' | b'<' | b'-' | b'0'..=b'9'), _) | (_, Some("true" | "false")) => {
+                let start = self.outline.mark();
                 self.copy_if("-");
                 self.term()?;
+                lower::expression(&mut self.outline, start, &self.cursor)?
             }
             _ => return Err(self.not_in_legacy("Put a reference or a call inside a string: \"${...}\".")),
-        }
+        };
         self.depth -= 1;
-        self.fold(start)
+        Ok(leaf)
     }
 
-    fn hexadecimal(&mut self) -> Parsed<()> {
+    fn hexadecimal(&mut self) -> Parsed<Leaf> {
         let (start, rest) = (self.cursor.at, &self.cursor.rest()[2..]);
         let digits = rest.bytes().take_while(u8::is_ascii_hexdigit).count();
         let number = i64::from_str_radix(&rest[..digits], 16)
             .map_err(|_| self.not_in_legacy("Follow 0x with at most 63 bits of hexadecimal digits."))?;
         self.cursor.at += 2 + digits;
-        let leaf = self.literal(Value::number(number), start);
-        self.outline.leaf(leaf, start, self.cursor.at);
-        Ok(())
+        Ok(self.literal(Value::number(number), start))
     }
 
-    /// A list, or a map as the outline has it: a list of keys and values.
-    fn legacy_items(&mut self, closing: u8) -> Parsed<()> {
-        self.outline.insert("[", self.cursor.at);
+    fn legacy_collection(&mut self, closing: u8) -> Parsed<Leaf> {
+        let (open, mut keys, mut values, mut height) = (self.cursor.at, Vec::new(), Vec::new(), 0);
         self.cursor.at += 1;
         while self.cursor.peek_past_newlines() != Some(closing) {
             if closing == b'}' {
-                if !self.copy_word() {
-                    self.legacy_value()?;
-                }
+                keys.push(match self.cursor.name() {
+                    Some(name) => Expr::string(&name.text, name.span),
+                    None => self.legacy_value()?.expr,
+                });
                 if !self.cursor.eat("=") && !self.cursor.sees("{") {
                     return Err(self.not_in_legacy("Follow a key with \"=\" and a value."));
                 }
-                self.outline.insert(",", self.cursor.at);
             }
-            self.legacy_value()?;
-            self.outline.insert(",", self.cursor.at);
+            let value = self.legacy_value()?;
+            height = value.height.max(height);
+            values.push(value.expr);
             self.cursor.peek_past_newlines();
             self.cursor.eat(",");
         }
-        self.outline.insert("]", self.cursor.at);
         self.cursor.at += 1;
-        Ok(())
+        let is_map = closing == b'}';
+        let kind =
+            if is_map { ExprKind::Object(keys.into_iter().zip(values).collect()) } else { ExprKind::Tuple(values) };
+        Ok(self.leaf(kind, open, height + 1))
     }
 
     /// Copies a name such as the `1a` of `aws_subnet.1a`, if that comes next and is not an index.

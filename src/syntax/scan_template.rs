@@ -186,7 +186,7 @@ impl<'a> Scanner<'a> {
         let (piece, summary) = if is_directive {
             self.directive(open, height)?
         } else {
-            (Piece::Interpolation(self.embedded(height)?), "Extra characters after interpolation expression")
+            (Piece::Interpolation(self.part(height)?), "Extra characters after interpolation expression")
         };
         let trims = self.cursor.eat("~}");
         if !trims && !self.cursor.eat("}") {
@@ -202,12 +202,6 @@ impl<'a> Scanner<'a> {
         Ok((piece, trims))
     }
 
-    fn embedded(&mut self, height: &mut usize) -> Parsed<Expr> {
-        let leaf = self.parsed_expression()?;
-        *height = leaf.height.max(*height);
-        Ok(leaf.expr)
-    }
-
     /// A directive, and the summary for anything that follows it within the braces.
     fn directive(&mut self, open: usize, height: &mut usize) -> Parsed<(Piece<'a>, &'static str)> {
         const KEYWORDS: &str = "A directive is if, else, endif, for or endfor. For the text %{ itself, write %%{.";
@@ -216,7 +210,7 @@ impl<'a> Scanner<'a> {
         };
         let span = self.cursor.span_from(open);
         Ok(match &*keyword.text {
-            "if" => (Piece::If(self.embedded(height)?, span), "Extra characters in if marker"),
+            "if" => (Piece::If(self.part(height)?, span), "Extra characters in if marker"),
             "else" => (Piece::Else(span), "Extra characters in else marker"),
             "endif" => (Piece::EndIf(span), "Extra characters in endif marker"),
             "for" => (Piece::For(self.iteration(height)?, span), "Extra characters in for marker"),
@@ -230,7 +224,7 @@ impl<'a> Scanner<'a> {
         let names = if self.cursor.eat(",") { first.map(Some).zip(self.cursor.word()) } else { Some(None).zip(first) };
         match names {
             Some((key, value)) if self.cursor.eat_keyword("in") => {
-                Ok(Iteration { key: key.map(Into::into), value: value.into(), collection: self.embedded(height)? })
+                Ok(Iteration { key: key.map(Into::into), value: value.into(), collection: self.part(height)? })
             }
             _ => Err(self.cursor.error("Invalid 'for' directive", "Write it as %{ for NAME in COLLECTION }.")),
         }
