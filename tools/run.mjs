@@ -2,7 +2,7 @@
 // This file is JavaScript (type-checked all the same) because it must start on Node 20 before
 // anything is installed.
 import { spawnSync } from "node:child_process";
-import { statSync } from "node:fs";
+import { lstatSync, statSync, unlinkSync } from "node:fs";
 import { resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 
@@ -15,6 +15,9 @@ const modified = (path) => statSync(resolve(root, path), { throwIfNoEntry: false
 const installed = modified("node_modules/.package-lock.json");
 if (installed < modified("package-lock.json") || !modified("node_modules/tsx")) {
   console.error("Installing npm dependencies");
+  // `npm ci` would empty the folder that a link leads to, which other checkouts may share.
+  const modules = resolve(root, "node_modules");
+  if (lstatSync(modules, { throwIfNoEntry: false })?.isSymbolicLink()) unlinkSync(modules);
   // Without --ignore-scripts, npm would run `prepare`, and so this file, again.
   const args = ["ci", "--ignore-scripts", "--include=dev", "--global=false", "--dry-run=false"];
   const { status } = spawnSync("npm", args, {
