@@ -1,9 +1,9 @@
 #!/usr/bin/env node
+/** The `knownafter` command. It reads files, calls the library and prints. */
 import { setFlagsFromString } from "node:v8";
 import { InputError } from "../folder/tree.ts";
 import { didYouMean } from "../library/suggest.ts";
 import { about } from "../node.ts";
-/** The `knownafter` command. It reads files, calls the library and prints. */
 import { releaseName } from "../views/model/report.ts";
 import { type Command, EXIT } from "./command.ts";
 import { applyCommand } from "./commands/apply.ts";
@@ -103,6 +103,8 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 // By default V8 starts to optimise the engine within milliseconds, and Node waits for that work before it exits, which
 // triples the cost of a usual run. With this budget only the code that runs long is optimised.
 setFlagsFromString("--wasm-tiering-budget=1000000000");
+// A run calls a small part of the engine, so each function is validated when it is first called and not all at the start.
+setFlagsFromString("--wasm-lazy-validation");
 
 process.exitCode = await main(process.argv.slice(2)).catch((error: Error) => {
   printProblem(heading("error", error.message));
