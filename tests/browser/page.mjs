@@ -41,6 +41,7 @@ export async function openPlayground(t, address = "", options = {}) {
   const page = await newPage(t, options);
   await page.goto(site.url + address);
   await planned(page);
+  await assisted(page);
   return page;
 }
 
@@ -51,6 +52,9 @@ export function linkTo(steps, more = {}) {
 }
 
 export const planned = (page) => page.locator('.results[aria-busy="false"] .picture').waitFor();
+
+/** The editor's keys and completion arrive after the first plan. */
+export const assisted = (within) => within.locator(".editor[data-assisted]").waitFor();
 
 /** Retries an assertion until it holds. */
 export async function eventually(check) {
@@ -75,6 +79,7 @@ export const editor = (within) => within.locator(".cm-content");
 export const planText = (within) => within.locator(".plan-text");
 
 export async function replaceSource(within, text) {
+  await assisted(within);
   await editor(within).focus();
   const { keyboard } = editor(within).page();
   await keyboard.press("ControlOrMeta+a");
@@ -82,6 +87,7 @@ export async function replaceSource(within, text) {
 }
 
 export async function deleteLine(within, text) {
+  await assisted(within);
   await within.locator(".cm-line", { hasText: text }).click({ position: { x: 20, y: 8 } });
   await editor(within).press("ControlOrMeta+Shift+k");
 }

@@ -1,4 +1,5 @@
 /** A modal dialog. The browser traps the focus, closes it on Escape and gives the focus back. */
+import "./styles/dialogs.css";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Icon } from "./icon.tsx";

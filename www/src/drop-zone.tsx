@@ -1,7 +1,7 @@
 /** Takes files dropped anywhere on the page. */
 import { useEffect, useState } from "preact/hooks";
+import { tellUndownloaded } from "./on-demand.tsx";
 import { droppedFrom } from "./work/dropped.ts";
-import { importInto } from "./work/import.ts";
 import type { Workspace } from "./work/workspace.ts";
 
 export function DropZone({ workspace }: { workspace: Workspace }) {
@@ -13,7 +13,11 @@ export function DropZone({ workspace }: { workspace: Workspace }) {
       event.stopPropagation();
       event.preventDefault();
       setOver(event.type === "dragover" || (event.type === "dragleave" && event.relatedTarget !== null));
-      if (event.type === "drop") importInto(workspace, droppedFrom(event.dataTransfer));
+      if (event.type !== "drop") return;
+      const dropped = droppedFrom(event.dataTransfer);
+      // The importer reports a failure, but may arrive after it.
+      dropped.catch(() => {});
+      import("./work/import.ts").then(({ importInto }) => importInto(workspace, dropped), tellUndownloaded);
     };
     const listening = new AbortController();
     for (const type of ["dragover", "dragleave", "drop"] as const)

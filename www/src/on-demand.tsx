@@ -3,16 +3,16 @@ import { signal } from "@preact/signals";
 import { type ComponentType, h } from "preact";
 import { tell } from "./notices.tsx";
 
+export const tellUndownloaded = () =>
+  tell("That part of the page could not be downloaded. Check the connection, and reload.");
+
 export function onDemand<Props extends object>(load: () => Promise<ComponentType<Props>>): ComponentType<Props> {
   const loaded = signal<ComponentType<Props> | undefined>(undefined);
   return (props) => {
     if (loaded.value) return h(loaded.value, props);
-    load().then(
-      (component) => {
-        loaded.value = component;
-      },
-      () => tell("That part of the page could not be downloaded. Check the connection, and reload."),
-    );
+    load().then((component) => {
+      loaded.value = component;
+    }, tellUndownloaded);
     return null;
   };
 }

@@ -1,9 +1,9 @@
 /** The chain of causes of whatever is chosen, from the effect back to where it started. */
-import { useEffect, useState } from "preact/hooks";
 import type { Explanation, Link } from "../types.ts";
 import { mostTelling, type Report } from "./model/report.ts";
 import type { Session } from "./model/session.ts";
 import { Code, Prose, placeOf } from "./parts.tsx";
+import { useAnswer } from "./use-answer.ts";
 
 const QUESTIONS: Record<Explanation["effect"], [string, string]> = {
   "deferred-read": ["Why does", "wait for apply?"],
@@ -17,23 +17,23 @@ const QUESTIONS: Record<Explanation["effect"], [string, string]> = {
   "unknown-expansion": ["Why can", "not be planned?"],
 };
 
-/** The explanation of one argument, once the engine has given it. */
-function useArgumentCauses(session: Session): Explanation | undefined {
+/** The explanation of the chosen argument, which the report does not hold. */
+function useArgumentCauses(session: Session): { ofArgument?: Explanation; pending: boolean } {
   const selection = session.selection.value;
   const run = session.shown.value;
-  const [answer, setAnswer] = useState<{ to: typeof selection; explanation?: Explanation }>();
-  useEffect(() => {
-    if (!run || !selection?.attribute || session.imported.value.plan !== undefined) return;
-    session.engine.why(run.input, `${selection.address}.${selection.attribute}`).then(
-      ({ explanations }) => setAnswer({ to: selection, explanation: mostTelling(explanations) }),
-      () => setAnswer(undefined),
-    );
-  }, [session, selection, run]);
-  return answer?.to === selection && answer?.explanation?.chain.length ? answer.explanation : undefined;
+  const asked = selection?.attribute && session.imported.value.plan === undefined ? run : undefined;
+  const ask = async () => {
+    const result = asked && (await session.engine.why(asked.input, `${selection?.address}.${selection?.attribute}`));
+    return { to: selection, explanation: mostTelling(result?.explanations ?? []) };
+  };
+  const { answer, pending } = useAnswer(ask, [asked && selection, asked]);
+  const usable = asked && answer?.to === selection && answer?.explanation?.chain.length;
+  return { ofArgument: usable ? answer.explanation : undefined, pending: pending && asked !== undefined };
 }
 
 export function Causes({ session, report }: { session: Session; report: Report }) {
-  const explanation = useArgumentCauses(session) ?? session.explanation.value;
+  const { ofArgument, pending } = useArgumentCauses(session);
+  const explanation = ofArgument ?? session.explanation.value;
   const address = session.selection.value?.address ?? explanation?.address;
   const source = report.dataSources.find((source) => source.address === address);
   const doubts = report.changes.find((change) => change.address === address)?.mayBeReplaced ?? [];
@@ -43,7 +43,7 @@ export function Causes({ session, report }: { session: Session; report: Report }
   const root = report.rootCauses.find((cause) => cause.address === chain.at(-1)?.address);
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: a pane that scrolls must be reachable by keyboard.
-    <section class="causes" aria-label="Chain of causes" tabIndex={0}>
+    <section class="causes" aria-label="Chain of causes" aria-busy={pending} tabIndex={0}>
       {address !== undefined ? (
         <p class="question" aria-live="polite">
           {before} {address ? <Code text={address} /> : "this"} {after}

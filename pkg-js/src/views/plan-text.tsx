@@ -37,6 +37,7 @@ export function PlanText({ session, report }: { session: Session; report: Report
   /** How far the reader has widened the lines on view, each way. */
   const [[earlier, later], setWidened] = useState([0, 0]);
   const box = useRef<HTMLDivElement>(null);
+  const page = useRef(0);
 
   const chosen = session.selection.value?.address ?? session.explanation.value?.address;
 
@@ -50,12 +51,14 @@ export function PlanText({ session, report }: { session: Session; report: Report
   const errors = errorsOf(report);
   if (errors.length > 0) return <Failure session={session} errors={errors} />;
 
-  // A long plan is shown a page at a time, at first the page with the chosen change.
+  // A long plan is shown a page at a time. The page turns only when no line of the chosen change is on it.
   const actions = actionsStart(lines.map(({ text }) => text));
   const [first, last] = report.changes.find(({ address }) => address === chosen)?.lines ?? [actions + 1, 0];
-  const page = actions + Math.max(0, Math.floor((first - 1 - actions) / LINES_AT_ONCE)) * LINES_AT_ONCE;
-  const start = Math.max(0, page - earlier);
-  const end = Math.max(page + LINES_AT_ONCE + later, Math.min(last, first + LINES_AT_ONCE));
+  const top = () => actions + page.current * LINES_AT_ONCE;
+  if (last <= top() - earlier || first > top() + LINES_AT_ONCE + later)
+    page.current = Math.max(0, Math.floor((first - 1 - actions) / LINES_AT_ONCE));
+  const start = Math.max(0, top() - earlier);
+  const end = Math.max(top() + LINES_AT_ONCE + later, Math.min(last, first + LINES_AT_ONCE));
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: a pane that scrolls must be reachable by keyboard.
     <section class="plan-text" ref={box} tabIndex={0} aria-label="Plan text">
@@ -84,7 +87,8 @@ export function PlanText({ session, report }: { session: Session; report: Report
 
 function PlanLine({ session, line, opens, chosen }: { session: Session; line: Line; opens: boolean; chosen: boolean }) {
   const { text, change, argument } = line;
-  const pieces = <Coloured text={text} />;
+  // Few lines change with a keystroke, and Preact skips an element that it has seen.
+  const pieces = useMemo(() => <Coloured text={text} />, [text]);
   if (!change) return <div class="line">{pieces}</div>;
   const standIn = argument !== undefined && argumentOn(text) !== undefined && change.standIns?.includes(argument);
   const select = () => {

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
+  assisted,
   button,
   deleteLine,
   editor,
@@ -30,7 +31,6 @@ async function withRunawayWorker(page) {
 }
 
 async function hoverOver(page, text) {
-  await page.locator(".editor[data-assisted]").waitFor();
   await page.mouse.move(0, 0);
   const { x, y } = await editor(page).evaluate((content, text) => {
     const texts = document.createTreeWalker(content, NodeFilter.SHOW_TEXT);
@@ -69,6 +69,41 @@ export default function editing() {
     await lacks(page.locator(".engine-status"), /Stale/);
   });
 
+  test("before its assists arrive the editor is coloured and takes typing, which can then be undone", async (t) => {
+    const page = await newPage(t);
+    const held = new Promise((resolve) => page.route("**/assists-*.js", resolve));
+    await page.goto(site.url);
+    await planned(page);
+    await shows(page.locator(".hcl-label"), /"terraform_data" "firewall"/);
+    await page.locator(".cm-line").last().click();
+    await page.keyboard.type('resource "terraform_data" "early" {');
+    await (await held).continue();
+    await assisted(page);
+    await page.keyboard.type("}");
+    await shows(planText(page), /early will be created/);
+    for (const _ of ["the brace", "the rest"]) await page.keyboard.press("ControlOrMeta+z");
+    await lacks(editor(page), /early/);
+    await lacks(planText(page), /early/);
+  });
+
+  test("lines that are dictated at the end of a long file leave the rest of it alone", async (t) => {
+    const blocks = Array.from({ length: 400 }, (_, n) => `resource "terraform_data" "r${n}" {}\n`);
+    const page = await openPlayground(t, linkTo([{ "main.tf": blocks.join("") }]));
+    await editor(page).press("ControlOrMeta+End");
+    await page.keyboard.insertText('\nresource "terraform_data" "dictated" {\n}\n');
+    await shows(verdict(page), /401 resources will change/);
+  });
+
+  test("colours follow an edit that opens a comment far above them", async (t) => {
+    const page = await openPlayground(t, linkTo([{ "main.tf": `${"\n".repeat(500)}locals { last = 1 }` }]));
+    await editor(page).press("ControlOrMeta+End");
+    await shows(page.locator(".hcl-keyword"), /^locals$/);
+    await page.keyboard.press("ControlOrMeta+Home");
+    await page.keyboard.type("/*");
+    await page.keyboard.press("ControlOrMeta+End");
+    await shows(page.locator(".hcl-comment"), /last = 1/);
+  });
+
   test("files and modules are added, renamed and deleted", async (t) => {
     const page = await openPlayground(t, linkTo([{ "main.tf": 'module "m" {\n  source = "./m"\n}\n' }]));
     const name = async (action, path) => {
@@ -91,7 +126,6 @@ export default function editing() {
 
   test("completion offers types and arguments from the packs, and references", async (t) => {
     const page = await openPlayground(t, EMPTY);
-    await page.locator(".editor[data-assisted]").waitFor();
     const options = page.getByRole("listbox");
     await editor(page).pressSequentially('resource "aws_sqs_q');
     await shows(options, /aws_sqs_queue_policy/);

@@ -67,6 +67,18 @@ export default function explaining() {
     await page.locator(".card").nth(20).waitFor();
   });
 
+  test("a long plan keeps its page when a change that starts on the page before is clicked", async (t) => {
+    const source = 'resource "terraform_data" "a" {\n  count = 3\n  input = range(900)\n}';
+    const more = '\nresource "terraform_data" "z" {}';
+    const page = await openPlayground(t, linkTo([{ "main.tf": source + more }]));
+    await page.locator(".signs .sign").last().click();
+    await shows(planText(page).locator(".chosen"), /terraform_data\.z will be created/);
+    const earlier = await planText(page).locator(".more").first().innerText();
+    await planText(page).locator(".line").first().click();
+    await shows(page.locator(".question"), /terraform_data\.a\[1\]/);
+    assert.equal(await planText(page).locator(".more").first().innerText(), earlier);
+  });
+
   test("a finding's fix is one click, and can be undone", async (t) => {
     const page = await openPlayground(t, "#example=azure-location");
     const before = await editor(page).innerText();

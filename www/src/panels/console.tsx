@@ -1,4 +1,5 @@
 /** Any expression's planned value: what hover gives, for the keyboard and the touch screen. */
+import "../styles/panel-contents.css";
 import { useState } from "preact/hooks";
 import { errorsOf } from "../../../pkg-js/src/views/model/report.ts";
 import { Prose } from "../../../pkg-js/src/views/parts.tsx";

@@ -1,4 +1,5 @@
 /** The traps in the configuration, each with the fixes that were shown to remove it. */
+import "../styles/panel-contents.css";
 import type { CheckResult, Finding, FindingRule, Fix } from "knownafter";
 import { Chain } from "../../../pkg-js/src/views/causes.tsx";
 import { errorsOf } from "../../../pkg-js/src/views/model/report.ts";
@@ -33,7 +34,7 @@ export function Findings({ workspace, run, check }: PanelProps & { check: Answer
   // A fix holds whole files, so one made for older text would undo what was typed since.
   const current = !pending && run.input.files === workspace.session.step.value.files;
   return (
-    <ul class="findings" aria-busy={pending}>
+    <ul class="findings">
       {answer.findings.map((finding, index) => (
         <FindingItem key={index} workspace={workspace} finding={finding} current={current} />
       ))}

@@ -1,4 +1,5 @@
 /** What goes into the plan besides the source: variables, flags and pins. */
+import "../styles/panel-contents.css";
 import { useMemo } from "preact/hooks";
 import { addressesIn } from "../../../pkg-js/src/views/model/listing.ts";
 import type { Flags } from "../../../pkg-js/src/views/model/scenario.ts";

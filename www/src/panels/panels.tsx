@@ -94,6 +94,7 @@ export function Panels({ workspace, run }: PanelProps) {
       <div
         class={`panel${tab === "Plan" ? " whole" : ""}`}
         role="tabpanel"
+        aria-busy={tab === "Findings" && check.pending}
         aria-labelledby={`tab-${tab}`}
         tabIndex={tab === "Plan" ? undefined : 0}
       >

@@ -1,4 +1,5 @@
 /** The same history under several releases: where they differ, why, and two of their plans side by side. */
+import "../styles/panel-contents.css";
 import type { CompareResult } from "knownafter";
 import { useState } from "preact/hooks";
 import { errorsOf, releaseName } from "../../../pkg-js/src/views/model/report.ts";

@@ -1,4 +1,5 @@
 /** The state that the plan on view starts from. */
+import "../styles/panel-contents.css";
 import { useState } from "preact/hooks";
 import { counted } from "../../../pkg-js/src/views/model/report.ts";
 import { Coloured } from "../../../pkg-js/src/views/parts.tsx";

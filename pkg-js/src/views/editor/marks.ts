@@ -1,5 +1,4 @@
 /** What the editor draws over the text: timing badges, gutter symbols, edited lines and the source last jumped to. */
-import type { Diagnostic } from "@codemirror/lint";
 import { RangeSet, StateEffect, StateField, type Text } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, GutterMarker, gutter, WidgetType } from "@codemirror/view";
 import type { Link, Location, PlanSymbol, Position } from "../../types.ts";
@@ -143,10 +142,4 @@ export function markCauses(doc: Text, file: string, chain: Link[]): StateEffect<
 export function markSpotlight(range?: { from: number; to: number }): StateEffect<DecorationSet> {
   const mark = Decoration.mark({ class: "spotlight" });
   return spotlight.set.of(Decoration.set(range && range.from < range.to ? [mark.range(range.from, range.to)] : []));
-}
-
-export function diagnosticsIn(doc: Text, file: string, report: Report): Diagnostic[] {
-  return report.diagnostics.flatMap(({ severity, summary, detail, location }) =>
-    location?.file === file ? [{ ...rangeOf(doc, location), severity, message: `${summary}. ${detail}` }] : [],
-  );
 }

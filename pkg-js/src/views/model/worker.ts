@@ -1,5 +1,6 @@
 /** The worker's side: runs one call of the public API for each message. */
 import * as api from "knownafter";
+import type { Explained, Explanation, Link, Location, Position } from "../../types.ts";
 import type { Reply, Request } from "./engine-client.ts";
 
 async function answer({ verb, args }: Request): Promise<unknown> {
@@ -7,8 +8,27 @@ async function answer({ verb, args }: Request): Promise<unknown> {
   const result = await (api[verb] as (...args: unknown[]) => Promise<object>)(...args);
   // No view shows the JSON plan, and it is only rendered if it is read.
   if (verb === "plan") Reflect.deleteProperty(result, "json");
+  if (verb === "plan" || verb === "explain") shareLinks((result as Explained).explanations);
   return result;
 }
+
+/** Chains that run together repeat their links, up to a hundred times over. A message copies each object only once. */
+function shareLinks(explanations: Explanation[]): void {
+  const seen = new Map<string, Link>();
+  const alike = (a: Link, b: Link) => a.address === b.address && a.kind === b.kind && samePlace(a.location, b.location);
+  for (const { chain } of explanations) {
+    for (const [index, link] of chain.entries()) {
+      const earlier = seen.get(link.message);
+      if (earlier && alike(earlier, link)) chain[index] = earlier;
+      else seen.set(link.message, link);
+    }
+  }
+}
+
+const samePosition = (a?: Position, b?: Position) => a?.line === b?.line && a?.column === b?.column;
+
+const samePlace = (a?: Location, b?: Location) =>
+  a?.file === b?.file && samePosition(a?.start, b?.start) && samePosition(a?.end, b?.end);
 
 addEventListener("message", async ({ data }: MessageEvent<Request>) => {
   try {
