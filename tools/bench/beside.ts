@@ -1,5 +1,5 @@
 // `plan` through the API and the command, beside the real binaries on the same configuration.
-import { spawn, spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
 import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
@@ -7,10 +7,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Input } from "knownafter";
 import { ENV, MOTO, REFERENCES, Workspace } from "../../tests/conformance/workspace.mjs";
 import { fail } from "../setup/shell.ts";
-import { CLI, inputOf, knownafter, median, retyped, rounded, succeeded, verdict } from "./measure.ts";
-import { SHAPES } from "./shapes.ts";
+import { inputOf, knownafter, median, retyped, rounded, succeeded, timeCli, verdict } from "./measure.ts";
+import { INSTANCES, SHAPES } from "./shapes.ts";
 
-const INSTANCES = 1000;
 const TERRAFORM = "1.15.5";
 const OPENTOFU = "opentofu-1.11.5";
 const nothing = () => undefined;
@@ -32,15 +31,6 @@ async function timeWarm(input: Input): Promise<number> {
   return median(15, fresh, plan);
 }
 
-const timeCli = (folder: string) =>
-  median(
-    5,
-    nothing,
-    () =>
-      spawnSync(process.execPath, [CLI, "plan"], { cwd: folder, maxBuffer: 2 ** 30 }).status &&
-      fail(`plan failed in ${folder}`),
-  );
-
 function row(name: string, terraform: number, opentofu: number, api: number, cli: number) {
   const times = { terraform, opentofu, api, cli, "api ×": terraform / api, "cli ×": terraform / cli };
   return {
@@ -58,7 +48,8 @@ export async function besideOnShapes(): Promise<void> {
       const state = input.state && { "terraform.tfstate": forRegistryOf(workspace.version, input.state) };
       workspace.write({ ...input.files, ...state });
     }
-    rows.push(row(name, await timeReal(ours), await timeReal(theirs), await timeWarm(input), await timeCli(ours.dir)));
+    const cli = await timeCli(ours.dir, ["plan"]);
+    rows.push(row(name, await timeReal(ours), await timeReal(theirs), await timeWarm(input), cli));
     for (const workspace of [ours, theirs]) workspace.remove();
   }
   console.log(`plan on ${INSTANCES} instances, in ms; × is how many times faster than Terraform ${TERRAFORM}`);
@@ -97,13 +88,7 @@ export async function besideOnModules(folders: string[]): Promise<void> {
       real.push(await timeReal(workspace));
       for (const scratch of [home, copy]) rmSync(scratch, { recursive: true });
     }
-    const cli = await median(
-      5,
-      nothing,
-      () =>
-        spawnSync(process.execPath, [CLI, "plan", `-allow=${checkouts}`], { cwd: folder, maxBuffer: 2 ** 30 }).status &&
-        fail(`plan failed in ${folder}`),
-    );
+    const cli = await timeCli(folder, ["plan", `-allow=${checkouts}`]);
     const api = await timeWarm(input);
     const check = await median(5, () => ({ ...input, files: retyped(input.files) }), knownafter.check);
     rows.push({

@@ -5,7 +5,17 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { Workspace } from "../../tests/conformance/workspace.mjs";
 import { fail, ROOT } from "../setup/shell.ts";
-import { inputOf, knownafter, median, retyped, rounded, runCli, succeeded, verdict } from "./measure.ts";
+import {
+  inputOf,
+  knownafter,
+  median,
+  peakMegabytesOfCli,
+  retyped,
+  rounded,
+  succeeded,
+  timeCli,
+  verdict,
+} from "./measure.ts";
 import { LAST, SHAPES, type Shape } from "./shapes.ts";
 
 const undeployed = Object.entries(SHAPES).filter(([, shape]) => !shape.deployed);
@@ -60,20 +70,14 @@ export async function command(): Promise<void> {
     ["compare"],
     ["apply", "-state-out=out.json"],
   ]) {
-    times[args[0] ?? ""] = rounded(
-      await median(
-        3,
-        () => args,
-        (it) => runCli(folder.dir, it),
-      ),
-    );
+    times[args[0] ?? ""] = rounded(await timeCli(folder.dir, args));
   }
   console.log("The command on 1,000 deployed instances, in ms");
   console.table([times]);
   let peak = 0;
   for (const shape of Object.values(SHAPES)) {
     await lay(shape, 10_000);
-    peak = Math.max(peak, runCli(folder.dir, ["plan"]));
+    peak = Math.max(peak, peakMegabytesOfCli(folder.dir, ["plan"]));
   }
   folder.remove();
   verdict("Peak MB of the command on 10,000 instances", peak, { atMost: 300 });

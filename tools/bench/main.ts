@@ -26,7 +26,8 @@ const SECTIONS: Record<string, () => unknown> = {
   command,
   explain: largePlan,
   scaling: () => scaling([1000, 10_000, 100_000].filter((instances) => instances <= Number(options.largest))),
-  page: () => import("../page/bench.ts"),
+  page: async () => (await import("./page.ts")).playground(),
+  "page-verbs": async () => (await import("./page.ts")).playgroundVerbs(),
 };
 
 console.log(`Node ${process.version} on ${cpus().length} cores of ${cpus()[0]?.model}`);

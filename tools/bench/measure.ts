@@ -4,10 +4,11 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Files, Input } from "knownafter";
 import type * as Package from "knownafter/node";
+import { ENV } from "../../tests/conformance/workspace.mjs";
 import { fail, ROOT } from "../setup/shell.ts";
 import { EDIT, type Shape } from "./shapes.ts";
 
-export const CLI = join(ROOT, "pkg-js/dist/cli.js");
+const CLI = join(ROOT, "pkg-js/dist/cli.js");
 export const knownafter: typeof Package = await import(pathToFileURL(join(ROOT, "pkg-js/dist/node.js")).href);
 
 let edits = 0;
@@ -21,6 +22,9 @@ export function retyped(files: Files): Files {
   );
 }
 
+export const percentile = (times: number[], share: number): number =>
+  times.toSorted((a, b) => a - b)[Math.ceil(share * times.length) - 1] ?? 0;
+
 /** The median of `runs`, in milliseconds. What `prepare` does is not timed. */
 export async function median<T>(runs: number, prepare: () => T, work: (prepared: T) => unknown): Promise<number> {
   const times = [];
@@ -30,7 +34,7 @@ export async function median<T>(runs: number, prepare: () => T, work: (prepared:
     await work(prepared);
     times.push(performance.now() - start);
   }
-  return times.sort((a, b) => a - b)[Math.floor(runs / 2)] ?? 0;
+  return percentile(times, 0.5);
 }
 
 export function succeeded<T extends Pick<Package.Outcome, "diagnostics">>(result: T): T {
@@ -44,16 +48,23 @@ export async function inputOf(shape: Shape, instances: number): Promise<Input> {
   return { files: { ...files, ...EDIT }, state: succeeded(await knownafter.apply({ files })).state };
 }
 
-/** Runs the command as a process, and gives its peak memory in MB. */
-export function runCli(folder: string, args: string[]): number {
+/** Runs the command as a process, in the same bare environment as the real binaries. Gives its standard error. */
+function runCli(folder: string, args: string[], nodeOptions: string[] = []): string {
+  const options = { cwd: folder, env: ENV, maxBuffer: 2 ** 30 };
+  const { status, stderr } = spawnSync(process.execPath, [...nodeOptions, CLI, ...args], options);
+  return status === 0 || status === 2 ? String(stderr) : fail(`knownafter ${args.join(" ")} in ${folder}: ${stderr}`);
+}
+
+export const timeCli = (folder: string, args: string[]): Promise<number> =>
+  median(
+    5,
+    () => args,
+    (words) => runCli(folder, words),
+  );
+
+export function peakMegabytesOfCli(folder: string, args: string[]): number {
   const report = 'data:text/javascript,process.on("exit",()=>process.stderr.write(" "+process.resourceUsage().maxRSS))';
-  const done = spawnSync(process.execPath, ["--import", report, CLI, ...args], {
-    cwd: folder,
-    encoding: "utf8",
-    maxBuffer: 2 ** 30,
-  });
-  if (done.status !== 0 && done.status !== 2) fail(`knownafter ${args.join(" ")}: ${done.stderr}`);
-  return Number(done.stderr.split(" ").at(-1)) / 1024;
+  return Number(runCli(folder, args, ["--import", report]).split(" ").at(-1)) / 1024;
 }
 
 export const rounded = (value: number) => Number(value.toFixed(value < 20 ? 1 : 0));

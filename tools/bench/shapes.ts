@@ -15,6 +15,9 @@ variable "retention" { default = 7 }
 resource "terraform_data" "logs" { input = { retention = var.retention } }
 `;
 
+/** The size at which the targets are set. */
+export const INSTANCES = 1000;
+
 /** The address that `why` is asked about. Every shape has it. */
 export const LAST = "terraform_data.last";
 export const EDIT: Files = { "terraform.tfvars": "retention = 30\n" };
