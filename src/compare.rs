@@ -1,7 +1,8 @@
 //! One configuration on several releases: where the plans differ, and which rows of the release table cause that.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use crate::addr::InstanceAddr;
 use crate::diag::Diagnostic;
@@ -9,6 +10,7 @@ use crate::limits::{Budget, any_exceeded};
 use crate::plan::{Action, Instance, Plan, count_listed};
 use crate::project::Project;
 use crate::release::{Release, Rule};
+use crate::sort::Order;
 use crate::source::Sources;
 use crate::state::State;
 
@@ -30,9 +32,14 @@ pub struct Difference {
 /// With the files that its spans are in.
 type InSources<T> = (T, Rc<Sources>);
 
-type Outcomes = BTreeMap<Option<InstanceAddr>, &'static str>;
+/// What a plan does to each address, by the address's number. The first is the plan as a whole.
+struct Outcomes(Vec<&'static str>);
+
+/// A number for each address that any of the plans has, from 1.
+type Numbers = FxHashMap<InstanceAddr, usize>;
 
 const FAILS: &str = "the plan fails";
+const ABSENT: &str = "not in the plan";
 
 impl Comparison<'_> {
     /// The plan on each release, or the refusal of a limit. That ends the comparison, so that it costs one plan.
@@ -61,33 +68,45 @@ impl Comparison<'_> {
             }
             state = earlier.apply(&plan).state;
         }
-        (self.project.reopened(self.project.sources.clone(), release).plan(state), self.project.sources.clone())
+        let Project { sources, graph, .. } = self.project;
+        let plan = match release == graph.release {
+            true => self.project.plan(state),
+            false => self.project.reopened(sources.clone(), release).plan(state),
+        };
+        (plan, sources.clone())
     }
 
     pub fn differences(&self, plans: &[&Plan]) -> Vec<Difference> {
-        let all: Vec<Outcomes> = plans.iter().map(|plan| outcomes(plan)).collect();
-        let mut blamed = BTreeMap::new();
+        let mut numbers = Numbers::default();
+        let all: Vec<_> = plans.iter().map(|plan| Outcomes::of(plan, &mut numbers)).collect();
+        let mut blamed = vec![Vec::new(); numbers.len() + 1];
         for (pair, outcomes) in plans.windows(2).zip(all.windows(2)) {
-            let (from, to) = (pair[0].release, pair[1].release);
-            let rules: Vec<_> = Rule::ALL.iter().copied().filter(|&rule| from.has(rule) != to.has(rule)).collect();
-            let mut found = Vec::new();
-            self.blame(from, &rules, [&outcomes[0], &outcomes[1]], &mut found);
-            for (address, rule) in found.into_iter().filter(|(address, _)| differs(&outcomes[0], &outcomes[1], address))
-            {
-                let rules: &mut Vec<Rule> = blamed.entry(address).or_default();
-                rules.extend((!rules.contains(&rule)).then_some(rule));
-            }
+            let ([from, to], [before, after]) = (pair, outcomes) else { continue };
+            let mut rules = Rule::ALL.to_vec();
+            rules.retain(|&rule| from.release.has(rule) != to.release.has(rule));
+            self.blame(from.release, &rules, [before, after], &mut numbers, &mut |number, rule| {
+                if let Some(rules) = blamed.get_mut(number)
+                    && before.differs(after, number)
+                    && !rules.contains(&rule)
+                {
+                    rules.push(rule);
+                }
+            });
         }
-        let addresses: std::collections::BTreeSet<_> = all.iter().flat_map(|outcomes| outcomes.keys()).collect();
-        let differing = addresses
-            .into_iter()
-            .filter(|address| all.iter().any(|one| all.iter().any(|other| differs(one, other, address))));
-        let difference = |address: &Option<InstanceAddr>| Difference {
-            address: address.clone(),
-            outcomes: all.iter().map(|outcomes| outcome(outcomes, address)).collect(),
-            rules: blamed.remove(address).unwrap_or_default(),
+        let mut differences = Vec::new();
+        let mut add = |address: Option<&InstanceAddr>, number: usize| {
+            if all.iter().any(|one| all.iter().any(|other| one.differs(other, number))) {
+                differences.push(Difference {
+                    address: address.cloned(),
+                    outcomes: all.iter().map(|outcomes| outcomes.at(number)).collect(),
+                    rules: blamed.get_mut(number).map(std::mem::take).unwrap_or_default(),
+                });
+            }
         };
-        differing.map(difference).collect()
+        add(None, 0);
+        numbers.iter().for_each(|(address, &number)| add(Some(address), number));
+        differences.order_by(|a, b| a.address.cmp(&b.address));
+        differences
     }
 
     /// Turns one release into the next a rule at a time, and finds by halving the rules at which an outcome changes.
@@ -96,50 +115,50 @@ impl Comparison<'_> {
         release: Release,
         rules: &[Rule],
         [before, after]: [&Outcomes; 2],
-        found: &mut Vec<(Option<InstanceAddr>, Rule)>,
+        numbers: &mut Numbers,
+        found: &mut dyn FnMut(usize, Rule),
     ) {
-        match rules {
-            _ if before == after => {}
+        let mut changed =
+            (0..before.0.len().max(after.0.len())).filter(|&number| before.at(number) != after.at(number));
+        match *rules {
             [] => {}
-            [rule] => {
-                let addresses = before.keys().chain(after.keys());
-                found.extend(
-                    addresses
-                        .filter(|address| outcome(before, address) != outcome(after, address))
-                        .map(|address| (address.clone(), *rule)),
-                );
-            }
+            [rule] => changed.for_each(|number| found(number, rule)),
+            _ if changed.next().is_none() => {}
             _ => {
                 let (first, second) = rules.split_at(rules.len() / 2);
                 let halfway = release.with_flipped(first);
-                let between = outcomes(&self.plan_on(halfway).0);
-                self.blame(release, first, [before, &between], found);
-                self.blame(halfway, second, [&between, after], found);
+                let between = Outcomes::of(&self.plan_on(halfway).0, numbers);
+                self.blame(release, first, [before, &between], numbers, found);
+                self.blame(halfway, second, [&between, after], numbers, found);
             }
         }
     }
 }
 
-fn outcomes(plan: &Plan) -> Outcomes {
-    if plan.failed() {
-        return Outcomes::from([(None, FAILS)]);
+impl Outcomes {
+    fn of(plan: &Plan, numbers: &mut Numbers) -> Outcomes {
+        if plan.failed() {
+            return Outcomes(vec![FAILS]);
+        }
+        let mut outcomes = vec!["the plan succeeds"];
+        for instance in plan.instances.iter().filter(|instance| instance.deposed.is_none()) {
+            let next = numbers.len() + 1;
+            let number = *numbers.entry(instance.address.clone()).or_insert(next);
+            outcomes.resize(numbers.len() + 1, ABSENT);
+            outcomes[number] = describe(instance);
+        }
+        Outcomes(outcomes)
     }
-    let instances = plan.instances.iter().filter(|instance| instance.deposed.is_none());
-    instances
-        .map(|instance| (Some(instance.address.clone()), describe(instance)))
-        .chain([(None, "the plan succeeds")])
-        .collect()
-}
 
-fn outcome(outcomes: &Outcomes, address: &Option<InstanceAddr>) -> &'static str {
-    let otherwise = if outcomes.get(&None) == Some(&FAILS) { FAILS } else { "not in the plan" };
-    outcomes.get(address).copied().unwrap_or(otherwise)
-}
+    fn at(&self, number: usize) -> &'static str {
+        self.0.get(number).unwrap_or(if self.0 == [FAILS] { &FAILS } else { &ABSENT })
+    }
 
-/// A plan that fails differs as a whole, not in each of its instances.
-fn differs(one: &Outcomes, other: &Outcomes, address: &Option<InstanceAddr>) -> bool {
-    let (one, other) = (outcome(one, address), outcome(other, address));
-    one != other && (address.is_none() || (one != FAILS && other != FAILS))
+    /// A plan that fails differs as a whole, not in each of its instances.
+    fn differs(&self, other: &Outcomes, number: usize) -> bool {
+        let (one, other) = (self.at(number), other.at(number));
+        one != other && (number == 0 || (one != FAILS && other != FAILS))
+    }
 }
 
 fn describe(instance: &Instance) -> &'static str {

@@ -23,7 +23,7 @@ pub mod provider;
 pub mod real_plan;
 pub mod release;
 pub mod render;
-mod sort;
+pub mod sort;
 pub mod source;
 pub mod state;
 pub mod syntax;

@@ -1,5 +1,5 @@
-//! One stable sort for every element type. The standard sorts are compiled anew for each type and comparison,
-//! which would be a tenth of the wasm module.
+//! One stable sort for every element type, and sorted vectors in place of B-trees. The standard sorts and trees are
+//! compiled anew for each type, which would be a sixth of the wasm module.
 
 use std::cmp::Ordering;
 
@@ -26,6 +26,55 @@ impl<T> Order<T> for [T] {
     fn order_by_key<K: Ord>(&mut self, key: impl FnMut(&T) -> K) {
         let keys: Vec<K> = self.iter().map(key).collect();
         permute(sorted_positions(keys.len(), &mut |a, b| keys[a].cmp(&keys[b])), &mut |a, b| self.swap(a, b));
+    }
+}
+
+/// In order, and each only once.
+pub fn distinct<T: Ord>(mut items: Vec<T>) -> Vec<T> {
+    items.order();
+    items.dedup();
+    items
+}
+
+/// Each key in order, with its values as they came.
+pub fn grouped<K: Ord, V>(mut pairs: Vec<(K, V)>) -> Vec<(K, Vec<V>)> {
+    pairs.order_by(|a, b| a.0.cmp(&b.0));
+    let mut groups: Vec<(K, Vec<V>)> = Vec::new();
+    for (key, value) in pairs {
+        match groups.last_mut() {
+            Some((last, values)) if *last == key => values.push(value),
+            _ => groups.push((key, vec![value])),
+        }
+    }
+    groups
+}
+
+/// A map whose entries are sorted by name.
+#[derive(Clone, Default, PartialEq)]
+pub struct ByName<V>(Vec<(String, V)>);
+
+impl<V> ByName<V> {
+    pub fn get(&self, name: &str) -> Option<&V> {
+        let at = self.0.binary_search_by(|(other, _)| other.as_str().cmp(name)).ok()?;
+        self.0.get(at).map(|(_, value)| value)
+    }
+}
+
+/// Of two entries with one name the later wins.
+impl<V> From<Vec<(String, V)>> for ByName<V> {
+    fn from(mut entries: Vec<(String, V)>) -> Self {
+        entries.reverse();
+        entries.order_by(|a, b| a.0.cmp(&b.0));
+        entries.dedup_by(|a, b| a.0 == b.0);
+        ByName(entries)
+    }
+}
+
+impl<V> std::ops::Deref for ByName<V> {
+    type Target = [(String, V)];
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
     }
 }
 
@@ -57,7 +106,14 @@ fn permute(mut positions: Vec<usize>, swap: &mut dyn FnMut(usize, usize)) {
 
 #[cfg(test)]
 mod tests {
-    use super::Order;
+    use super::*;
+
+    #[test]
+    fn groups_keep_their_order_and_a_later_name_wins() {
+        assert_eq!(grouped(vec![(2, 'a'), (1, 'c'), (2, 'b')]), [(1, vec!['c']), (2, vec!['a', 'b'])]);
+        let map = ByName::from(vec![("b".into(), 1), ("a".into(), 2), ("b".into(), 3)]);
+        assert_eq!((map.len(), map.get("a"), map.get("b"), map.get("c")), (2, Some(&2), Some(&3), None));
+    }
 
     #[test]
     fn every_short_sequence_is_ordered_stably() {

@@ -2,16 +2,19 @@
 
 use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
-use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Bound;
 use std::rc::Rc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use serde::Serialize;
+use rustc_hash::FxHashSet;
 
 use crate::Str;
 use crate::diag::{Diagnostic, FileId, Span};
+use crate::sort::{ByName, Order, distinct};
 use crate::syntax::{self, Body, Expr};
+use crate::value::json::{Record, Writer};
+
+/// Texts by their paths.
+pub type Files = ByName<String>;
 
 pub struct SourceFile {
     pub id: FileId,
@@ -26,17 +29,29 @@ pub struct SourceFile {
 }
 
 /// A 1-based line and a 1-based column counted in UTF-16 units.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Position {
     pub line: u32,
     pub column: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+impl Record for Position {
+    fn members(&self, out: &mut Writer) {
+        out.put("line", &self.line).put("column", &self.column);
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Location {
     pub file: Str,
     pub start: Position,
     pub end: Position,
+}
+
+impl Record for Location {
+    fn members(&self, out: &mut Writer) {
+        out.put("file", &self.file).put("start", &self.start).put("end", &self.end);
+    }
 }
 
 /// What the text of a file that is not UTF-8 starts with. Its bytes follow, in Base64.
@@ -100,62 +115,69 @@ fn utf16_units(bytes: &[u8]) -> u32 {
 
 #[derive(Default)]
 pub struct Sources {
-    by_path: BTreeMap<Str, Rc<SourceFile>>,
+    /// Sorted.
+    by_path: Vec<Rc<SourceFile>>,
     by_id: Vec<Option<Rc<SourceFile>>>,
-    missing: RefCell<BTreeSet<String>>,
+    missing: RefCell<FxHashSet<String>>,
 }
 
 impl Sources {
     /// A new set of files. Those whose text is unchanged keep their id and their parsed form.
-    pub fn replaced_by<'a>(&self, files: impl IntoIterator<Item = (&'a str, &'a str)>) -> Sources {
-        let mut next = Sources { by_id: vec![None; self.by_id.len()], ..Sources::default() };
+    pub fn replaced_by(&self, files: &[(String, String)]) -> Sources {
+        self.with(Vec::new(), files)
+    }
+
+    /// These files with some of them added or rewritten.
+    pub fn edited(&self, edits: &[(String, String)]) -> Sources {
+        self.with(self.files().map(|file| (file.path.to_string(), file.text.as_str())).collect(), edits)
+    }
+
+    fn with<'a>(&self, mut files: Vec<(String, &'a str)>, more: &'a [(String, String)]) -> Sources {
+        more.iter().for_each(|(path, text)| files.push((clean_path(path), text)));
+        let files = ByName::from(files);
+        let mut next = Sources { by_id: vec![None; self.by_id.len().max(files.len())], ..Sources::default() };
         let mut changed = Vec::new();
-        for (path, text) in files.into_iter().map(|(path, text)| (clean_path(path), text)).collect::<BTreeMap<_, _>>() {
-            match self.by_path.get(path.as_str()).filter(|file| file.text == text) {
+        for (path, text) in files.iter() {
+            match self.find(path).filter(|file| file.text == *text) {
                 Some(file) => next.insert(file.clone()),
                 None => changed.push((path, text)),
             }
         }
         let mut free = 0;
         for (path, text) in changed {
-            while next.by_id.get(free).is_some_and(Option::is_some) {
+            while next.file(FileId(free)).is_some() {
                 free += 1;
             }
-            next.insert(Rc::new(SourceFile {
-                id: FileId(free as u32),
-                path: path.into(),
-                text: text.to_owned(),
-                parsed: OnceCell::new(),
-                template: OnceCell::new(),
-                line_starts: OnceCell::new(),
-                stride_ends: OnceCell::new(),
-            }));
+            let (parsed, template, line_starts, stride_ends) = Default::default();
+            let (id, path, text) = (FileId(free), path.into(), String::from(*text));
+            next.insert(Rc::new(SourceFile { id, path, text, parsed, template, line_starts, stride_ends }));
         }
+        next.by_path.order_by(|a, b| a.path.cmp(&b.path));
         next
     }
 
-    /// These files with some of them added or rewritten.
-    pub fn edited<'a>(&'a self, edits: impl IntoIterator<Item = (&'a str, &'a str)>) -> Sources {
-        self.replaced_by(self.files().map(|file| (&*file.path, file.text.as_str())).chain(edits))
-    }
-
     fn insert(&mut self, file: Rc<SourceFile>) {
-        let index = file.id.0 as usize;
-        if self.by_id.len() <= index {
-            self.by_id.resize(index + 1, None);
-        }
-        self.by_id[index] = Some(file.clone());
-        self.by_path.insert(file.path.clone(), file);
+        self.by_id[file.id.0 as usize] = Some(file.clone());
+        self.by_path.push(file);
     }
 
     pub fn files(&self) -> impl Iterator<Item = &SourceFile> {
-        self.by_path.values().map(Rc::as_ref)
+        self.by_path.iter().map(Rc::as_ref)
+    }
+
+    /// The files from a path on.
+    fn starting_at(&self, path: &str) -> &[Rc<SourceFile>] {
+        self.by_path.get(self.by_path.partition_point(|file| *file.path < *path)..).unwrap_or_default()
+    }
+
+    fn find(&self, path: &str) -> Option<&Rc<SourceFile>> {
+        self.starting_at(path).first().filter(|file| file.path == path)
     }
 
     /// Looks a file up by any spelling of its path, and notes a miss so that a caller with a disk can supply it.
     pub fn get(&self, path: &str) -> Option<&SourceFile> {
         let path = clean_path(path);
-        let found = self.by_path.get(path.as_str());
+        let found = self.find(&path);
         if found.is_none() {
             self.note_missing(path);
         }
@@ -163,13 +185,16 @@ impl Sources {
     }
 
     /// Every file below a folder at any depth, in path order. The root module's folder is `.`.
-    pub fn below(&self, folder: &str) -> impl Iterator<Item = &SourceFile> {
-        let prefix = folder_prefix(folder);
-        let from = self.by_path.range::<str, _>((Bound::Included(prefix.as_str()), Bound::Unbounded));
-        let length = prefix.len();
-        from.map(|(_, file)| file.as_ref())
-            .take_while(move |file| file.path.starts_with(&prefix))
-            .filter(move |file| !file.path[length..].starts_with("../"))
+    pub fn below(&self, folder: &str) -> Vec<&SourceFile> {
+        let (prefix, mut files) = (folder_prefix(folder), Vec::new());
+        for file in self.starting_at(&prefix) {
+            match file.path.strip_prefix(&prefix) {
+                None => break,
+                Some(rest) if rest.starts_with("../") => {}
+                Some(_) => files.push(&**file),
+            }
+        }
+        files
     }
 
     /// Notes something that was wanted: `a/b.tpl` is a file, `a/` a module's folder, and `a/**` all files below one.
@@ -178,7 +203,7 @@ impl Sources {
     }
 
     pub fn missing(&self) -> Vec<String> {
-        self.missing.borrow().iter().cloned().collect()
+        distinct(self.missing.borrow().iter().cloned().collect())
     }
 
     pub fn file(&self, id: FileId) -> Option<&SourceFile> {

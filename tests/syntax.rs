@@ -6,7 +6,7 @@ use knownafter::syntax::{parse_address, parse_expression, parse_legacy_file, par
 use knownafter::{eval, release::Release};
 
 fn sources(path: &str, text: &str) -> Sources {
-    Sources::default().replaced_by([(path, text)])
+    Sources::default().replaced_by(&[(path.into(), text.into())])
 }
 
 /// Each text has `‸` where its error starts.
@@ -36,6 +36,16 @@ const JSON_MISTAKES: &[(&str, &str)] = &[
     ("\u{feff}{\"a\": [1,‸]}", "Trailing comma in array"),
     ("{\"a\": 1 ‸\"b\": 2}", "Missing attribute seperator comma"),
     ("‸1", "Root value must be object"),
+    ("{\"a\": 0‸1}", "Invalid JSON number"),
+    ("{\"a\": ‸1e99999999}", "Invalid JSON number"),
+    ("{\"a\": \"\\‸x\"}", "Invalid JSON string"),
+    ("{\"a\": ‸tru}", "Invalid JSON keyword"),
+    ("{\"a\" ‸1}", "Missing property value colon"),
+    ("{‸a: 1}", "Invalid object property name"),
+    ("{} ‸{}", "Extraneous data after value"),
+    ("{\"a\": ‸[", "Unclosed array"),
+    ("{\"a\": ‸1", "Unclosed object"),
+    ("{\"a\"‸:", "Missing value"),
 ];
 
 #[test]

@@ -1,32 +1,32 @@
 //! `check` and `fix`.
 
-use std::collections::BTreeMap;
-
-use serde::Serialize;
-
 use super::input::Opened;
 use super::{Engine, Error, Input, Outcome};
 use crate::check::{self, Harm, Hazard, Survey};
 use crate::explain::Link;
-use crate::fix::{self, Allowance};
+use crate::fix::{Allowance, Proven};
 use crate::project::Project;
 use crate::sort::Order;
-use crate::source::Location;
+use crate::source::{Files, Location};
 use crate::state::State;
+use crate::value::json::{Record, ToJson, Writer};
 
 /// How many blocks and instances may be simulated to prove fixes. `check` has to keep up with typing; `fix` need not.
 const CHECK_EFFORT: usize = 1_000;
 const FIX_EFFORT: usize = 300_000;
 
-#[derive(Serialize)]
 pub struct CheckResult {
-    #[serde(flatten)]
     pub outcome: Outcome,
     pub findings: Vec<Finding>,
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
+impl Record for CheckResult {
+    fn members(&self, out: &mut Writer) {
+        self.outcome.members(out);
+        out.put("findings", &self.findings);
+    }
+}
+
 pub struct Finding {
     pub rule: Hazard,
     pub severity: Harm,
@@ -36,35 +36,62 @@ pub struct Finding {
     pub affected: Vec<String>,
     pub chain: Vec<Link>,
     pub fixes: Vec<Fix>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub untried_fixes: bool,
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
+impl Record for Finding {
+    fn members(&self, out: &mut Writer) {
+        out.put("rule", &self.rule.name()).put("severity", &self.severity.name()).put("message", &self.message);
+        self.location.write_json(out.key("location"));
+        out.put("trigger", &self.trigger)
+            .put("affected", &self.affected)
+            .put("chain", &self.chain)
+            .put("fixes", &self.fixes);
+        out.flag("untriedFixes", self.untried_fixes);
+    }
+}
+
 pub struct Fix {
     pub kind: &'static str,
     pub title: String,
-    pub files: BTreeMap<String, String>,
+    pub files: Files,
     pub gives_up: Vec<String>,
 }
 
-#[derive(Serialize)]
+impl Record for Fix {
+    fn members(&self, out: &mut Writer) {
+        out.put("kind", &self.kind).put("title", &self.title).put("files", &self.files).put("givesUp", &self.gives_up);
+    }
+}
+
 pub struct FixResult {
-    #[serde(flatten)]
     pub outcome: Outcome,
-    pub files: BTreeMap<String, String>,
+    pub files: Files,
     pub diff: String,
     pub applied: Vec<AppliedFix>,
     pub remaining: Vec<Finding>,
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
+impl Record for FixResult {
+    fn members(&self, out: &mut Writer) {
+        self.outcome.members(out);
+        out.put("files", &self.files)
+            .put("diff", &self.diff)
+            .put("applied", &self.applied)
+            .put("remaining", &self.remaining);
+    }
+}
+
 pub struct AppliedFix {
     pub rule: Hazard,
     pub title: String,
     pub gives_up: Vec<String>,
+}
+
+impl Record for AppliedFix {
+    fn members(&self, out: &mut Writer) {
+        out.put("rule", &self.rule.name()).put("title", &self.title).put("givesUp", &self.gives_up);
+    }
 }
 
 impl Engine {
@@ -80,12 +107,12 @@ impl Engine {
         let opened = self.open(input)?;
         let (mut survey, outcome) = opened.survey();
         let allowance = Allowance::new(FIX_EFFORT, &opened.project, &survey);
-        let (mut project, mut files, mut applied) = (opened.project.clone(), BTreeMap::new(), Vec::new());
+        let (mut project, mut files, mut applied) = (opened.project.clone(), Files::default(), Vec::new());
         // The findings up to here have no fix to apply. Each fix removes at least the one that it was for.
         let mut position = 0;
         while let Some(finding) = survey.findings.get(position) {
             let mut fixes: Vec<_> = Vec::new();
-            for fix in fix::proven(&project, &opened.state, &survey, finding, &allowance) {
+            for fix in Proven::new(&project, &opened.state, &survey, finding, &allowance) {
                 fixes.push(fix);
                 if fixes.last().is_some_and(|fix| fix.gives_up.is_empty()) {
                     break;
@@ -100,7 +127,7 @@ impl Engine {
                 continue;
             };
             applied.push(AppliedFix { rule: finding.hazard, title: best.title, gives_up: best.gives_up });
-            files.extend(best.files);
+            files = [&*files, &*best.files].concat().into();
             (project, survey) = (best.project, best.survey);
         }
         let diff = files.iter().map(|(path, text)| unified_diff(path, input.files.get(path), text)).collect();
@@ -127,7 +154,7 @@ impl Opened<'_> {
 
 fn with_fixes(project: &Project, state: &State, survey: &Survey, allowance: &Allowance) -> Vec<Finding> {
     let describe = |finding: &check::Finding| {
-        let proven = fix::proven(project, state, survey, finding, allowance);
+        let proven = Proven::new(project, state, survey, finding, allowance);
         let mut fixes: Vec<_> = proven
             .map(|fix| Fix { kind: fix.kind, title: fix.title, files: fix.files, gives_up: fix.gives_up })
             .collect();

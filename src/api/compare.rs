@@ -2,35 +2,48 @@
 
 use std::rc::Rc;
 
-use serde::Serialize;
-
 use super::{Engine, Error, Input, Listing, Outcome};
 use crate::compare::Comparison;
 use crate::plan::Plan;
 use crate::release::Release;
+use crate::value::json::{Record, Writer};
 
 /// One release from each stretch in which read timing stayed the same.
 const DEFAULT_VERSIONS: &[&str] = &["0.11", "0.12", "0.13", "1.0", "1.1", "1.5", "1.15", "opentofu"];
 
-#[derive(Serialize)]
 pub struct CompareResult {
     pub releases: Vec<OnRelease>,
     pub differences: Vec<Difference>,
 }
 
-#[derive(Serialize)]
+impl Record for CompareResult {
+    fn members(&self, out: &mut Writer) {
+        out.put("releases", &self.releases).put("differences", &self.differences);
+    }
+}
+
 pub struct OnRelease {
-    #[serde(flatten)]
     pub outcome: Outcome,
-    #[serde(flatten)]
     pub listing: Listing,
 }
 
-#[derive(Serialize)]
+impl Record for OnRelease {
+    fn members(&self, out: &mut Writer) {
+        self.outcome.members(out);
+        self.listing.members(out);
+    }
+}
+
 pub struct Difference {
     pub address: String,
     pub outcomes: Vec<&'static str>,
     pub rules: Vec<String>,
+}
+
+impl Record for Difference {
+    fn members(&self, out: &mut Writer) {
+        out.put("address", &self.address).put("outcomes", &self.outcomes).put("rules", &self.rules);
+    }
 }
 
 impl Engine {
@@ -43,8 +56,7 @@ impl Engine {
         let releases: Vec<_> = releases.collect::<Result<_, _>>()?;
         let opened = self.open(input)?;
         let sources = &opened.project.sources;
-        let deployed =
-            input.deployed.iter().map(|files| Rc::new(sources.replaced_by(super::input::as_pairs(files)))).collect();
+        let deployed = input.deployed.iter().map(|files| Rc::new(sources.replaced_by(files))).collect();
         let comparison = Comparison { project: &opened.project, deployed, state: opened.state };
         let plans = match opened.problems {
             problems if problems.is_empty() => comparison.plans_on(&releases),

@@ -2,28 +2,20 @@
 
 use std::rc::Rc;
 
-use serde::Serialize;
-use serde_json::value::RawValue;
-
 use super::{Engine, Error, Input, Outcome};
 use crate::explain::{Explainer, Link};
 use crate::plan::Probe;
 use crate::syntax::parse_expression;
+use crate::value::json::{Record, Writer};
 use crate::value::{Marks, Value};
 
 /// The name that diagnostics give the expression, as if it were a file.
 const EXPRESSION_FILE: &str = "<expression>";
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
 pub struct EvaluateResult {
-    #[serde(flatten)]
     pub outcome: Outcome,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub value: Option<Box<RawValue>>,
-    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
+    pub value: Option<Value>,
     pub ty: Option<String>,
     pub unknown: bool,
     pub sensitive: bool,
@@ -31,11 +23,24 @@ pub struct EvaluateResult {
     pub chain: Vec<Link>,
 }
 
+impl Record for EvaluateResult {
+    fn members(&self, out: &mut Writer) {
+        self.outcome.members(out);
+        out.put("text", &self.text)
+            .put("value", &self.value)
+            .put("type", &self.ty)
+            .put("unknown", &self.unknown)
+            .put("sensitive", &self.sensitive)
+            .put("standIn", &self.stand_in)
+            .put("chain", &self.chain);
+    }
+}
+
 impl Engine {
     pub fn evaluate(&mut self, input: &Input) -> Result<EvaluateResult, Error> {
         let mut opened = self.open(input)?;
         let text = input.expression.as_deref().unwrap_or_default();
-        let sources = Rc::new(opened.project.sources.edited([(EXPRESSION_FILE, text)]));
+        let sources = Rc::new(opened.project.sources.edited(&[(EXPRESSION_FILE.into(), text.into())]));
         opened.project.sources.missing().into_iter().for_each(|path| sources.note_missing(path));
         match sources.get(EXPRESSION_FILE).map(|file| parse_expression(text, file.id)) {
             Some(Ok(expression)) => {
@@ -51,7 +56,7 @@ impl Engine {
         let has = |marks| value.is_some_and(|value| value.deep_marks().intersects(marks));
         Ok(EvaluateResult {
             text: value.map(Value::to_string),
-            value: value.and_then(Value::to_shown_json),
+            value: value.map(Value::without_secrets),
             // The type of a sensitive object would show its keys.
             ty: value.map(|value| {
                 if value.marks.intersects(Marks::HIDDEN) {

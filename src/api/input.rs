@@ -1,9 +1,9 @@
 //! What callers pass in, and how it becomes a project and a state.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use serde::Deserialize;
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 
 use super::{Engine, Error};
 use crate::addr::{Mode, ModuleAddr};
@@ -12,6 +12,7 @@ use crate::diag::Diagnostic;
 use crate::plan::{Options, Plan};
 use crate::project::Project;
 use crate::release::Release;
+use crate::source::Files;
 use crate::state::State;
 use crate::syntax::parse_address;
 use crate::value::{Entry, json};
@@ -20,7 +21,7 @@ use crate::value::{Entry, json};
 #[derive(Clone, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Input {
-    pub files: BTreeMap<String, String>,
+    pub files: Files,
     pub state: Option<String>,
     pub version: Option<String>,
     /// A JSON object, as text, which keeps numbers exact.
@@ -49,7 +50,7 @@ pub struct Input {
     pub give_up_ordering: bool,
     /// For `compare`.
     pub versions: Vec<String>,
-    pub deployed: Vec<BTreeMap<String, String>>,
+    pub deployed: Vec<Files>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -74,6 +75,30 @@ pub struct VariableArgument {
     pub path: String,
 }
 
+impl<'de> Deserialize<'de> for Files {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Files, D::Error> {
+        deserializer.deserialize_map(FilesVisitor)
+    }
+}
+
+struct FilesVisitor;
+
+impl<'de> Visitor<'de> for FilesVisitor {
+    type Value = Files;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("a map")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Files, A::Error> {
+        let mut files = Vec::new();
+        while let Some(file) = map.next_entry()? {
+            files.push(file);
+        }
+        Ok(files.into())
+    }
+}
+
 /// An input made ready to plan.
 pub(super) struct Opened<'a> {
     pub project: Project<'a>,
@@ -94,7 +119,7 @@ impl Opened<'_> {
 
 impl Engine {
     pub(super) fn open(&mut self, input: &Input) -> Result<Opened<'_>, Error> {
-        self.sources = Rc::new(self.sources.replaced_by(as_pairs(&input.files)));
+        self.sources = Rc::new(self.sources.replaced_by(&input.files));
         let mut problems = Vec::new();
         problems.extend(self.catalog.set_user_schemas(input.provider_schemas.as_deref()).err());
         let release = match input.version.as_deref() {
@@ -114,10 +139,6 @@ impl Engine {
         self.require_packs()?;
         Ok(Opened { project, state: state.unwrap_or_default(), problems })
     }
-}
-
-pub(super) fn as_pairs(files: &BTreeMap<String, String>) -> impl Iterator<Item = (&str, &str)> {
-    files.iter().map(|(path, text)| (path.as_str(), text.as_str()))
 }
 
 impl Input {
@@ -175,11 +196,11 @@ fn json_entries(option: &str, text: Option<&str>, problems: &mut Vec<Diagnostic>
     let Some(text) = text else { return Ok(Vec::new()) };
     let value = match json::read(text) {
         Ok(value) => value,
-        Err(json::JsonError { limit: Some(limit), .. }) => {
+        Err(json::JsonError { fault: json::Fault::Past(limit), .. }) => {
             problems.push(limit.exceeded());
             return Ok(Vec::new());
         }
-        Err(error) => return Err(Error::Misuse(format!("{option}: {}", error.message))),
+        Err(error) => return Err(Error::Misuse(format!("{option}: {error}"))),
     };
     value.entries().map(<[Entry]>::to_vec).ok_or_else(|| Error::Misuse(format!("{option} must be an object.")))
 }

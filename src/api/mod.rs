@@ -13,8 +13,6 @@ mod why;
 
 use std::rc::Rc;
 
-use serde::Serialize;
-
 pub use check::{CheckResult, Finding, Fix, FixResult};
 pub use compare::CompareResult;
 pub use evaluate::EvaluateResult;
@@ -28,6 +26,7 @@ pub use why::WhyResult;
 use crate::plan::Plan;
 use crate::provider::Catalog;
 use crate::source::Sources;
+use crate::value::json::{ToJson, Writer};
 
 /// Why a call gave no result. A bad configuration is not among these: it is a result with diagnostics.
 #[derive(Debug)]
@@ -50,7 +49,7 @@ pub enum Error {
 ///       depends_on = [terraform_data.server]
 ///     }
 /// "#;
-/// let input = Input { files: [("main.tf".into(), source.into())].into(), ..Input::default() };
+/// let input = Input { files: vec![("main.tf".into(), source.into())].into(), ..Input::default() };
 /// let listing = Engine::default().plan(input).unwrap().listing.unwrap();
 /// assert!(!listing.data_sources[0].read_during_plan);
 /// assert!(listing.text.contains("data.template_file.motd will be read during apply"));
@@ -71,7 +70,7 @@ impl Engine {
     /// Runs the verb of that name in `pkg-js/src/types.ts`, and gives its result as JSON.
     pub fn call(&mut self, verb: &str, input: Input) -> Result<String, Error> {
         match verb {
-            "plan" => self.plan(input)?.into_json(),
+            "plan" => to_json(&self.plan(input)?),
             "apply" => to_json(&self.apply(&input)?),
             "why" => to_json(&self.why(input)?),
             "check" => to_json(&self.check(&input)?),
@@ -93,6 +92,8 @@ impl Engine {
     }
 }
 
-fn to_json(result: &impl Serialize) -> Result<String, Error> {
-    serde_json::to_string(result).map_err(|error| Error::Misuse(error.to_string()))
+fn to_json(result: &dyn ToJson) -> Result<String, Error> {
+    let mut out = Writer::default();
+    result.write_json(&mut out);
+    Ok(out.text)
 }

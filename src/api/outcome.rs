@@ -1,15 +1,12 @@
 //! What every result has: the release, the diagnostics, and what the caller should know about the files.
 
-use serde::Serialize;
-
 use super::{Engine, Error, Input};
 use crate::diag::{Diagnostic, Severity};
 use crate::graph::Graph;
 use crate::sort::Order;
 use crate::source::{Location, Sources};
+use crate::value::json::{Record, Writer};
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
 pub struct Outcome {
     pub version: String,
     pub diagnostics: Vec<Report>,
@@ -17,17 +14,34 @@ pub struct Outcome {
     pub secrets: Vec<Location>,
 }
 
+impl Record for Outcome {
+    fn members(&self, out: &mut Writer) {
+        out.put("version", &self.version)
+            .put("diagnostics", &self.diagnostics)
+            .put("missingFiles", &self.missing_files)
+            .put("secrets", &self.secrets);
+    }
+}
+
 /// A diagnostic with its span turned into lines and columns.
-#[derive(Serialize)]
 pub struct Report {
     pub severity: Severity,
     pub summary: String,
     pub detail: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub location: Option<Location>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub address: Option<String>,
     pub values: Vec<String>,
+}
+
+impl Record for Report {
+    fn members(&self, out: &mut Writer) {
+        out.put("severity", &self.severity.name())
+            .put("summary", &self.summary)
+            .put("detail", &self.detail)
+            .put("location", &self.location)
+            .put("address", &self.address)
+            .put("values", &self.values);
+    }
 }
 
 impl Outcome {

@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use serde::Serialize;
 
 use super::{Engine, Error, Input, Outcome, Part};
 use crate::Str;
@@ -11,31 +10,36 @@ use crate::addr::Mode;
 use crate::explain::{self, Assumption, Explained, Explainer, RootCause};
 use crate::plan::{Action, ActionReason, Instance, Plan};
 use crate::render;
-use crate::sort::Order;
 use crate::source::{Location, Sources};
 use crate::state::State;
 use crate::value::Marks;
+use crate::value::json::{Record, Writer};
 
 /// Each part is present if [`Input::include`] asks for it.
-#[derive(Serialize)]
 pub struct PlanResult {
-    #[serde(flatten)]
     pub outcome: Outcome,
-    #[serde(flatten)]
     pub listing: Option<Listing>,
-    #[serde(flatten)]
     pub explained: Option<Explained>,
     /// Only without `explained`, which has them too.
-    #[serde(rename = "rootCauses", skip_serializing_if = "Option::is_none")]
     pub root_causes: Option<Vec<RootCause>>,
     /// The text of `terraform show -json`.
-    #[serde(skip)]
     pub json: Option<String>,
 }
 
+impl Record for PlanResult {
+    fn members(&self, out: &mut Writer) {
+        self.outcome.members(out);
+        self.listing.iter().for_each(|part| part.members(out));
+        self.explained.iter().for_each(|part| part.members(out));
+        out.put("rootCauses", &self.root_causes);
+        // Spliced in, since parsing it only to print it again would cost more than making it did.
+        if let Some(json) = &self.json {
+            out.key("json").text.push_str(json);
+        }
+    }
+}
+
 /// What a plan does.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
 pub struct Listing {
     pub text: String,
     pub has_changes: bool,
@@ -44,46 +48,82 @@ pub struct Listing {
     pub assumptions: Vec<Assumption>,
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
+impl Record for Listing {
+    fn members(&self, out: &mut Writer) {
+        out.put("text", &self.text)
+            .put("hasChanges", &self.has_changes)
+            .put("changes", &self.changes)
+            .put("dataSources", &self.data_sources)
+            .put("assumptions", &self.assumptions);
+    }
+}
+
 pub struct Change {
     pub address: String,
     pub symbol: &'static str,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<ActionReason>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub location: Option<Location>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub may_be_replaced: Vec<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub lines: Option<(u32, u32)>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub stand_ins: Vec<Str>,
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
+impl Record for Change {
+    fn members(&self, out: &mut Writer) {
+        out.put("address", &self.address)
+            .put("symbol", &self.symbol)
+            .put("reason", &self.reason.map(ActionReason::name))
+            .put("location", &self.location);
+        if !self.may_be_replaced.is_empty() {
+            out.put("mayBeReplaced", &self.may_be_replaced);
+        }
+        out.put("lines", &self.lines);
+        if !self.stand_ins.is_empty() {
+            out.put("standIns", &self.stand_ins);
+        }
+    }
+}
+
 pub struct DataSource {
     pub address: String,
     pub read_during_plan: bool,
     pub read_during_apply: bool,
     pub reason: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub location: Option<Location>,
 }
 
-#[derive(Serialize)]
+impl Record for DataSource {
+    fn members(&self, out: &mut Writer) {
+        out.put("address", &self.address)
+            .put("readDuringPlan", &self.read_during_plan)
+            .put("readDuringApply", &self.read_during_apply)
+            .put("reason", &self.reason)
+            .put("location", &self.location);
+    }
+}
+
 pub struct ApplyResult {
-    #[serde(flatten)]
     pub outcome: Outcome,
     pub state: String,
     pub objects: Vec<StoredObject>,
 }
 
-#[derive(Serialize)]
+impl Record for ApplyResult {
+    fn members(&self, out: &mut Writer) {
+        self.outcome.members(out);
+        out.put("state", &self.state).put("objects", &self.objects);
+    }
+}
+
 pub struct StoredObject {
     pub address: String,
     pub text: String,
+}
+
+impl Record for StoredObject {
+    fn members(&self, out: &mut Writer) {
+        out.put("address", &self.address).put("text", &self.text);
+    }
 }
 
 impl Engine {
@@ -133,24 +173,11 @@ impl Engine {
 }
 
 fn stored_objects(state: &State) -> Vec<StoredObject> {
-    let mut objects: Vec<_> = state.objects.iter().collect();
-    objects.order_by(|a, b| a.address.cmp(&b.address));
-    objects
+    state
+        .sorted_objects()
         .into_iter()
         .map(|object| StoredObject { address: object.address.text(), text: object.value.to_string() })
         .collect()
-}
-
-impl PlanResult {
-    pub(super) fn into_json(self) -> Result<String, Error> {
-        let mut text = super::to_json(&self)?;
-        // Spliced in, since parsing it only to print it again would cost more than making it did.
-        if let Some(json) = self.json {
-            text.pop();
-            text.extend([",\"json\":", &json, "}"]);
-        }
-        Ok(text)
-    }
 }
 
 impl Listing {

@@ -1,33 +1,35 @@
 //! `schema`, `types` and `about`: what the engine knows, without any configuration.
 
-use std::collections::BTreeMap;
-
-use serde::Serialize;
-use serde_json::value::RawValue;
-
 use super::{Engine, Error};
 use crate::addr::{Mode, ProviderSource};
 use crate::provider::Lookup;
 use crate::provider::pack::Pack;
 use crate::provider::schema::{Block, Replacement};
 use crate::release::Release;
+use crate::sort::ByName;
+use crate::value::Value;
+use crate::value::json::{Record, Writer};
 
 /// A few schemas nest blocks so deeply that listing every path would give millions of rows.
 const DEEPEST_LISTED: usize = 6;
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
 pub struct SchemaResult {
     pub provider: String,
     pub provider_version: String,
     pub deprecated: bool,
-    pub attributes: BTreeMap<String, AttributeFacts>,
+    pub attributes: ByName<AttributeFacts>,
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
+impl Record for SchemaResult {
+    fn members(&self, out: &mut Writer) {
+        out.put("provider", &self.provider)
+            .put("providerVersion", &self.provider_version)
+            .put("deprecated", &self.deprecated)
+            .put("attributes", &self.attributes);
+    }
+}
+
 pub struct AttributeFacts {
-    #[serde(rename = "type")]
     pub ty: String,
     pub required: bool,
     pub optional: bool,
@@ -35,26 +37,50 @@ pub struct AttributeFacts {
     pub sensitive: bool,
     pub deprecated: bool,
     pub forces_replacement: Replacement,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub default: Option<Box<RawValue>>,
+    pub default: Option<Value>,
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
+impl Record for AttributeFacts {
+    fn members(&self, out: &mut Writer) {
+        out.put("type", &self.ty)
+            .put("required", &self.required)
+            .put("optional", &self.optional)
+            .put("computed", &self.computed)
+            .put("sensitive", &self.sensitive)
+            .put("deprecated", &self.deprecated)
+            .put("forcesReplacement", &self.forces_replacement.name())
+            .put("default", &self.default);
+    }
+}
+
 pub struct TypesResult {
     pub resources: Vec<String>,
     pub data_sources: Vec<String>,
     pub functions: Vec<String>,
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
+impl Record for TypesResult {
+    fn members(&self, out: &mut Writer) {
+        out.put("resources", &self.resources).put("dataSources", &self.data_sources).put("functions", &self.functions);
+    }
+}
+
 pub struct About {
     pub engine: &'static str,
     pub releases: Vec<String>,
     pub default_release: String,
     pub providers: Vec<&'static str>,
     pub functions: Vec<&'static str>,
+}
+
+impl Record for About {
+    fn members(&self, out: &mut Writer) {
+        out.put("engine", &self.engine)
+            .put("releases", &self.releases)
+            .put("defaultRelease", &self.default_release)
+            .put("providers", &self.providers)
+            .put("functions", &self.functions);
+    }
 }
 
 impl About {
@@ -94,13 +120,13 @@ impl Engine {
             }
             Lookup::NoSchema => return Err(no_pack(provider)),
         };
-        let mut attributes = BTreeMap::new();
+        let mut attributes = Vec::new();
         list(&schema.block, "", &mut attributes);
         Ok(SchemaResult {
             provider: provider.into(),
             deprecated: schema.deprecated,
             provider_version: self.catalog.pack_version(&source).unwrap_or_default(),
-            attributes,
+            attributes: attributes.into(),
         })
     }
 
@@ -124,7 +150,7 @@ fn no_pack(provider: &str) -> Error {
     ))
 }
 
-fn list(block: &Block, prefix: &str, rows: &mut BTreeMap<String, AttributeFacts>) {
+fn list(block: &Block, prefix: &str, rows: &mut Vec<(String, AttributeFacts)>) {
     let list_inside = |name: &str, inner: &Block, rows: &mut _| {
         if prefix.matches('.').count() < DEEPEST_LISTED {
             list(inner, &format!("{prefix}{name}."), rows);
@@ -139,13 +165,9 @@ fn list(block: &Block, prefix: &str, rows: &mut BTreeMap<String, AttributeFacts>
             sensitive: attribute.sensitive,
             deprecated: attribute.facts.deprecated,
             forces_replacement: attribute.replacement,
-            default: attribute
-                .when_unset
-                .as_ref()
-                .filter(|value| !value.is_null())
-                .and_then(crate::value::Value::to_shown_json),
+            default: attribute.when_unset.clone().filter(|value| !value.is_null()),
         };
-        rows.insert(format!("{prefix}{}", attribute.name), facts);
+        rows.push((format!("{prefix}{}", attribute.name), facts));
         attribute.nested.iter().for_each(|(_, inner)| list_inside(&attribute.name, inner, rows));
     }
     for nested in &block.blocks {
@@ -160,7 +182,7 @@ fn list(block: &Block, prefix: &str, rows: &mut BTreeMap<String, AttributeFacts>
             forces_replacement: nested.replacement,
             default: None,
         };
-        rows.insert(format!("{prefix}{}", nested.name), facts);
+        rows.push((format!("{prefix}{}", nested.name), facts));
         list_inside(&nested.name, &nested.block, rows);
     }
 }

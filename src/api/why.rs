@@ -1,7 +1,5 @@
 //! `why`: the whole chain behind one address.
 
-use serde::Serialize;
-
 use super::{Engine, Error, Input, Outcome};
 use crate::Str;
 use crate::addr::InstanceId;
@@ -9,12 +7,18 @@ use crate::diag::{Diagnostic, did_you_mean};
 use crate::explain::{Explainer, Explanation};
 use crate::plan::Plan;
 use crate::syntax::parse_address;
+use crate::value::json::{Record, Writer};
 
-#[derive(Serialize)]
 pub struct WhyResult {
-    #[serde(flatten)]
     pub outcome: Outcome,
     pub explanations: Vec<Explanation>,
+}
+
+impl Record for WhyResult {
+    fn members(&self, out: &mut Writer) {
+        self.outcome.members(out);
+        out.put("explanations", &self.explanations);
+    }
 }
 
 impl Engine {

@@ -1,7 +1,5 @@
 //! `early-read`: a lookup that runs during plan although what it looks for is still to be created or changed.
 
-use std::collections::BTreeMap;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::experiments::{Deployment, Lab, with_ids};
@@ -13,6 +11,7 @@ use crate::addr::{InstanceId, Mode};
 use crate::explain::Link;
 use crate::graph::NodeId;
 use crate::plan::{Action, Instance, Plan, WhatIf};
+use crate::sort::grouped;
 
 /// How a read is tied to an object with a pending change.
 struct Tie {
@@ -31,20 +30,25 @@ pub(super) fn find(lab: &Lab, plan: &Plan, when: &str, findings: &mut Vec<Findin
         return;
     }
     let pending = PendingObjects::new(lab, plan, is_pending);
-    let mut by_block: BTreeMap<usize, (Tie, Vec<InstanceId>)> = BTreeMap::new();
+    let mut tied = Vec::new();
     for (id, read) in reads {
         // Old releases may read again at apply. That mends an old result, but not a read that found nothing.
         let is_mended = |tie: &Tie| read.action == Action::Read && plan.instance(tie.object).action != Action::Create;
-        if let (Some(block), Some(tie)) = (lab.resource_of(read), pending.tie(read).filter(|tie| !is_mended(tie))) {
-            by_block.entry(block).or_insert((tie, Vec::new())).1.push(id);
+        if let Some(block) = lab.resource_of(read)
+            && pending.tie(read).is_some_and(|tie| !is_mended(&tie))
+        {
+            tied.push((block, id));
         }
     }
-    if by_block.is_empty() {
+    if tied.is_empty() {
         return;
     }
     let (explainer, users) = (lab.explainer(plan), Users::new(plan));
-    for (block, (tie, reads)) in by_block {
-        let (object, read) = (plan.instance(tie.object), plan.instance(reads[0]));
+    for (block, reads) in grouped(tied) {
+        let Some(&first) = reads.first() else { continue };
+        let read = plan.instance(first);
+        let Some(tie) = pending.tie(read) else { continue };
+        let object = plan.instance(tie.object);
         let fails = read.timing.as_ref().is_some_and(|timing| timing.failed);
         let (event, outcome) = match object.action {
             _ if fails => ("is created", "The read fails, and the plan with it."),
@@ -61,13 +65,13 @@ pub(super) fn find(lab: &Lab, plan: &Plan, when: &str, findings: &mut Vec<Findin
             object.address
         );
         affected.extend(addresses(plan, &users.of(plan, &reads)));
-        let mut chain: Vec<Link> = explainer.explain(&reads[..1], None).remove(0).chain;
+        let mut chain: Vec<Link> = explainer.chain(first);
         if chain.last().is_none_or(|last| last.address != object.address.to_string()) {
             chain.truncate(1);
             let tie_to = tie.attribute.as_ref().map_or("refers to".into(), |name| format!("looks for the `{name}` of"));
             chain[0].message =
                 format!("{} is read during plan, although it {tie_to} {}.", read.address, object.address);
-            chain.extend(explainer.explain(&[tie.object], None).remove(0).chain);
+            chain.extend(explainer.chain(tie.object));
         }
         findings.push(Finding {
             hazard: Hazard::EarlyRead,

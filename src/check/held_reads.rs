@@ -228,7 +228,7 @@ impl<'a> Spread<'a> {
             span: line.span,
             trigger: self.trigger(line),
             affected: [replaced, updated, reads].concat(),
-            chain: self.explainer.explain(&[worst], None).remove(0).chain,
+            chain: self.explainer.chain(worst),
             faults,
         }
     }

@@ -12,8 +12,6 @@ mod unknowns;
 
 use std::cmp::Reverse;
 
-use serde::Serialize;
-
 use crate::Str;
 use crate::diag::{Diagnostic, Span};
 use crate::explain::Link;
@@ -24,8 +22,7 @@ use crate::state::State;
 pub use experiments::Lab;
 pub use lookups::is_lookup;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Hazard {
     UnknownExpansion,
     EarlyRead,
@@ -35,8 +32,7 @@ pub enum Hazard {
     SecondApply,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Harm {
     /// Something is replaced, or fails.
     Error,
@@ -44,6 +40,16 @@ pub enum Harm {
     Warning,
     /// Only noise in the plan.
     Note,
+}
+
+impl Harm {
+    pub fn name(self) -> &'static str {
+        match self {
+            Harm::Error => "error",
+            Harm::Warning => "warning",
+            Harm::Note => "note",
+        }
+    }
 }
 
 #[derive(Clone)]

@@ -1,14 +1,13 @@
 //! `perpetual-diff` and `second-apply`: plans that are not empty after an apply.
 
-use std::collections::BTreeMap;
-
 use super::experiments::{Deployment, Lab, is_change, with_ids};
 use super::traces::{Users, addresses, attributes_behind};
 use super::{Fault, Finding, Harm, Hazard, listed, subject, unknowns};
 use crate::addr::{InstanceId, Mode};
 use crate::explain::{Cause, Explainer, Source};
-use crate::plan::{Action, Plan};
+use crate::plan::{Action, Instance, Plan};
 use crate::release::Rule;
+use crate::sort::grouped;
 use crate::value::Marks;
 
 pub(super) fn find(lab: &Lab, deployment: &Deployment, findings: &mut Vec<Finding>) {
@@ -22,16 +21,16 @@ pub(super) fn find(lab: &Lab, deployment: &Deployment, findings: &mut Vec<Findin
 }
 
 /// A plan's changes, by the instance at the root of each.
-fn by_root(plan: &Plan, explainer: &Explainer) -> BTreeMap<InstanceId, Vec<InstanceId>> {
-    let (mut roots, mut groups) = (Vec::<InstanceId>::new(), BTreeMap::<_, Vec<_>>::new());
+fn by_root(plan: &Plan, explainer: &Explainer) -> Vec<(InstanceId, Vec<InstanceId>)> {
+    let (mut roots, mut changes) = (Vec::<InstanceId>::new(), Vec::new());
     for (id, instance) in with_ids(plan) {
         let root = explainer.causes(id).first().and_then(Cause::upstream).map_or(id, |from| roots[from.0 as usize]);
         roots.push(root);
         if is_change(instance) {
-            groups.entry(root).or_default().push(id);
+            changes.push((root, id));
         }
     }
-    groups
+    grouped(changes)
 }
 
 fn worst(plan: &Plan, ids: &[InstanceId]) -> Option<(Harm, InstanceId)> {
@@ -63,7 +62,7 @@ fn perpetual(lab: &Lab, plan: &Plan, findings: &mut Vec<Finding>) {
     for (span, root, changes) in by_line {
         let Some((harm, worst)) = worst(plan, &changes) else { continue };
         let affected = addresses(plan, &changes);
-        let why = explainer.explain(&[root], None).remove(0).chain.remove(0).message;
+        let why = explainer.chain(root).remove(0).message;
         findings.push(Finding {
             hazard: Hazard::PerpetualDiff,
             harm,
@@ -71,7 +70,7 @@ fn perpetual(lab: &Lab, plan: &Plan, findings: &mut Vec<Finding>) {
             span,
             trigger: "in every plan".into(),
             affected,
-            chain: explainer.explain(&[worst], None).remove(0).chain,
+            chain: explainer.chain(worst),
             faults: unknowns::faults_behind(lab, plan, &explainer, root),
         });
     }
@@ -105,7 +104,7 @@ fn caught_up_late(lab: &Lab, plan: &Plan, findings: &mut Vec<Finding>) {
             span: declaration.block.header,
             trigger: "on the first apply".into(),
             affected: [changed, vec![read.address.to_string()]].concat(),
-            chain: explainer.explain(&[worst], None).remove(0).chain,
+            chain: explainer.chain(worst),
             faults: Vec::new(),
         });
     }
@@ -115,20 +114,27 @@ fn caught_up_late(lab: &Lab, plan: &Plan, findings: &mut Vec<Finding>) {
 fn stale_after_refresh(lab: &Lab, deployment: &Deployment, findings: &mut Vec<Finding>) {
     let graph = lab.graph();
     let plan = &lab.replacing(deployment, graph.resources.iter().map(|resource| resource.node).collect());
-    let mut by_block: BTreeMap<usize, (InstanceId, Vec<InstanceId>)> = BTreeMap::new();
+    let first_object = |read: &Instance| {
+        let mut sources =
+            attributes_behind(plan, &read.config).into_iter().map(|(source, _)| &plan.instance(source).address);
+        sources.find(|source| source.resource.mode == Mode::Managed)
+    };
+    let mut stale = Vec::new();
     for (id, read) in with_ids(plan).filter(|(_, read)| read.timing.as_ref().is_some_and(|timing| !timing.deferred)) {
-        let mut sources = attributes_behind(plan, &read.config).into_iter().map(|(source, _)| source);
-        let object = sources.find(|&source| plan.instance(source).address.resource.mode == Mode::Managed);
-        if let (Some(block), Some(object)) = (lab.resource_of(read), object) {
-            by_block.entry(block).or_insert((object, Vec::new())).1.push(id);
+        if let Some(block) = lab.resource_of(read)
+            && first_object(read).is_some()
+        {
+            stale.push((block, id));
         }
     }
-    if by_block.is_empty() {
+    if stale.is_empty() {
         return;
     }
     let (explainer, users) = (lab.explainer(plan), Users::new(plan));
-    for (block, (object, reads)) in by_block {
-        let (object, victims) = (&plan.instance(object).address, addresses(plan, &users.of(plan, &reads)));
+    for (block, reads) in grouped(stale) {
+        let Some(&first) = reads.first() else { continue };
+        let Some(object) = first_object(plan.instance(first)) else { continue };
+        let victims = addresses(plan, &users.of(plan, &reads));
         let (name, addresses) = (&graph.resources[block].declaration.block.name, addresses(plan, &reads));
         let consequence = if victims.is_empty() {
             String::new()
@@ -145,7 +151,7 @@ fn stale_after_refresh(lab: &Lab, deployment: &Deployment, findings: &mut Vec<Fi
             span: graph.resources[block].declaration.block.header,
             trigger: format!("when {object} changes"),
             affected: [victims, addresses].concat(),
-            chain: explainer.explain(&reads[..1], None).remove(0).chain,
+            chain: explainer.chain(first),
             faults: (&*name.type_name == "template_file").then_some(Fault::Template(block)).into_iter().collect(),
         });
     }

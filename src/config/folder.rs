@@ -10,7 +10,7 @@ use crate::syntax::{Body, parse_legacy_file};
 /// The files directly in a folder, with their names, leaving out hidden files and editors' backups.
 pub(super) fn visible_files<'a>(sources: &'a Sources, folder: &str) -> impl Iterator<Item = (&'a str, &'a SourceFile)> {
     let prefix = folder_prefix(folder).len();
-    let named = sources.below(folder).map(move |file| (&file.path[prefix..], file));
+    let named = sources.below(folder).into_iter().map(move |file| (&file.path[prefix..], file));
     named.filter(|(name, _)| !name.contains('/') && !name.starts_with('.'))
 }
 

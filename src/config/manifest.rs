@@ -14,7 +14,7 @@ pub(super) struct Manifest(FxHashMap<Str, Value>);
 impl Manifest {
     pub fn read(sources: &Sources) -> Option<Manifest> {
         let text = sources.get(".terraform/modules/modules.json")?.text.trim_start_matches('\u{feff}');
-        let manifest = json::parse(text).ok()?;
+        let manifest = json::parse(text)?;
         let entry = |record: &Value| Some((record.get("Key")?.as_str()?.clone(), record.clone()));
         Some(Manifest(manifest.get("Modules")?.items()?.iter().filter_map(entry).collect()))
     }

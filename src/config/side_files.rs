@@ -37,7 +37,8 @@ pub(super) fn read(config: &mut Config, sources: &Sources, release: Release, dia
     }
     let tests = visible_files(sources, ".").chain(visible_files(sources, "tests"));
     let is_test = |name: &str| [".tftest.hcl", ".tftest.json", ".tofutest.hcl"].iter().any(|end| name.ends_with(end));
-    let mocks = sources.below(".").filter(|it| it.path.ends_with(".tfmock.hcl") && !it.path.starts_with('.'));
+    let mocks =
+        sources.below(".").into_iter().filter(|it| it.path.ends_with(".tfmock.hcl") && !it.path.starts_with('.'));
     let context = Context::new(release, sources);
     for file in mocks.chain(tests.filter(|(name, _)| is_test(name)).map(|(_, file)| file)) {
         if let Some(body) = reader.parsed(file) {

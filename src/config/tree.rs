@@ -111,7 +111,7 @@ impl<'a, 'r> Tree<'a, 'r> {
             return Err(Diagnostic::error("Module calls itself", detail).at(span));
         }
         Ok(self.module(&folder, caller.downloaded).or_else(|| {
-            if self.sources.below(&folder).next().is_some() {
+            if !self.sources.below(&folder).is_empty() {
                 return Some(Rc::new(Module { folder: folder.into(), ..Module::default() }));
             }
             self.reader.error("Unreadable module directory", format!("There are no files in {folder}."), span);

@@ -3,8 +3,6 @@
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde::Serialize;
-use serde_json::value::RawValue;
 
 use crate::Str;
 use crate::addr::Mode;
@@ -12,32 +10,45 @@ use crate::plan::{Decision, Plan};
 use crate::sort::Order;
 use crate::source::{Location, Sources};
 use crate::syntax::parse_address;
+use crate::value::json::{Record, Writer};
 use crate::value::{Marks, Origin, Trace, Value};
 
 /// How many origins are looked at, and how many stand-ins are named, for one decision.
 const MOST_VISITED: usize = 2000;
 const MOST_NAMED: usize = 8;
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
 pub struct Assumption {
     pub address: String,
     pub decision: Decision,
     pub message: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub location: Option<Location>,
     pub stand_ins: Rc<[StandIn]>,
 }
 
-#[derive(Serialize)]
+impl Record for Assumption {
+    fn members(&self, out: &mut Writer) {
+        out.put("address", &self.address)
+            .put("decision", &self.decision.name())
+            .put("message", &self.message)
+            .put("location", &self.location)
+            .put("standIns", &self.stand_ins);
+    }
+}
+
 pub struct StandIn {
     pub address: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub attribute: Option<Str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub value: Option<Box<RawValue>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<Value>,
     pub location: Option<Location>,
+}
+
+impl Record for StandIn {
+    fn members(&self, out: &mut Writer) {
+        out.put("address", &self.address)
+            .put("attribute", &self.attribute)
+            .put("value", &self.value)
+            .put("location", &self.location);
+    }
 }
 
 pub fn assumptions(plan: &Plan, sources: &Sources) -> Vec<Assumption> {
@@ -98,7 +109,7 @@ fn stand_ins(plan: &Plan, sources: &Sources, origin: Origin) -> Rc<[StandIn]> {
                 });
                 StandIn {
                     address: instance.address.to_string(),
-                    value: value.and_then(Value::to_shown_json),
+                    value: value.cloned(),
                     attribute: Some(name),
                     location: None,
                 }

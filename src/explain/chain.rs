@@ -149,6 +149,10 @@ impl Explainer<'_> {
         instances.iter().map(|&instance| chains.of_instance(instance, attribute.clone())).collect()
     }
 
+    pub fn chain(&self, instance: InstanceId) -> Vec<Link> {
+        Chains::sharing(self, 1).of_instance(instance, None).chain
+    }
+
     pub fn explain_expansion(&self, expansion: &UnknownExpansion) -> Explanation {
         Chains::sharing(self, 1).of_expansion(expansion)
     }

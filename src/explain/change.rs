@@ -67,7 +67,7 @@ fn only_in<'a>(one: &'a Value, other: &Value) -> Vec<&'a Value> {
 /// One step towards the first difference: into a JSON document, an attribute, or the one element that changes.
 fn narrowed(before: &Value, after: &Value) -> Option<(Option<PathStep>, Value, Value)> {
     let document =
-        |value: &Value| json::parse(value.as_str().filter(|text| text.trim_start().starts_with(['{', '[']))?).ok();
+        |value: &Value| json::parse(value.as_str().filter(|text| text.trim_start().starts_with(['{', '[']))?);
     if let Some((old, new)) = document(before).zip(document(after)).filter(|(old, new)| old != new) {
         return Some((None, old, new));
     }

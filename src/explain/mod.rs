@@ -13,8 +13,6 @@ mod search;
 mod timing;
 mod words;
 
-use serde::Serialize;
-
 pub use assumptions::{Assumption, StandIn, assumptions};
 pub use causes::{Cause, Explainer};
 pub use differences::Difference;
@@ -22,19 +20,26 @@ pub use overview::{CauseGraph, Explained, RootCause};
 pub use search::Source;
 
 use crate::source::Location;
+use crate::value::json::{Record, Writer};
 
 /// One step from an effect towards its cause.
-#[derive(Clone, Serialize)]
+#[derive(Clone)]
 pub struct Link {
     pub address: String,
     pub kind: &'static str,
     pub message: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub location: Option<Location>,
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
+impl Record for Link {
+    fn members(&self, out: &mut Writer) {
+        out.put("address", &self.address)
+            .put("kind", &self.kind)
+            .put("message", &self.message)
+            .put("location", &self.location);
+    }
+}
+
 pub struct Explanation {
     pub address: String,
     pub effect: &'static str,
@@ -42,6 +47,15 @@ pub struct Explanation {
     pub chain: Vec<Link>,
     pub only_because_deferred: bool,
     /// Where the chain had to guess, or to stop before a root cause, and why.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub incomplete: Option<String>,
+}
+
+impl Record for Explanation {
+    fn members(&self, out: &mut Writer) {
+        out.put("address", &self.address)
+            .put("effect", &self.effect)
+            .put("chain", &self.chain)
+            .put("onlyBecauseDeferred", &self.only_because_deferred)
+            .put("incomplete", &self.incomplete);
+    }
 }

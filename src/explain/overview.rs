@@ -1,9 +1,6 @@
 //! A whole plan explained: a chain for each effect, the effects grouped by root cause, and who disturbs whom.
 
-use std::collections::BTreeMap;
-
-use rustc_hash::FxHashSet;
-use serde::Serialize;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::causes::{Cause, Explainer, Stop};
 use super::chain::Chains;
@@ -13,48 +10,78 @@ use crate::addr::{InstanceId, Mode};
 use crate::plan::{Action, Route};
 use crate::sort::Order;
 use crate::source::Location;
+use crate::value::json::{Record, Writer};
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
 pub struct Explained {
     pub explanations: Vec<Explanation>,
     pub root_causes: Vec<RootCause>,
     pub graph: CauseGraph,
 }
 
-#[derive(Serialize)]
+impl Record for Explained {
+    fn members(&self, out: &mut Writer) {
+        out.put("explanations", &self.explanations).put("rootCauses", &self.root_causes).put("graph", &self.graph);
+    }
+}
+
 pub struct RootCause {
     pub address: String,
     pub message: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub location: Option<Location>,
     pub effects: Vec<String>,
 }
 
-#[derive(Serialize)]
+impl Record for RootCause {
+    fn members(&self, out: &mut Writer) {
+        out.put("address", &self.address)
+            .put("message", &self.message)
+            .put("location", &self.location)
+            .put("effects", &self.effects);
+    }
+}
+
 pub struct CauseGraph {
     pub nodes: Vec<Node>,
     pub edges: Vec<Edge>,
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
+impl Record for CauseGraph {
+    fn members(&self, out: &mut Writer) {
+        out.put("nodes", &self.nodes).put("edges", &self.edges);
+    }
+}
+
 pub struct Node {
     pub address: String,
     pub kind: &'static str,
     pub symbol: &'static str,
     pub phase: &'static str,
     pub only_because_deferred: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub location: Option<Location>,
 }
 
-#[derive(Serialize)]
+impl Record for Node {
+    fn members(&self, out: &mut Writer) {
+        out.put("address", &self.address)
+            .put("kind", &self.kind)
+            .put("symbol", &self.symbol)
+            .put("phase", &self.phase)
+            .put("onlyBecauseDeferred", &self.only_because_deferred)
+            .put("location", &self.location);
+    }
+}
+
 pub struct Edge {
     pub from: String,
     pub to: String,
     pub kind: &'static str,
     pub label: String,
+}
+
+impl Record for Edge {
+    fn members(&self, out: &mut Writer) {
+        out.put("from", &self.from).put("to", &self.to).put("kind", &self.kind).put("label", &self.label);
+    }
 }
 
 /// The effects that count against a root cause, the worst first, each with its noun.
@@ -97,9 +124,13 @@ impl Explainer<'_> {
 
     /// The changes that bring about others, the most harmful first.
     fn root_causes(&self, ids: &[InstanceId], chains: &mut Chains) -> Vec<RootCause> {
-        let mut groups: BTreeMap<InstanceId, Group> = BTreeMap::new();
+        let (mut groups, mut positions) = (Vec::<(InstanceId, Group)>::new(), FxHashMap::default());
         let mut add = |root: Stop, harm: usize, address: String| {
-            let group = groups.entry(root.instance).or_default();
+            let at = *positions.entry(root.instance).or_insert(groups.len());
+            if at == groups.len() {
+                groups.push((root.instance, Group::default()));
+            }
+            let group = &mut groups[at].1;
             group.counts[harm] += 1;
             group.effects.push(address);
             group.attribute = group.attribute.take().or(root.attribute);
@@ -118,8 +149,8 @@ impl Explainer<'_> {
                 add(root, harm, self.address(id).to_string());
             }
         }
-        let mut groups: Vec<_> = groups.into_iter().collect();
-        groups.order_by_key(|(root, group)| (std::cmp::Reverse(group.counts), self.address(*root)));
+
+        groups.order_by_key(|(root, group)| (std::cmp::Reverse(group.counts), self.address(*root), *root));
         groups.into_iter().map(|(root, group)| self.root_cause(root, group)).collect()
     }
 

@@ -1,13 +1,9 @@
 //! Edits spliced into the source at spans, so that comments, layout and line ends stay as they are.
 
-use std::collections::BTreeMap;
-
-use rustc_hash::FxHashMap;
-
 use super::Workshop;
-use crate::diag::{FileId, Span};
+use crate::diag::Span;
 use crate::sort::Order;
-use crate::source::folder_prefix;
+use crate::source::{Files, folder_prefix};
 
 /// Text to put in a span's place. Its line ends are `\n`, and become the file's own.
 pub(super) type Edit = (Span, String);
@@ -26,27 +22,27 @@ impl Draft {
     }
 
     /// `None` if edits overlap, or a file is not the user's to edit or is in the JSON syntax.
-    pub fn files(&self, workshop: &Workshop) -> Option<BTreeMap<String, String>> {
-        let mut by_file: FxHashMap<FileId, Vec<&Edit>> = FxHashMap::default();
-        self.edits.iter().for_each(|edit| by_file.entry(edit.0.file).or_default().push(edit));
-        let mut files: BTreeMap<_, _> = self.new_files.iter().cloned().collect();
-        for (id, mut edits) in by_file {
+    pub fn files(&self, workshop: &Workshop) -> Option<Files> {
+        let mut edits: Vec<&Edit> = self.edits.iter().collect();
+        edits.order_by_key(|(span, _)| (span.file.0, span.start, span.end));
+        edits.dedup();
+        let mut files = self.new_files.clone();
+        for edits in edits.chunk_by(|a, b| a.0.file == b.0.file) {
             let file = workshop
                 .sources
-                .file(id)
+                .file(edits.first()?.0.file)
                 .filter(|file| !file.path.ends_with(".json") && !workshop.is_downloaded(&file.path))?;
             let line_end = if file.text.contains("\r\n") { "\r\n" } else { "\n" };
-            edits.order_by_key(|(span, _)| (span.start, span.end));
-            edits.dedup();
+
             let (mut text, mut done) = (String::new(), 0);
             for (span, new) in edits {
                 text.push_str(file.text.get(done..span.start as usize)?);
                 text.push_str(&new.replace("\r\n", "\n").replace('\n', line_end));
                 done = span.end as usize;
             }
-            files.insert(file.path.to_string(), text + file.text.get(done..)?);
+            files.push((file.path.to_string(), text + file.text.get(done..)?));
         }
-        Some(files)
+        Some(files.into())
     }
 }
 

@@ -7,7 +7,6 @@ mod references;
 mod templates;
 
 use std::cell::Cell;
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
@@ -17,7 +16,7 @@ use crate::check::{self, Fault, Finding, Hazard, Lab, Survey};
 use crate::graph::Graph;
 use crate::plan::Action;
 use crate::project::Project;
-use crate::source::Sources;
+use crate::source::{Files, Sources};
 use crate::state::State;
 use edit::Draft;
 
@@ -25,7 +24,7 @@ pub struct Fix<'a> {
     pub kind: &'static str,
     pub title: String,
     /// The new text of each edited file.
-    pub files: BTreeMap<String, String>,
+    pub files: Files,
     /// The orderings that it gives up, a sentence each.
     pub gives_up: Vec<String>,
     /// The project with the edit made, and what a check finds there.
@@ -62,60 +61,99 @@ impl Allowance {
 const MANY_FINDINGS: usize = 8;
 
 /// The proven fixes for one finding of `survey`, each tried as it is asked for.
-pub fn proven<'a, 's>(
+pub struct Proven<'a, 's> {
     project: &'s Project<'a>,
     state: &'s State,
     survey: &'s Survey,
     finding: &'s Finding,
     allowance: &'s Allowance,
-) -> impl Iterator<Item = Fix<'a>> + 's {
-    let workshop = Workshop { graph: &project.graph, sources: &project.sources };
-    // Writing a draft takes a pass over the configuration, so none is written that could not be tried.
-    let faults = finding.faults.iter().filter(|_| !allowance.is_spent());
-    let drafts: Vec<_> = faults
-        .flat_map(|fault| workshop.drafts(fault, finding.hazard, survey.findings.len() > MANY_FINDINGS))
-        .collect();
-    let mut tried = FxHashSet::default();
-    let edited = drafts.into_iter().filter_map(move |draft| Some((draft.files(&workshop)?, draft)));
-    let fresh = edited.filter(move |(files, _)| tried.insert(files.clone())).take_while(|_| allowance.take());
-    fresh.filter_map(move |(files, draft)| {
-        let sources = project.sources.edited(files.iter().map(|(path, text)| (path.as_str(), text.as_str())));
-        let edited = project.reopened(Rc::new(sources), project.graph.release);
-        let after = check::survey(&edited, state);
-        let holds =
-            is_cured(finding, &after) && brings_nothing_new(survey, &after) && changes_no_object(survey, &edited);
-        holds.then(|| {
-            let gives_up = ordering::given_up(project, survey, &edited, &after);
-            Fix { kind: draft.kind, title: draft.title, files, gives_up, project: edited, survey: after }
-        })
-    })
+    drafts: std::vec::IntoIter<Draft>,
+    tried: Vec<Files>,
 }
 
-impl Workshop<'_> {
-    /// The least intrusive first.
-    fn drafts(&self, fault: &Fault, hazard: Hazard, broad_first: bool) -> Vec<Draft> {
-        let drafts = match *fault {
-            Fault::Held { read, ref hold } => vec![
-                self.drop_depends_on(read, hold),
-                self.drop_all_depends_on(read, hold),
-                self.pass_through_local(read, hold, broad_first),
-                self.pass_through_local(read, hold, !broad_first),
-                self.use_the_resource_behind(read),
-                self.narrow_to_resources(hold),
-                self.wait_by_reference(read, hold).filter(|_| hazard == Hazard::PerpetualDiff),
-            ]
-            .into_iter()
-            .chain(self.narrow_to_outputs(read, hold))
-            .collect(),
-            Fault::Early { read, object, ref attribute } => vec![
-                self.use_the_resource(read, object),
-                self.add_depends_on(read, object),
-                attribute.as_ref().and_then(|attribute| self.wait_for_the_id(read, object, attribute)),
-            ],
-            Fault::Template(block) => vec![self.use_templatefile(block), self.use_template_data_source(block)],
-            Fault::DottedKey(span) => vec![self.use_brackets(span)],
-        };
-        drafts.into_iter().flatten().collect()
+impl<'a, 's> Proven<'a, 's> {
+    pub fn new(
+        project: &'s Project<'a>,
+        state: &'s State,
+        survey: &'s Survey,
+        finding: &'s Finding,
+        allowance: &'s Allowance,
+    ) -> Self {
+        let mut drafts = Vec::new();
+        // Writing a draft takes a pass over the configuration, so none is written that could not be tried.
+        for fault in finding.faults.iter().filter(|_| !allowance.is_spent()) {
+            Workshop::of(project).drafts(fault, finding.hazard, survey.findings.len() > MANY_FINDINGS, &mut drafts);
+        }
+        Proven { project, state, survey, finding, allowance, drafts: drafts.into_iter(), tried: Vec::new() }
+    }
+}
+
+impl<'a> Iterator for Proven<'a, '_> {
+    type Item = Fix<'a>;
+
+    fn next(&mut self) -> Option<Fix<'a>> {
+        let Proven { project, survey, .. } = *self;
+        for draft in &mut self.drafts {
+            let Some(files) = draft.files(&Workshop::of(project)).filter(|files| !self.tried.contains(files)) else {
+                continue;
+            };
+            if !self.allowance.take() {
+                break;
+            }
+            self.tried.push(files.clone());
+            let edited = project.reopened(Rc::new(project.sources.edited(&files)), project.graph.release);
+            let after = check::survey(&edited, self.state);
+            if is_cured(self.finding, &after)
+                && brings_nothing_new(survey, &after)
+                && changes_no_object(survey, &edited)
+            {
+                let gives_up = ordering::given_up(project, survey, &edited, &after);
+                return Some(Fix {
+                    kind: draft.kind,
+                    title: draft.title,
+                    files,
+                    gives_up,
+                    project: edited,
+                    survey: after,
+                });
+            }
+        }
+        None
+    }
+}
+
+impl<'a> Workshop<'a> {
+    fn of(project: &'a Project) -> Self {
+        Workshop { graph: &project.graph, sources: &project.sources }
+    }
+
+    /// Adds the drafts for a fault, the least intrusive first.
+    fn drafts(&self, fault: &Fault, hazard: Hazard, broad_first: bool, drafts: &mut Vec<Draft>) {
+        let add: &mut dyn FnMut(Option<Draft>) = &mut |draft| drafts.extend(draft);
+        match *fault {
+            Fault::Held { read, ref hold } => {
+                add(self.drop_depends_on(read, hold));
+                add(self.drop_all_depends_on(read, hold));
+                add(self.pass_through_local(read, hold, broad_first));
+                add(self.pass_through_local(read, hold, !broad_first));
+                add(self.use_the_resource_behind(read));
+                add(self.narrow_to_resources(hold));
+                if hazard == Hazard::PerpetualDiff {
+                    add(self.wait_by_reference(read, hold));
+                }
+                self.narrow_to_outputs(read, hold).into_iter().for_each(add);
+            }
+            Fault::Early { read, object, ref attribute } => {
+                add(self.use_the_resource(read, object));
+                add(self.add_depends_on(read, object));
+                add(attribute.as_ref().and_then(|attribute| self.wait_for_the_id(read, object, attribute)));
+            }
+            Fault::Template(block) => {
+                add(self.use_templatefile(block));
+                add(self.use_template_data_source(block));
+            }
+            Fault::DottedKey(span) => add(self.use_brackets(span)),
+        }
     }
 }
 

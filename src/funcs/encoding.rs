@@ -89,7 +89,7 @@ fn jsondecode(call: &Call) -> Outcome {
     }
     let read = if call.has(Rule::StrictJsonNames) { json::read_strictly } else { json::read };
     let value = read(call.text(0))
-        .map_err(|error| error.limit.map_or_else(|| failed(error.message), |limit| limit.exceeded().into()))?;
+        .map_err(|error| error.limit().map_or_else(|| failed(error.to_string()), |limit| limit.exceeded().into()))?;
     call.spend(value.size())?;
     Ok(value)
 }

@@ -96,7 +96,7 @@ fn from_bytes(call: &Call, blame: Blame, digest: fn(&[u8]) -> String) -> Outcome
 
 fn fileexists(call: &Call) -> Outcome {
     let Some(path) = locate(call)? else { return Ok(Value::bool(false)) };
-    if call.context.sources.below(&path).next().is_some() {
+    if !call.context.sources.below(&path).is_empty() {
         return Err(failed("the path names a directory, not a file"));
     }
     Ok(Value::bool(call.context.sources.get(&path).is_some()))

@@ -18,7 +18,7 @@ pub(super) fn fileset(call: &Call) -> Outcome {
     call.context.sources.note_missing(format!("{folder}{depth}"));
 
     let mut names = Vec::new();
-    for name in call.context.sources.below(&folder).filter_map(|file| file.path.strip_prefix(&folder)) {
+    for name in call.context.sources.below(&folder).into_iter().filter_map(|file| file.path.strip_prefix(&folder)) {
         if compile(call, &source, name, Blame::Call)?.regex.is_match(name) {
             names.push(Value::string(&format!("{plain}{name}")));
         }

@@ -1,14 +1,12 @@
 //! Functions that build, take apart or look into maps and objects.
 
-use std::collections::BTreeMap;
-
 use super::call::{
     Blame, Call, Failure, Outcome, Shape, converted, element_type, failed, invalid, mismatched, pending, unfolded,
 };
 use super::signature::{ANY, CONTAINER, Function, Kind, Param, STRING, STRINGS};
-use crate::Str;
 use crate::addr::Quoted;
 use crate::release::Rule;
+use crate::sort::grouped;
 use crate::value::{Data, Marks, Type, Value};
 
 const LISTS_BY_KEY: Kind = Kind::Map(&Kind::STRINGS);
@@ -173,15 +171,15 @@ fn check_nulls_merge(call: &Call) -> Outcome<()> {
 }
 
 fn transpose(call: &Call) -> Outcome {
-    let mut keys_by_item: BTreeMap<Str, Vec<Value>> = BTreeMap::new();
+    let mut pairs = Vec::new();
     let blame = if call.has(Rule::NullInTransposeBlamesArgument) { Blame::Argument(0) } else { Blame::Call };
     for (key, list) in call[0].entries().unwrap_or_default() {
         for item in list.items().ok_or_else(|| Failure::new(blame, "a list must not be null"))? {
             let item = item.as_str().ok_or_else(|| Failure::new(blame, "a list must not hold a null"))?;
-            keys_by_item.entry(item.clone()).or_default().push(Value::string(key));
+            pairs.push((item.clone(), Data::String(key.clone()).into()));
         }
     }
-    let entries = keys_by_item.into_iter().map(|(item, keys)| (item, Value::list(Type::String, keys)));
+    let entries = grouped(pairs).into_iter().map(|(item, keys)| (item, Value::list(Type::String, keys)));
     Ok(Value::map(Kind::STRINGS.ty(), entries.collect()))
 }
 

@@ -65,7 +65,7 @@ pub(super) fn plan(run: &Run, state: State, moves: &Moves) -> Plan {
         plan.diagnostics.extend(instance.protection());
         plan.instances.push(instance);
     }
-    let outputs = plan.prior_state.outputs.iter().filter(|_| options.targets.is_empty());
+    let outputs = plan.prior_state.sorted_outputs().into_iter().filter(|_| options.targets.is_empty());
     plan.outputs = outputs.map(|(name, before)| OutputChange::removal(name, before)).collect();
     plan
 }

@@ -92,8 +92,7 @@ pub enum Action {
 }
 
 /// Terraform's `action_reason`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ActionReason {
     ReplaceBecauseTainted,
     ReplaceBecauseCannotUpdate,
@@ -109,6 +108,33 @@ pub enum ActionReason {
     ReadBecauseConfigUnknown,
     ReadBecauseDependencyPending,
     ReadBecauseCheckNested,
+}
+
+impl ActionReason {
+    const NAMES: [(ActionReason, &str); 14] = [
+        (Self::ReplaceBecauseTainted, "replace_because_tainted"),
+        (Self::ReplaceBecauseCannotUpdate, "replace_because_cannot_update"),
+        (Self::ReplaceByRequest, "replace_by_request"),
+        (Self::ReplaceByTriggers, "replace_by_triggers"),
+        (Self::DeleteBecauseNoResourceConfig, "delete_because_no_resource_config"),
+        (Self::DeleteBecauseNoModule, "delete_because_no_module"),
+        (Self::DeleteBecauseWrongRepetition, "delete_because_wrong_repetition"),
+        (Self::DeleteBecauseCountIndex, "delete_because_count_index"),
+        (Self::DeleteBecauseEachKey, "delete_because_each_key"),
+        (Self::DeleteBecauseNoMoveTarget, "delete_because_no_move_target"),
+        (Self::DeleteBecauseEnabledFalse, "delete_because_enabled_false"),
+        (Self::ReadBecauseConfigUnknown, "read_because_config_unknown"),
+        (Self::ReadBecauseDependencyPending, "read_because_dependency_pending"),
+        (Self::ReadBecauseCheckNested, "read_because_check_nested"),
+    ];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES.iter().find(|(reason, _)| *reason == self).map_or("", |(_, name)| name)
+    }
+
+    pub fn named(name: &str) -> Option<ActionReason> {
+        Self::NAMES.iter().find(|(_, other)| *other == name).map(|(reason, _)| *reason)
+    }
 }
 
 /// When a data source is read, and why. Up to 0.13 it can be both read during plan and deferred.
@@ -189,8 +215,7 @@ pub struct Assumption {
     pub value: Value,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Decision {
     /// How many instances there are, or their keys.
     Instances,
@@ -200,6 +225,17 @@ pub enum Decision {
     Timing,
     /// Whether a condition holds.
     Condition,
+}
+
+impl Decision {
+    pub fn name(self) -> &'static str {
+        match self {
+            Decision::Instances => "instances",
+            Decision::Action => "action",
+            Decision::Timing => "timing",
+            Decision::Condition => "condition",
+        }
+    }
 }
 
 impl Plan {

@@ -1,10 +1,9 @@
 //! Finds the schema of a type: in a pack, built in, or among those that the user supplied.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pack::Pack;
 use super::schema::{Block, ResourceType};
@@ -12,12 +11,13 @@ use super::small::terraform;
 use super::user_schemas::UserSchemas;
 use crate::addr::{Mode, ProviderSource};
 use crate::diag::{Diagnostic, did_you_mean};
+use crate::sort::distinct;
 
 /// The packs at hand. It outlives a plan, so each type is parsed once per process.
 #[derive(Default)]
 pub struct Catalog {
     packs: RefCell<FxHashMap<String, Rc<Pack>>>,
-    wanted: RefCell<BTreeSet<String>>,
+    wanted: RefCell<FxHashSet<String>>,
     user: UserSchemas,
     is_blank: bool,
 }
@@ -94,7 +94,7 @@ impl Catalog {
     }
 
     pub fn take_wanted(&self) -> Vec<String> {
-        self.wanted.take().into_iter().collect()
+        distinct(self.wanted.take().iter().cloned().collect())
     }
 
     pub fn pack(&self, provider: &ProviderSource) -> Option<Rc<Pack>> {

@@ -137,13 +137,23 @@ pub enum Nesting {
     Map,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Replacement {
     Always,
     Never,
     Conditional,
     Undecided,
+}
+
+impl Replacement {
+    pub fn name(self) -> &'static str {
+        match self {
+            Replacement::Always => "always",
+            Replacement::Never => "never",
+            Replacement::Conditional => "conditional",
+            Replacement::Undecided => "undecided",
+        }
+    }
 }
 
 impl Nesting {

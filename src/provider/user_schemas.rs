@@ -1,11 +1,9 @@
 //! Schemas from `terraform providers schema -json`. They hold no facts, so every replacement is undecided.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use serde_json::value::RawValue;
 
 use super::Fields;
 use super::schema::{Attribute, Block, Facts, NestedBlock, Nesting, Replacement, ResourceType};
@@ -13,10 +11,11 @@ use crate::Str;
 use crate::addr::{Mode, ProviderSource};
 use crate::diag::Diagnostic;
 use crate::limits;
+use crate::sort::ByName;
 use crate::value::{Value, json};
 
 /// One level of a JSON object. The file runs to many megabytes, so only the types in use are parsed further.
-type Level = BTreeMap<String, Box<RawValue>>;
+type Level = ByName<String>;
 
 #[derive(Default)]
 pub(super) struct UserSchemas {
@@ -53,7 +52,7 @@ impl UserSchemas {
         if let Some(found) = provider.parsed.borrow().get(&key) {
             return Some(found.clone());
         }
-        let schema = json::parse(provider.types[mode as usize].get(name)?.get()).ok()?;
+        let schema = json::parse(provider.types[mode as usize].get(name)?)?;
         let block = read_block(schema.get("block")?)?;
         let found = Rc::new(ResourceType {
             // Not the provider's bare name, which could be that of one with behaviour of its own.
@@ -71,7 +70,7 @@ impl UserSchemas {
     }
 
     pub fn type_names(&self, source: &ProviderSource, mode: Mode) -> Option<Vec<&str>> {
-        Some(self.providers.get(source)?.types[mode as usize].keys().map(String::as_str).collect())
+        Some(self.providers.get(source)?.types[mode as usize].iter().map(|(name, _)| name.as_str()).collect())
     }
 
     pub fn provider_block(&self, source: &ProviderSource) -> Option<Rc<Block>> {
@@ -79,23 +78,21 @@ impl UserSchemas {
     }
 }
 
+fn level(text: &str) -> Result<Level, String> {
+    let members = json::outline(text).map_err(|error| error.to_string())?;
+    Ok(Vec::from_iter(members.into_iter().map(|(name, text)| (name, text.into()))).into())
+}
+
 fn read_providers(text: &str) -> Result<FxHashMap<ProviderSource, Provider>, String> {
-    let level = |text: &str| serde_json::from_str::<Level>(text).map_err(|error| error.to_string());
-    let below = |outer: &Level, key: &str| outer.get(key).map_or(Ok(Level::new()), |inner| level(inner.get()));
     let top = level(text)?;
-    if !top.contains_key("provider_schemas") {
-        return Err("there is no \"provider_schemas\"".into());
-    }
+    let all = top.get("provider_schemas").ok_or("there is no \"provider_schemas\"")?;
     let mut providers = FxHashMap::default();
-    for (address, parts) in below(&top, "provider_schemas")? {
-        let source = ProviderSource::parse(&address).ok_or_else(|| format!("\"{address}\" is no provider address"))?;
-        let parts = level(parts.get())?;
-        let config = parts.get("provider").and_then(|config| read_block(json::parse(config.get()).ok()?.get("block")?));
-        let types = [
-            below(&parts, "data_source_schemas")?,
-            below(&parts, "ephemeral_resource_schemas")?,
-            below(&parts, "resource_schemas")?,
-        ];
+    for (address, parts) in level(all)?.iter() {
+        let source = ProviderSource::parse(address).ok_or_else(|| format!("\"{address}\" is no provider address"))?;
+        let parts = level(parts)?;
+        let below = |key| level(parts.get(key).map_or("{}", String::as_str));
+        let config = parts.get("provider").and_then(|config| read_block(json::parse(config)?.get("block")?));
+        let types = [below("data_source_schemas")?, below("ephemeral_resource_schemas")?, below("resource_schemas")?];
         providers.insert(source, Provider { config, types, parsed: RefCell::default() });
     }
     Ok(providers)

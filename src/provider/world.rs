@@ -8,6 +8,7 @@ use super::Fields;
 use crate::Str;
 use crate::eval::Context;
 use crate::funcs::files::project_path;
+use crate::sort::distinct;
 use crate::source::clean_path;
 use crate::syntax::Expr;
 use crate::value::{Marks, Value};
@@ -61,10 +62,17 @@ impl World {
         if !is_outside(folder) {
             context.sources.note_missing(format!("{prefix}**"));
         }
-        let sources = context.sources.below(&prefix).map(|source| &*source.path);
-        let written = self.files.keys().map(String::as_str).filter(|path| path.starts_with(&prefix));
-        let paths: std::collections::BTreeSet<_> = sources.chain(written).collect();
-        paths.into_iter().filter_map(|path| Some((path[prefix.len()..].into(), self.file(context, path)?))).collect()
+        let mut paths: Vec<&str> = context.sources.below(&prefix).iter().map(|source| &*source.path).collect();
+        paths.extend(self.files.keys().map(String::as_str));
+        let mut files = Vec::new();
+        for path in distinct(paths) {
+            if let Some(name) = path.strip_prefix(&prefix)
+                && let Some(file) = self.file(context, path)
+            {
+                files.push((name.into(), file));
+            }
+        }
+        files
     }
 
     pub(super) fn set_file(&mut self, path: &str, file: Option<File>) {

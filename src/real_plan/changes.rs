@@ -3,8 +3,6 @@
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde::Deserialize;
-use serde::de::value::{Error, StrDeserializer};
 
 use super::Members;
 use super::document::{Document, invalid};
@@ -119,9 +117,7 @@ impl Reader {
         instance.action = action(change)?;
         [instance.before, instance.after] = sides(change);
         instance.deposed = entry.text("deposed").cloned();
-        instance.reason = entry
-            .text("action_reason")
-            .and_then(|reason| ActionReason::deserialize(StrDeserializer::<Error>::new(reason)).ok());
+        instance.reason = entry.text("action_reason").and_then(|reason| ActionReason::named(reason));
         instance.previous_address =
             entry.text("previous_address").and_then(|text| parse_address(text)?.instance_below(&ModuleAddr::default()));
         instance.replace_paths = change.get("replace_paths").iter().flat_map(|it| read_paths(it)).map(Path).collect();

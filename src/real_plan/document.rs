@@ -1,14 +1,11 @@
 //! The members of a JSON plan, or why a text is not one, in words that name the right command.
 
-use std::collections::BTreeMap;
-
-use serde_json::value::RawValue;
-
 use super::Members;
 use crate::Str;
 use crate::diag::Diagnostic;
 use crate::limits::STATE_BYTES;
 use crate::release::{Release, Rule};
+use crate::sort::ByName;
 use crate::state::{is_utf16, is_zip};
 use crate::value::{Type, Value, json};
 
@@ -37,17 +34,16 @@ impl Document {
         STATE_BYTES.check(text.len())?;
         let text = text.trim_start_matches('\u{feff}');
         // Only some members are built as values: `planned_values` is a third of the text, and repeats the changes.
-        let members: BTreeMap<String, &RawValue> =
-            serde_json::from_str(text).map_err(|error| unparsed(text, &error))?;
-        let has = |name: &str| members.contains_key(name);
+        let members = ByName::from(json::outline(text).map_err(|error| unparsed(text, &error))?);
+        let has = |name: &str| members.get(name).is_some();
         if !has("planned_values") && !has("resource_changes") && !has("configuration") {
             return Err(invalid(format!("{} {COMMANDS}", other_document(&has))));
         }
         let member = |name: &str| match members.get(name) {
             None => Ok(Value::null(Type::Dynamic)),
-            Some(raw) => json::read(raw.get()).map_err(|error| match error.limit {
+            Some(raw) => json::read(raw).map_err(|error| match error.limit() {
                 Some(limit) => limit.exceeded(),
-                None => invalid(format!("In \"{name}\" of the plan: {}.", error.message)),
+                None => invalid(format!("In \"{name}\" of the plan: {error}.")),
             }),
         };
         if member("format_version")?.as_str().is_some_and(|it| !it.starts_with("0.") && !it.starts_with("1.")) {
@@ -108,8 +104,8 @@ fn other_document(has: &dyn Fn(&str) -> bool) -> &'static str {
     }
 }
 
-fn unparsed(text: &str, error: &serde_json::Error) -> Diagnostic {
-    let place = format!("line {}, column {}", error.line(), error.column());
+fn unparsed(text: &str, error: &json::JsonError) -> Diagnostic {
+    let place = &error.place;
     let start = text.trim_start();
     let first_line = start.lines().next().unwrap_or_default();
     let cause = if is_zip(text) {
@@ -123,7 +119,7 @@ fn unparsed(text: &str, error: &serde_json::Error) -> Diagnostic {
         "The plan is empty, so the command that wrote it may have failed.".into()
     } else if first_line.starts_with("{\"@level\"") {
         LOG.into()
-    } else if start.starts_with('{') && error.is_eof() {
+    } else if start.starts_with('{') && error.is_cut_off {
         format!("The plan is cut off: it ends at {place}, before its JSON is complete.")
     } else if start.starts_with('{') {
         format!("The plan is not valid JSON at {place}.")

@@ -47,7 +47,7 @@ fn mark_below(value: &Value, paths: &[Vec<PathStep>], depth: usize, marks: Marks
 
 /// Appends a path as a JSON list of names and indexes.
 pub fn write_path(path: &Path, out: &mut String) {
-    json::write_all(['[', ']'], &path.0, out, write_key);
+    json::write_all(&path.0, out, write_key);
 }
 
 fn write_key(step: &PathStep, out: &mut String) {
@@ -59,7 +59,7 @@ fn write_key(step: &PathStep, out: &mut String) {
 
 /// Appends a path as `sensitive_attributes` spells it.
 pub fn write_wrapped_path(path: &Path, out: &mut String) {
-    json::write_all(['[', ']'], &path.0, out, |step, out| {
+    json::write_all(&path.0, out, |step, out| {
         let (open, close) = match step {
             PathStep::Attribute(_) => (r#"{"type":"get_attr","value":"#, "}"),
             PathStep::Key(_) => (r#"{"type":"index","value":{"value":"#, r#","type":"string"}}"#),

@@ -5,18 +5,21 @@
 //! where no schema gives it, the `type`. Every later release must open every earlier version of these.
 
 mod marks;
+mod outline;
 mod read;
 mod refusal;
 mod secrets;
 mod typing;
 mod write;
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use crate::Str;
 use crate::addr::{InstanceAddr, ModuleAddr, ProviderSource};
 use crate::provider::schema::ResourceType;
+use crate::sort::Order;
 use crate::value::Value;
 
 pub use marks::{read_paths, write_path};
@@ -37,7 +40,21 @@ pub struct State {
     /// In any order.
     pub objects: Vec<Object>,
     /// The root module's outputs. A sensitive one is marked as a whole.
-    pub outputs: BTreeMap<Str, Value>,
+    pub outputs: FxHashMap<Str, Value>,
+}
+
+impl State {
+    pub fn sorted_objects(&self) -> Vec<&Object> {
+        let mut objects: Vec<_> = self.objects.iter().collect();
+        objects.order_by(|a, b| (&a.address, &a.deposed).cmp(&(&b.address, &b.deposed)));
+        objects
+    }
+
+    pub fn sorted_outputs(&self) -> Vec<(&Str, &Value)> {
+        let mut outputs: Vec<_> = self.outputs.iter().collect();
+        outputs.order_by(|a, b| a.0.cmp(b.0));
+        outputs
+    }
 }
 
 #[derive(Clone)]

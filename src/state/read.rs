@@ -1,13 +1,11 @@
 //! Text to a state. Only the outline is parsed as a whole; each object's attributes are parsed and typed in turn,
 //! so that a large state is never held twice.
 
-use std::borrow::Cow;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde::Deserialize;
-use serde_json::value::RawValue;
 
+use super::outline::{self, Raw, StoredInstance, StoredResource, StoredState};
 use super::refusal::{self, invalid, unsupported};
 use super::{MARKER_VERSION, Object, ProviderAddr, State, marks, typing};
 use crate::Str;
@@ -19,62 +17,12 @@ use crate::provider::{Catalog, Lookup};
 use crate::syntax::parse_address;
 use crate::value::{Data, Marks, Type, Value, json};
 
-type Raw<'a> = Option<&'a RawValue>;
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct StoredState<'a> {
-    version: Option<u64>,
-    serial: u64,
-    lineage: String,
-    #[serde(borrow)]
-    outputs: Raw<'a>,
-    resources: Option<Vec<StoredResource<'a>>>,
-    knownafter: Raw<'a>,
-    // Members that show the file to be something else.
-    encrypted_data: Raw<'a>,
-    format_version: Raw<'a>,
-    planned_values: Raw<'a>,
-    backend: Raw<'a>,
-}
-
-#[derive(Deserialize)]
-struct StoredResource<'a> {
-    #[serde(borrow, default)]
-    module: Cow<'a, str>,
-    #[serde(borrow)]
-    mode: Cow<'a, str>,
-    #[serde(borrow, rename = "type")]
-    type_name: Cow<'a, str>,
-    #[serde(borrow)]
-    name: Cow<'a, str>,
-    #[serde(borrow, default)]
-    provider: Cow<'a, str>,
-    instances: Option<Vec<StoredInstance<'a>>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct StoredInstance<'a> {
-    #[serde(borrow)]
-    index_key: Raw<'a>,
-    status: Raw<'a>,
-    deposed: Raw<'a>,
-    provider: Option<String>,
-    attributes: Raw<'a>,
-    attributes_flat: Raw<'a>,
-    sensitive_attributes: Raw<'a>,
-    dependencies: Raw<'a>,
-    create_before_destroy: bool,
-    knownafter: Raw<'a>,
-}
-
 fn parse(raw: Raw) -> Result<Option<Value>, Diagnostic> {
-    let unreadable = |error: json::JsonError| match error.limit {
+    let unreadable = |error: json::JsonError| match error.limit() {
         Some(limit) => limit.exceeded(),
-        None => invalid(format!("A value in the state is not valid JSON: {}.", error.message)),
+        None => invalid(format!("A value in the state is not valid JSON: {error}.")),
     };
-    raw.filter(|raw| raw.get() != "[]").map(|raw| json::read(raw.get()).map_err(unreadable)).transpose()
+    raw.filter(|raw| *raw != "[]").map(|raw| json::read(raw).map_err(unreadable)).transpose()
 }
 
 impl State {
@@ -85,7 +33,7 @@ impl State {
         if text.trim().is_empty() {
             return Ok(State::default());
         }
-        let stored: StoredState = serde_json::from_str(text).map_err(|error| refusal::unparsed(text, &error))?;
+        let stored = outline::read(text).map_err(|error| refusal::unparsed(text, &error))?;
         stored.check_format()?;
         let marker = parse(stored.knownafter)?;
         let marker_version = marker.as_ref().and_then(|marker| marker.get("version")?.as_number()?.to_i64());
@@ -93,11 +41,10 @@ impl State {
             return Err(unsupported("The state was simulated by a newer release of knownafter. Upgrade to open it."));
         }
 
-        let resources = stored.resources.unwrap_or_default();
-        let count = resources.iter().flat_map(|resource| &resource.instances).map(Vec::len).sum();
+        let count = stored.resources.iter().map(|resource| resource.instances.len()).sum();
         INSTANCES.check(count)?;
         let mut reader = Reader { objects: Vec::with_capacity(count), ..Reader::default() };
-        for resource in &resources {
+        for resource in &stored.resources {
             reader.resource(resource, catalog)?;
         }
         let mut seen = FxHashSet::with_capacity_and_hasher(count, Default::default());
@@ -107,10 +54,13 @@ impl State {
 
         let outputs = parse(stored.outputs)?;
         reader.budget.print(|left| outputs.as_ref().map_or(0, |outputs| outputs.printed_bytes(left)))?;
-        let outputs = outputs.iter().flat_map(Value::entries).flatten();
-        let outputs = outputs.filter_map(|(name, stored)| Some((name.clone(), output(stored)?))).collect();
-        let (serial, lineage) = (stored.serial, stored.lineage);
-        let mut state = State { serial, lineage, simulated: marker.is_some(), objects: reader.objects, outputs };
+        let (serial, lineage, simulated) = (stored.serial, stored.lineage.to_string(), marker.is_some());
+        let mut state = State { serial, lineage, simulated, objects: reader.objects, ..State::default() };
+        for (name, stored) in outputs.as_ref().and_then(Value::entries).unwrap_or_default() {
+            if let Some(value) = output(stored) {
+                state.outputs.insert(name.clone(), value);
+            }
+        }
         if !state.simulated {
             state.conceal_copies();
         }
@@ -177,7 +127,7 @@ impl<'a> Reader<'a> {
         }
         let module = self.modules[&*stored.module].clone();
         // OpenTofu names a repeated provider block in each instance instead.
-        let in_instance = stored.instances.iter().flatten().next().and_then(|first| first.provider.as_deref());
+        let in_instance = stored.instances.first().and_then(|first| first.provider.as_deref());
         let provider_text = in_instance.unwrap_or(&stored.provider);
         let provider = match self.providers.get(provider_text) {
             Some(provider) => provider.clone(),
@@ -193,7 +143,7 @@ impl<'a> Reader<'a> {
         };
         let resource = ResourceName { mode, type_name: (*stored.type_name).into(), name: (*stored.name).into() };
 
-        for instance in stored.instances.iter().flatten() {
+        for instance in &stored.instances {
             let key = instance_key(parse(instance.index_key)?).ok_or_else(|| bad("index_key"))?;
             let object = Object {
                 address: InstanceAddr { module: module.clone(), resource: resource.clone(), key },
@@ -201,7 +151,7 @@ impl<'a> Reader<'a> {
                 schema: schema.clone(),
                 value: instance.value(schema.as_deref())?.ok_or_else(|| bad("attributes"))?,
                 deposed: parse(instance.deposed)?.and_then(|key| key.as_str().filter(|key| !key.is_empty()).cloned()),
-                tainted: instance.status.is_some_and(|status| status.get() == "\"tainted\""),
+                tainted: instance.status == Some("\"tainted\""),
                 create_before_destroy: instance.create_before_destroy,
                 dependencies: self.dependencies(instance.dependencies)?,
             };
@@ -213,7 +163,7 @@ impl<'a> Reader<'a> {
     }
 
     fn dependencies(&mut self, raw: Raw<'a>) -> Result<Rc<[Str]>, Diagnostic> {
-        let text = raw.map_or("", RawValue::get);
+        let text = raw.unwrap_or_default();
         if let Some(known) = self.dependencies.get(text) {
             return Ok(known.clone());
         }

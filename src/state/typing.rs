@@ -136,13 +136,10 @@ pub fn write(value: &Value, ty: &Type, out: &mut String) {
     };
     out.push(open);
     for (position, child) in value.children().enumerate() {
-        if position > 0 {
-            out.push(',');
-        }
-        let name = value.entries().map(|entries| &entries[position].0);
-        if let Some(name) = name {
-            json::write_string(name, out);
-            out.push(':');
+        let name = value.entries().and_then(|entries| entries.get(position)).map(|(name, _)| name);
+        match name {
+            Some(name) => json::write_name(name, out),
+            None => json::separate(out),
         }
         let child_type = match ty {
             Type::Tuple(types) => types.get(position),

@@ -5,7 +5,6 @@ use std::fmt::Write;
 use super::{MARKER_VERSION, Object, ProviderAddr, State, marks, typing};
 use crate::addr::Key;
 use crate::release::{Release, Rule};
-use crate::sort::Order;
 use crate::value::{Marks, Path, Value, json};
 
 /// Terraform refuses to push a state over one of another lineage, so this keeps a simulation out of a real backend.
@@ -26,17 +25,15 @@ impl State {
         json::write_string(&format!("{LINEAGE_PREFIX}{lineage}"), &mut out);
 
         out.push_str(",\n  \"outputs\": {");
-        for (position, (name, value)) in self.outputs.iter().enumerate() {
+        for (position, (name, value)) in self.sorted_outputs().into_iter().enumerate() {
             out.push_str(if position > 0 { ",\n    " } else { "\n    " });
             write_output(name, value, &mut out);
         }
 
         out.push_str("\n  },\n  \"resources\": [");
-        let mut objects: Vec<_> = self.objects.iter().collect();
-        objects.order_by(|a, b| (&a.address, &a.deposed).cmp(&(&b.address, &b.deposed)));
         let same_block =
             |a: &&Object, b: &&Object| a.address.resource == b.address.resource && a.address.module == b.address.module;
-        for (position, instances) in objects.chunk_by(same_block).enumerate() {
+        for (position, instances) in self.sorted_objects().chunk_by(same_block).enumerate() {
             out.push_str(if position > 0 { ",\n    " } else { "\n    " });
             write_resource(instances, release, &mut out);
         }
@@ -120,10 +117,10 @@ fn write_instance(object: &Object, release: Release, out: &mut String) {
         None => json::write(&object.value, out),
     }
     out.push_str(",\"sensitive_attributes\":");
-    json::write_all(['[', ']'], &sensitive_paths(object, release), out, marks::write_wrapped_path);
+    json::write_all(&sensitive_paths(object, release), out, marks::write_wrapped_path);
     if !object.dependencies.is_empty() {
         out.push_str(",\"dependencies\":");
-        json::write_all(['[', ']'], &object.dependencies, out, |name, out| json::write_string(name, out));
+        json::write_all(&object.dependencies, out, |name, out| json::write_string(name, out));
     }
     if object.create_before_destroy {
         out.push_str(",\"create_before_destroy\":true");
@@ -152,7 +149,7 @@ fn write_notes(value: &Value, with_type: bool, out: &mut String) {
     for (name, marks) in [("\"stand_ins\":", Marks::STAND_IN), ("\"concealed\":", Marks::CONCEALED)] {
         if value.deep_marks().intersects(marks) {
             out.extend([std::mem::replace(&mut before_member, ","), name]);
-            json::write_all(['[', ']'], &value.marked_paths(marks), out, marks::write_path);
+            json::write_all(&value.marked_paths(marks), out, marks::write_path);
         }
     }
     if with_type {

@@ -3,96 +3,109 @@
 use std::rc::Rc;
 
 use super::ast::*;
-use super::cursor::{Cursor, Parsed, Place};
+use super::cursor::{Parsed, Place};
 use super::scan::Scanner;
 use crate::diag::{Diagnostic, FileId, Span};
 use crate::limits::SYNTAX_DEPTH;
+use crate::value::json::{self, Fault, Scanned, Wanted};
 use crate::value::{Number, Type, Value};
 
 /// A property of this name in a body is a comment.
 const COMMENT: &str = "//";
 
 pub(super) fn file(text: &str, file: FileId) -> Parsed<Body> {
-    let mut cursor = Cursor { skips_newlines: true, ..Cursor::new(text, Place::From(file, 0)) };
-    if let Err(error) = serde_json::from_str::<serde::de::IgnoredAny>(cursor.rest()) {
-        return Err(malformed(&cursor, &error));
-    }
-    let root = value(&mut cursor, 1)?;
+    let mut reader = Reader { json: json::Scanner::new(text), place: Place::From(file, 0) };
+    reader.json.at = text.len() - text.strip_prefix('\u{feff}').unwrap_or(text).len();
+    let root = match reader.value(1) {
+        Ok(_) if reader.json.peek().is_some() => Err(Wanted::End.into()),
+        read => read,
+    };
+    let root = root.map_err(|fault| reader.malformed(text, fault))?;
     if !matches!(root.kind, ExprKind::Object(_) | ExprKind::Tuple(_)) {
         return Err(Diagnostic::error("Root value must be object", "The file must hold one JSON object.").at(root.span));
     }
     body(&root)
 }
 
-#[cold]
-fn malformed(cursor: &Cursor, error: &serde_json::Error) -> Diagnostic {
-    let line: usize = cursor.rest().split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-    let at = (0..cursor.at + line + error.column()).rev().find(|&at| cursor.text.is_char_boundary(at)).unwrap_or(0);
-    let end = at + cursor.text[at..].chars().next().map_or(0, char::len_utf8);
-    let message = error.to_string();
-    let cause = message.split(" at line").next().unwrap_or_default();
-    let after_comma = cursor.text[..at].trim_end().ends_with(',');
-    let summary = match cause {
-        _ if after_comma && cursor.text[at..].starts_with(']') => "Trailing comma in array",
-        _ if after_comma && cursor.text[at..].starts_with('}') => "Trailing comma in object",
-        "trailing characters" => "Extraneous data after value",
-        "key must be a string" => "Invalid object property name",
-        "expected `:`" => "Missing property value colon",
-        "expected value" | "expected ident" => "Invalid JSON keyword",
-        "invalid number" => "Invalid JSON number",
-        "EOF while parsing an object" => "Unclosed object",
-        "EOF while parsing a list" => "Unclosed array",
-        "EOF while parsing a value" => "Missing value",
-        // Terraform's own spelling.
-        _ if cause.starts_with("expected `,`") => "Missing attribute seperator comma",
-        _ => "Invalid JSON string",
-    };
-    let cause = if summary.starts_with("Trailing") { "no comma may follow the last item" } else { cause };
-    Diagnostic::error(summary, format!("This is not valid JSON: {cause}.")).at(cursor.place.span(at, end))
+struct Reader<'a> {
+    json: json::Scanner<'a>,
+    place: Place,
 }
 
-/// Reads a value from text that is known to be well-formed, which leaves only its places to find.
-fn value(cursor: &mut Cursor, depth: usize) -> Parsed<Expr> {
-    let skip_separators = |cursor: &mut Cursor| {
-        cursor.at = cursor.text.len() - cursor.rest().trim_start_matches([' ', '\t', '\r', '\n', ',', ':']).len();
-        cursor.byte(0)
-    };
-    let first = skip_separators(cursor);
-    let (start, rest) = (cursor.at, cursor.rest());
-    SYNTAX_DEPTH.check(depth).map_err(|error| error.at(cursor.span_from(start)))?;
-    let kind = if matches!(first, Some(b'[' | b'{')) {
-        cursor.at += 1;
-        let mut items = Vec::new();
-        while !matches!(skip_separators(cursor), None | Some(b']' | b'}')) {
-            items.push(value(cursor, depth + 1)?);
-        }
-        cursor.at += 1;
-        if first == Some(b'[') {
-            ExprKind::Tuple(items)
-        } else {
-            let mut items = items.into_iter();
-            ExprKind::Object(std::iter::from_fn(|| items.next().zip(items.next())).collect())
-        }
-    } else if first == Some(b'"') {
-        let mut strings = serde_json::Deserializer::from_str(rest).into_iter::<String>();
-        let text = strings.next().and_then(Result::ok).ok_or_else(|| {
-            Diagnostic::error("Invalid JSON string", "This string holds half of a surrogate pair.")
-                .at(cursor.span_from(start))
-        })?;
-        cursor.at += strings.byte_offset();
-        ExprKind::Literal(Value::string(&text))
-    } else {
-        let word = rest.split([' ', '\t', '\r', '\n', ',', ']', '}']).next().unwrap_or_default();
-        cursor.at += word.len();
-        ExprKind::Literal(match word {
-            "true" | "false" => Value::bool(word == "true"),
-            "null" => Value::null(Type::Dynamic),
-            _ => Value::number(Number::parse(word).ok_or_else(|| {
-                Diagnostic::error("Invalid JSON number", "This number is out of range.").at(cursor.span_from(start))
-            })?),
-        })
-    };
-    Ok(Expr { kind, span: cursor.span_from(start) })
+impl Reader<'_> {
+    fn value(&mut self, depth: usize) -> Scanned<Expr> {
+        let (first, start) = (self.json.peek(), self.json.at);
+        let kind = match first {
+            _ if depth > SYNTAX_DEPTH.most => return Err(Fault::Past(&SYNTAX_DEPTH)),
+            Some(b'[') => {
+                let mut items = Vec::new();
+                self.json.enter();
+                while self.json.has_more(b']')? {
+                    items.push(self.value(depth + 1)?);
+                }
+                ExprKind::Tuple(items)
+            }
+            Some(b'{') => {
+                let mut entries = Vec::new();
+                self.json.enter();
+                while self.json.has_more(b'}')? {
+                    self.json.before_name()?;
+                    let name = self.value(depth + 1)?;
+                    self.json.colon()?;
+                    entries.push((name, self.value(depth + 1)?));
+                }
+                ExprKind::Object(entries)
+            }
+            Some(b'"') => ExprKind::Literal(Value::string(&self.json.string()?)),
+            Some(b'-' | b'0'..=b'9') => {
+                let Some(number) = Number::parse(self.json.number()?) else {
+                    self.json.at = start;
+                    return Err(Wanted::Number.into());
+                };
+                ExprKind::Literal(Value::number(number))
+            }
+            _ => ExprKind::Literal(self.json.keyword()?.map_or_else(|| Value::null(Type::Dynamic), Value::bool)),
+        };
+        Ok(Expr { kind, span: self.place.span(start, self.json.at) })
+    }
+
+    #[cold]
+    fn malformed(&self, text: &str, fault: Fault) -> Diagnostic {
+        let (before, after) = text.split_at_checked(self.json.at).unwrap_or((text, ""));
+        let (last, next) = (before.trim_end().chars().next_back(), after.chars().next());
+        let span = match next {
+            Some(next) => self.place.span(before.len(), before.len() + next.len_utf8()),
+            None => self.place.span(before.char_indices().next_back().map_or(0, |(at, _)| at), before.len()),
+        };
+        let wanted = match fault {
+            Fault::Past(limit) => return limit.exceeded().at(span),
+            Fault::Expected(wanted) => wanted,
+        };
+        let summary = match (wanted, last, next) {
+            (Wanted::Number, ..) => {
+                return Diagnostic::error("Invalid JSON number", "This number is out of range.").at(span);
+            }
+            (Wanted::ClosingQuote | Wanted::Escape | Wanted::HexDigits, ..) => "Invalid JSON string",
+            (_, Some(','), Some(']')) => "Trailing comma in array",
+            (_, Some(','), Some('}')) => "Trailing comma in object",
+            (Wanted::Digit, ..) => "Invalid JSON number",
+            (.., Some('0'..='9')) if before.ends_with('0') => "Invalid JSON number",
+            (Wanted::End, ..) => "Extraneous data after value",
+            (Wanted::CommaOrBracket, _, None) | (_, Some('['), None) => "Unclosed array",
+            (Wanted::Value, _, None) => "Missing value",
+            (.., None) => "Unclosed object",
+            (Wanted::Name, ..) => "Invalid object property name",
+            (Wanted::Colon, ..) => "Missing property value colon",
+            (Wanted::Value, ..) => "Invalid JSON keyword",
+            // Terraform's own spelling.
+            _ => "Missing attribute seperator comma",
+        };
+        let detail = match summary.starts_with("Trailing") {
+            true => "This is not valid JSON: no comma may follow the last item.".into(),
+            false => format!("This is not valid JSON: expected {}.", wanted.words()),
+        };
+        Diagnostic::error(summary, detail).at(span)
+    }
 }
 
 fn incorrect_type(detail: &str, span: Span) -> Diagnostic {

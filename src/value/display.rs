@@ -9,11 +9,6 @@ const BRIEF_CHARACTERS: usize = 60;
 const BRIEF_ELEMENTS: usize = 4;
 
 impl Value {
-    /// As JSON, with `null` for what is unknown or hidden.
-    pub fn to_shown_json(&self) -> Option<Box<serde_json::value::RawValue>> {
-        serde_json::value::RawValue::from_string(super::json::to_string(&self.without_secrets())).ok()
-    }
-
     /// With a null in place of each hidden part. The type of a hidden object would show its keys, so that goes too.
     #[must_use]
     pub fn without_secrets(&self) -> Value {

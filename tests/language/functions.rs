@@ -118,14 +118,15 @@ fn each_release_has_its_own_functions() {
 
 /// The JSON of a result or the error's summary, and the files that were wanted.
 fn with_files(release: Release, text: &str) -> (String, String) {
-    let sources = Sources::default().replaced_by([
+    let files = [
         ("a.tpl", "\u{feff}${x}!\r\n"),
         ("self.tpl", "${templatefile(\"self.tpl\", {})}"),
         ("outer.tpl", "${templatefile(\"a.tpl\", { x = 1 })}"),
         ("code.zip", "\0base64:/wA="),
         ("www/index.html", ""),
         ("www/css/site.css", ""),
-    ]);
+    ];
+    let sources = Sources::default().replaced_by(&files.map(|(path, text)| (path.into(), text.into())));
     let result = Names::default().evaluate(&Context::new(release, &sources), text);
     (
         result.map_or_else(|errors| errors[0].summary.to_string(), |value| json::to_string(&value)),

@@ -31,7 +31,7 @@ fn bad_json_is_refused_with_its_cause_and_place() {
         ("1e99999999", "more than 10000 digits in one number, written out in full at line 1, column 1"),
         (&"[".repeat(100_000), "more than 256 levels of nesting in one value at line 1, column 257"),
     ] {
-        assert_eq!(json::parse(text).unwrap_err(), message);
+        assert_eq!(json::read(text).unwrap_err().to_string(), message);
     }
 }
 

@@ -3,10 +3,11 @@
 //! The matcher has no Unicode tables, which would be most of the engine's size. Instead a class such as `\p{L}` is
 //! decided only for ASCII and for the *alphabet*: the other characters that the searched text holds.
 
+use rustc_hash::FxHashSet;
 use unicode_normalization::char::is_combining_mark;
 
 use crate::funcs::strings::{lower, upper};
-use crate::sort::Order;
+use crate::sort::{Order, distinct};
 
 pub(super) type Ranges = Vec<(u32, u32)>;
 
@@ -15,7 +16,8 @@ pub(super) fn alphabet(pattern: &str, subject: &str) -> Vec<char> {
     if subject.is_ascii() || !["\\p", "\\P", "(?"].iter().any(|sign| pattern.contains(sign)) {
         return Vec::new();
     }
-    subject.chars().filter(|c| !c.is_ascii()).collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+    let letters: FxHashSet<char> = subject.chars().filter(|c| !c.is_ascii()).collect();
+    distinct(letters.into_iter().collect())
 }
 
 /// Ranges from pairs of characters: `"azAZ"` is the letters.

@@ -1,11 +1,11 @@
 //! IAM policies as JSON text: when two spellings mean the same, and how the provider stores one.
 
+use crate::sort::distinct;
 use crate::value::{Type, Value, json};
 
 /// AWS rewrites the policies that it is given, so the provider ignores order, and a list of one against that one.
 pub fn is_equivalent(a: &str, b: &str) -> bool {
-    let read =
-        |text: &str| json::parse(if text.trim().is_empty() { "{}" } else { text }).ok().map(|it| canonical("", &it));
+    let read = |text: &str| json::parse(if text.trim().is_empty() { "{}" } else { text }).map(|it| canonical("", &it));
     read(a).is_some_and(|a| Some(a) == read(b))
 }
 
@@ -16,8 +16,7 @@ fn canonical(key: &str, value: &Value) -> String {
         return format!("{{{}}}", entries.map(|(key, text)| format!("{key}:{text},")).collect::<String>());
     }
     if let Some(items) = value.items() {
-        let texts: std::collections::BTreeSet<_> = items.iter().map(|item| canonical(key, item)).collect();
-        return Vec::from_iter(texts).join(",");
+        return distinct(items.iter().map(|item| canonical(key, item)).collect()).join(",");
     }
     let text = crate::value::convert(value, &Type::String).unwrap_or_else(|_| value.clone());
     // An account as a principal is the same as its root user.
@@ -27,7 +26,7 @@ fn canonical(key: &str, value: &Value) -> String {
 
 /// Compact, with sorted keys except that `Version` comes first, as IAM once demanded.
 pub fn with_version_first(text: &str) -> Option<String> {
-    let policy = json::parse(text).ok()?;
+    let policy = json::parse(text)?;
     let compact = json::to_string(&policy);
     let version = policy.get("Version").map(|version| format!("\"Version\":{}", json::to_string(version)));
     let moved = version.and_then(|version| {

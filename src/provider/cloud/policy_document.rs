@@ -1,13 +1,11 @@
 //! `aws_iam_policy_document`, character for character.
 
-use std::collections::BTreeMap;
-
 use crate::diag::Diagnostic;
 use crate::funcs::encoding::crc32;
 use crate::provider::behaviour::Results;
 use crate::provider::{Fields, marks};
-use crate::sort::Order;
-use crate::value::{Marks, Type, Value, convert, json};
+use crate::sort::{Order, grouped};
+use crate::value::{Data, Marks, Type, Value, convert, json};
 
 /// JSON whose keys keep the order in which they were put.
 enum Json {
@@ -91,7 +89,7 @@ impl Document {
             let summary = format!("writing IAM Policy Document: merging {role} document {index}: invalid JSON");
             Diagnostic::error(summary, "It must be a JSON object whose Statement is a list.")
         };
-        let policy = json::parse(text).map_err(|_| invalid())?;
+        let policy = json::parse(text).ok_or_else(invalid)?;
         if policy.entries().is_none() || policy.given("Statement").is_some_and(|all| all.items().is_none()) {
             return Err(invalid());
         }
@@ -120,9 +118,11 @@ impl Document {
 
     fn into_json(self) -> Json {
         let statements = self.statements.into_iter().map(|(_, statement)| statement).collect();
-        let entries =
-            [("Version", Json::Text(self.version)), ("Id", Json::Text(self.id)), ("Statement", Json::List(statements))];
-        Json::without_blanks(entries.into())
+        let mut document = Json::default();
+        document.put("Version", Json::Text(self.version));
+        document.put("Id", Json::Text(self.id));
+        document.put("Statement", Json::List(statements));
+        document
     }
 }
 
@@ -131,116 +131,136 @@ fn configured_statement(block: &Value) -> Json {
         // `&{name}` spares a policy variable from Terraform's own interpolation.
         holder.each(name).iter().filter_map(Value::as_str).map(|text| text.replace("&{", "${")).collect()
     };
-    let mut entries = vec![
-        ("Sid", Json::Text(block.text("sid").unwrap_or_default().into())),
-        ("Effect", Json::Text(block.text("effect").unwrap_or("Allow").into())),
-    ];
-    entries.extend(LISTS.map(|(key, name)| (key, Json::one_or_all(descending(strings(block, name))))));
-    for (key, name) in PRINCIPALS {
-        let kinds = block
-            .each(name)
-            .iter()
-            .map(|one| (one.text("type").unwrap_or_default(), descending(strings(one, "identifiers"))));
-        entries.push((key, principals(in_set_order(block.each(name), kinds.collect()))));
+    let mut statement = Json::default();
+    statement.put("Sid", Json::Text(block.text("sid").unwrap_or_default().into()));
+    statement.put("Effect", Json::Text(block.text("effect").unwrap_or("Allow").into()));
+    for &(key, name) in &LISTS {
+        statement.put(key, Json::one_or_all(descending(strings(block, name))));
     }
-    let tests = block.each("condition").iter().map(|one| {
-        (one.text("test").unwrap_or_default(), one.text("variable").unwrap_or_default(), strings(one, "values"))
-    });
-    entries.push(("Condition", conditions(in_set_order(block.each("condition"), tests.collect()))));
-    Json::without_blanks(entries)
+    for &(key, name) in &PRINCIPALS {
+        let mut kinds = Vec::new();
+        for (_, one) in in_set_order(block.each(name)) {
+            kinds.push((one.text("type").unwrap_or_default(), descending(strings(one, "identifiers"))));
+        }
+        statement.put(key, principals(kinds));
+    }
+    let mut tests = Vec::new();
+    for (_, one) in in_set_order(block.each("condition")) {
+        let variable = (one.text("variable").unwrap_or_default(), strings(one, "values"));
+        tests.push((one.text("test").unwrap_or_default(), variable));
+    }
+    statement.put("Condition", conditions(tests));
+    statement
 }
 
-/// The provider meets the blocks of a set in the order of their checksums, which shows where it joins two lists.
-fn in_set_order<T>(blocks: &[Value], items: Vec<T>) -> Vec<T> {
-    let ordered: BTreeMap<_, _> =
-        blocks.iter().map(|block| crc32(hashed_text(block).as_bytes()).to_string()).zip(0..).zip(items).collect();
-    ordered.into_values().collect()
+/// The provider meets the elements of a set in the order of their checksums, which shows where it joins two lists.
+/// Each comes with the text that its checksum is of.
+fn in_set_order(items: &[Value]) -> Vec<(String, &Value)> {
+    let mut hashed: Vec<_> = items.iter().map(|item| (hashed_text(item), item)).collect();
+    hashed.order_by_key(|(text, _)| crc32(text.as_bytes()).to_string());
+    hashed
 }
 
 fn hashed_text(value: &Value) -> String {
-    let fields =
-        value.entries().unwrap_or_default().iter().map(|(name, field)| format!("{name}:{}", hashed_text(field)));
-    let items = value.items().unwrap_or_default();
-    let texts: Vec<_> = items.iter().map(hashed_text).collect();
-    match (value.as_str(), value.ty()) {
-        (Some(text), _) => format!("{text};"),
-        (_, Type::List(_)) => format!("({});", texts.concat()),
-        (_, Type::Set(_)) => format!("{{{}}};", in_set_order(items, texts).concat()),
-        _ => fields.collect(),
+    let mut text = String::new();
+    match &value.data {
+        Data::String(own) => return format!("{own};"),
+        _ if matches!(value.ty(), Type::List(_)) => {
+            value.children().for_each(|item| text += &hashed_text(item));
+            return format!("({text});");
+        }
+        _ if matches!(value.ty(), Type::Set(_)) => {
+            in_set_order(value.items().unwrap_or_default()).iter().for_each(|(item, _)| text += item);
+            return format!("{{{text}}};");
+        }
+        _ => {}
     }
+    for (name, field) in value.entries().unwrap_or_default() {
+        text += &format!("{name}:{}", hashed_text(field));
+    }
+    text
 }
 
-fn parsed_statement(statement: &Value) -> Json {
+fn parsed_statement(parsed: &Value) -> Json {
     let strings = |value: &Value| -> Vec<String> {
         let items = value.items().unwrap_or(std::slice::from_ref(value)).iter();
         items.filter_map(|item| Some(convert(item, &Type::String).ok()?.as_str()?.to_string())).collect()
     };
-    let mut entries: Vec<_> =
-        ["Sid", "Effect"].map(|key| (key, Json::Text(statement.text(key).unwrap_or_default().into()))).into();
-    for (key, value) in LISTS.iter().filter_map(|(key, _)| Some((*key, statement.given(key)?))) {
-        let list = || Json::List(strings(value).into_iter().map(Json::Text).collect());
-        entries.push((key, value.as_str().map_or_else(list, |text| Json::Text(text.to_string()))));
+    let mut statement = Json::default();
+    for key in &["Sid", "Effect"] {
+        statement.put(key, Json::Text(parsed.text(key).unwrap_or_default().into()));
     }
-    for (key, value) in PRINCIPALS.iter().filter_map(|(key, _)| Some((*key, statement.given(key)?))) {
-        let kinds =
-            value.entries().map(|kinds| kinds.iter().map(|(kind, all)| (&**kind, descending(strings(all)))).collect());
-        entries.push((key, principals(kinds.unwrap_or_else(|| vec![("*", vec!["*".into()])]))));
+    for (key, _) in &LISTS {
+        let Some(value) = parsed.given(key) else { continue };
+        statement.put(key, value.as_str().map_or_else(|| Json::all(strings(value)), |it| Json::Text(it.to_string())));
     }
-    let tests =
-        statement.get("Condition").and_then(Value::entries).unwrap_or_default().iter().flat_map(|(test, variables)| {
-            variables
-                .entries()
-                .unwrap_or_default()
-                .iter()
-                .map(|(variable, values)| (&**test, &**variable, strings(values)))
-        });
-    entries.push(("Condition", conditions(tests.collect())));
-    Json::without_blanks(entries)
+    for (key, _) in &PRINCIPALS {
+        let kinds = match parsed.given(key).map(Value::entries) {
+            None => continue,
+            Some(None) => vec![("*", vec!["*".into()])],
+            Some(Some(kinds)) => kinds.iter().map(|(kind, all)| (&**kind, descending(strings(all)))).collect(),
+        };
+        statement.put(key, principals(kinds));
+    }
+    let mut tests = Vec::new();
+    for (test, variables) in parsed.get("Condition").and_then(Value::entries).unwrap_or_default() {
+        for (variable, values) in variables.entries().unwrap_or_default() {
+            tests.push((&**test, (&**variable, strings(values))));
+        }
+    }
+    statement.put("Condition", conditions(tests));
+    statement
 }
 
 fn descending(mut texts: Vec<String>) -> Vec<String> {
-    texts.order_by(|a, b| b.cmp(a));
+    texts.order();
+    texts.reverse();
     texts
 }
 
-fn principals(kinds: Vec<(&str, Vec<String>)>) -> Json {
-    if matches!(&kinds[..], [("*", all)] if all == &["*"]) {
-        return Json::Text("*".into());
-    }
-    let mut by_kind: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    kinds.into_iter().for_each(|(kind, identifiers)| by_kind.entry(kind).or_default().extend(identifiers));
-    Json::Object(by_kind.into_iter().map(|(kind, identifiers)| (kind.into(), Json::one_or_all(identifiers))).collect())
+/// Identifiers under their kind of principal, or values under their variable.
+type Named<'a> = (&'a str, Vec<String>);
+
+fn principals(kinds: Vec<Named>) -> Json {
+    if matches!(&kinds[..], [("*", all)] if all == &["*"]) { Json::Text("*".into()) } else { joined(kinds) }
 }
 
-fn conditions(tests: Vec<(&str, &str, Vec<String>)>) -> Json {
-    let mut by_test: BTreeMap<_, BTreeMap<_, Vec<_>>> = BTreeMap::new();
-    for (test, variable, values) in tests {
-        by_test.entry(test).or_default().entry(variable).or_default().extend(values);
+fn conditions(tests: Vec<(&str, Named)>) -> Json {
+    Json::Object(grouped(tests).into_iter().map(|(test, variables)| (test.into(), joined(variables))).collect())
+}
+
+/// An object in which the lists of one name are joined.
+fn joined(lists: Vec<Named>) -> Json {
+    Json::Object(
+        grouped(lists).iter().map(|(name, lists)| (String::from(*name), Json::one_or_all(lists.concat()))).collect(),
+    )
+}
+
+impl Default for Json {
+    fn default() -> Json {
+        Json::Object(Vec::new())
     }
-    let variables = |all: BTreeMap<&str, _>| {
-        all.into_iter().map(|(name, values)| (name.into(), Json::one_or_all(values))).collect()
-    };
-    Json::Object(by_test.into_iter().map(|(test, all)| (test.into(), Json::Object(variables(all)))).collect())
 }
 
 impl Json {
-    fn one_or_all(mut texts: Vec<String>) -> Json {
-        if texts.len() == 1 {
-            Json::Text(texts.remove(0))
-        } else {
-            Json::List(texts.into_iter().map(Json::Text).collect())
-        }
+    fn all(texts: Vec<String>) -> Json {
+        Json::List(texts.into_iter().map(Json::Text).collect())
     }
 
-    fn without_blanks(entries: Vec<(&str, Json)>) -> Json {
-        let is_blank = |value: &Json| match value {
+    fn one_or_all(texts: Vec<String>) -> Json {
+        if let [only] = &texts[..] { Json::Text(only.clone()) } else { Json::all(texts) }
+    }
+
+    /// Adds an entry to an object, unless it is blank.
+    fn put(&mut self, key: &str, value: Json) {
+        let is_blank = match &value {
             Json::Text(text) => text.is_empty(),
             Json::List(items) => items.is_empty(),
             Json::Object(entries) => entries.is_empty(),
         };
-        Json::Object(
-            entries.into_iter().filter(|(_, value)| !is_blank(value)).map(|(key, value)| (key.into(), value)).collect(),
-        )
+        if let (Json::Object(entries), false) = (self, is_blank) {
+            entries.push((key.into(), value));
+        }
     }
 
     /// Indents from `depth`, or writes one line without it.

@@ -55,7 +55,7 @@ impl Planner<'_> {
             (Some("version-first"), _) => policy::with_version_first(text),
             (Some("location"), _) => Some(location(text)),
             (Some("protocol"), _) => Some(protocol(text)),
-            (Some("json"), _) | (_, Some(Stored::CompactJson)) => Some(json::to_string(&json::parse(text).ok()?)),
+            (Some("json"), _) | (_, Some(Stored::CompactJson)) => Some(json::to_string(&json::parse(text)?)),
             (Some("sha1"), _) | (_, Some(Stored::Hash)) => {
                 Some(Hash::Sha1.hex(base64_decode(text).as_deref().unwrap_or(text.as_bytes())))
             }
@@ -67,12 +67,12 @@ impl Planner<'_> {
 }
 
 fn is_same_json(a: &str, b: &str) -> bool {
-    matches!((json::parse(a), json::parse(b)), (Ok(a), Ok(b)) if a == b)
+    matches!((json::parse(a), json::parse(b)), (Some(a), Some(b)) if a == b)
 }
 
 /// Whether `stored` is the `configured` JSON as the cloud gives it back, with empty and default values added.
 fn is_defaulted_json(stored: &str, configured: &str) -> bool {
-    matches!((json::parse(stored), json::parse(configured)), (Ok(old), Ok(new)) if is_defaulted(&old, &new))
+    matches!((json::parse(stored), json::parse(configured)), (Some(old), Some(new)) if is_defaulted(&old, &new))
 }
 
 fn is_defaulted(old: &Value, new: &Value) -> bool {

@@ -112,7 +112,7 @@ fn remote_outputs(request: &Request, world: &World) -> Value {
         let is_plain =
             object.text("backend") == Some("local") && object.text("workspace").is_none_or(|name| name == "default");
         let file = world.file(request.subject.context, object.get("config").filter(|_| is_plain)?.text("path")?)?;
-        let state = json::parse(std::str::from_utf8(&file.bytes).ok()?).ok()?;
+        let state = json::parse(std::str::from_utf8(&file.bytes).ok()?)?;
         let outputs = state.get("outputs")?.entries()?.iter().filter_map(|(name, output)| {
             let value = crate::value::convert(output.get("value")?, &json::parse_type(output.get("type")?)?).ok()?;
             let marks = if output.flag("sensitive") == Some(true) { Marks::CONCEALED } else { Marks::NONE };

@@ -1,13 +1,12 @@
 //! `checks`: the outcome of each block's conditions, instance by instance.
 
-use std::collections::BTreeMap;
-
-use super::writer::Writer;
-use crate::addr::Key;
-use crate::config::Module;
+use crate::addr::{Key, ModuleAddr};
+use crate::config::ModuleNode;
+use crate::graph::Graph;
 use crate::plan::{ConditionResult, ConditionSubject, Plan};
 use crate::sort::Order;
 use crate::state::write_key;
+use crate::value::json::Writer;
 
 /// Ordered so that the greatest of several is their combined status.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,34 +35,45 @@ fn describe(subject: &ConditionSubject) -> (&'static str, &str, String, &Key) {
     }
 }
 
-/// The blocks of a module that have conditions.
-fn subjects(module: &Module) -> impl Iterator<Item = ConditionSubject> {
-    let resources = module.resources.iter();
-    let resources =
-        resources.filter(|it| !it.lifecycle.preconditions.is_empty() || !it.lifecycle.postconditions.is_empty());
-    let outputs = module.outputs.iter().filter(|output| !output.preconditions.is_empty());
-    let variables = module.variables.iter().filter(|variable| !variable.validations.is_empty());
-    (resources.map(|resource| ConditionSubject::Resource(resource.name.clone(), Key::None)))
-        .chain(outputs.map(|output| ConditionSubject::Output(output.name.clone())))
-        .chain(variables.map(|variable| ConditionSubject::Variable(variable.name.clone())))
-        .chain(module.checks.iter().map(|check| ConditionSubject::Check(check.name.clone())))
+/// The blocks that have conditions, by their addresses.
+fn subjects(graph: &Graph) -> Vec<(String, ConditionSubject)> {
+    let mut all = Vec::new();
+    for (ModuleNode { module, .. }, names) in graph.config.nodes.iter().zip(&graph.modules) {
+        let mut add = |subject| all.push((format!("{}{}", names.path.prefix(), describe(&subject).2), subject));
+        for resource in &module.resources {
+            if !resource.lifecycle.preconditions.is_empty() || !resource.lifecycle.postconditions.is_empty() {
+                add(ConditionSubject::Resource(resource.name.clone(), Key::None));
+            }
+        }
+        for output in module.outputs.iter().filter(|output| !output.preconditions.is_empty()) {
+            add(ConditionSubject::Output(output.name.clone()));
+        }
+        for variable in module.variables.iter().filter(|variable| !variable.validations.is_empty()) {
+            add(ConditionSubject::Variable(variable.name.clone()));
+        }
+        module.checks.iter().for_each(|check| add(ConditionSubject::Check(check.name.clone())));
+    }
+    all.order_by(|a, b| a.0.cmp(&b.0));
+    all
+}
+
+fn instance(result: &ConditionResult) -> (&ModuleAddr, &Key) {
+    (&result.module, if let ConditionSubject::Resource(_, key) = &result.subject { key } else { &Key::None })
 }
 
 pub fn write(plan: &Plan, out: &mut Writer) {
-    let mut blocks: BTreeMap<String, (ConditionSubject, Vec<&ConditionResult>)> = BTreeMap::new();
-    for (node, names) in plan.graph.config.nodes.iter().zip(&plan.graph.modules) {
-        for subject in subjects(&node.module) {
-            blocks.insert(format!("{}{}", names.path.prefix(), describe(&subject).2), (subject, Vec::new()));
-        }
-    }
+    let blocks = subjects(&plan.graph);
+    let mut by_block = vec![Vec::new(); blocks.len()];
     for result in &plan.conditions {
         let modules: String = result.module.steps().iter().map(|step| format!("module.{}.", step.name)).collect();
-        blocks.entry(modules + &describe(&result.subject).2).and_modify(|(_, results)| results.push(result));
+        let address = modules + &describe(&result.subject).2;
+        if let Ok(at) = blocks.binary_search_by(|(other, _)| other.cmp(&address)) {
+            by_block[at].push(result);
+        }
     }
     let is_partial = plan.destroy || plan.failed() || !plan.targets.is_empty();
-    for (address, (subject, results)) in &mut blocks {
-        let instance = |result: &ConditionResult| (result.module.clone(), describe(&result.subject).3.clone());
-        results.order_by_key(|result| instance(result));
+    for ((address, subject), results) in blocks.iter().zip(&mut by_block) {
+        results.order_by(|a, b| instance(a).cmp(&instance(b)));
         let (kind, name, local, _) = describe(subject);
         out.object(&mut |out| {
             out.key("address").object(&mut |out| {

@@ -2,10 +2,10 @@
 
 use super::expressions;
 use super::provider_keys::ProviderKeys;
-use super::writer::Writer;
 use crate::config::{ModuleCall, Repetition};
 use crate::plan::{Declaration, Plan};
 use crate::sort::Order;
+use crate::value::json::Writer;
 
 pub fn write(plan: &Plan, out: &mut Writer) {
     if plan.graph.config.nodes.is_empty() {

@@ -2,13 +2,13 @@
 
 use std::fmt::Write;
 
-use super::writer::Writer;
 use crate::addr::Quoted;
 use crate::config::DependsOn;
 use crate::provider::schema::{Block, Nesting};
 use crate::release::Release;
 use crate::sort::Order;
 use crate::syntax::{self, Body, Expr, ExprKind, Reference};
+use crate::value::json::Writer;
 
 /// A reference as far as it is static, and the length of that text after each step.
 fn spell(reference: &Reference) -> (String, Vec<usize>) {

@@ -6,17 +6,15 @@ mod expressions;
 mod provider_keys;
 mod relevant;
 mod values;
-mod writer;
 
 use values::{Providers, Row};
-use writer::Writer;
 
 use crate::eval::Context;
 use crate::funcs::time::Timestamp;
 use crate::plan::{Action, Instance, OutputChange, Plan};
 use crate::release::Rule;
-use crate::sort::Order;
 use crate::state::{self, State};
+use crate::value::json::Writer;
 use crate::value::{Marks, Value, json};
 
 /// Like Terraform's, it holds sensitive values, and flags them.
@@ -74,11 +72,9 @@ fn prior_state(plan: &Plan, state: &State, providers: &Providers, out: &mut Writ
     out.string("terraform_version", &plan.release.number());
     out.key("values").object(&mut |out| {
         out.object_unless_empty("outputs", &mut |out| {
-            state.outputs.iter().for_each(|(name, value)| values::output(name, value, out));
+            state.sorted_outputs().into_iter().for_each(|(name, value)| values::output(name, value, out));
         });
-        let mut objects: Vec<_> = state.objects.iter().collect();
-        objects.order_by(|a, b| (&a.address, &a.deposed).cmp(&(&b.address, &b.deposed)));
-        values::root_module(&objects.into_iter().map(Row::stored).collect::<Vec<_>>(), providers, out);
+        values::root_module(&state.sorted_objects().into_iter().map(Row::stored).collect::<Vec<_>>(), providers, out);
     });
 }
 
@@ -98,7 +94,7 @@ fn resource_change(plan: &Plan, instance: &Instance, providers: &Providers, out:
         values::sensitive_parts(&instance.before, &mut out.key("before_sensitive").text);
         values::sensitive_parts(after, &mut out.key("after_sensitive").text);
         if !instance.replace_paths.is_empty() {
-            json::write_all(['[', ']'], &instance.replace_paths, &mut out.key("replace_paths").text, state::write_path);
+            json::write_all(&instance.replace_paths, &mut out.key("replace_paths").text, state::write_path);
         }
         if let Some(id) = &instance.importing {
             out.key("importing")
@@ -106,7 +102,7 @@ fn resource_change(plan: &Plan, instance: &Instance, providers: &Providers, out:
         }
     });
     if let Some(reason) = instance.reason.filter(|_| plan.release.has(Rule::ActionReasons)) {
-        out.key("action_reason").text += &serde_json::to_string(&reason).unwrap_or_default();
+        out.string("action_reason", reason.name());
     }
 }
 

@@ -1,14 +1,13 @@
 //! `provider_config`, and the key by which each resource points into it. A module's provider is listed under the
 //! module above only if that one passes it down or has some use for it too.
 
-use std::collections::BTreeMap;
-
 use rustc_hash::FxHashSet;
 
 use super::expressions;
-use super::writer::Writer;
 use crate::config::{Config, Module, ProviderBlock, ProviderRef};
 use crate::release::Release;
+use crate::sort::ByName;
+use crate::value::json::Writer;
 
 pub struct ProviderKeys<'a> {
     config: &'a Config,
@@ -74,17 +73,17 @@ impl<'a> ProviderKeys<'a> {
     }
 
     pub fn write(&self, release: Release, out: &mut Writer) {
-        let mut homes = BTreeMap::new();
+        let mut homes = Vec::new();
         for (node, names) in self.mentioned.iter().enumerate() {
             for name in names {
-                homes.insert(self.key(node, name), self.home(node, name));
+                homes.push((self.key(node, name), self.home(node, name)));
             }
         }
-        for (key, (node, name)) in homes {
+        for &(ref key, (node, name)) in ByName::from(homes).iter() {
             let module = &self.config.nodes[node].module;
             let required = module.required_providers.iter().find(|each| each.local_name == name.local_name);
             let constraint = required.and_then(|each| each.version_constraint.as_deref()).map(canonical);
-            out.name(&key).object(&mut |out| {
+            out.name(key).object(&mut |out| {
                 out.string("name", &name.local_name);
                 out.string("full_name", &module.provider_source(&name.local_name).qualified(release));
                 out.optional("alias", name.alias.as_deref());

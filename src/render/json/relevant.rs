@@ -1,12 +1,11 @@
 //! `relevant_attributes`: the attributes that the changes were computed from. Terraform finds them by reading
 //! references; these come from provenance, so each names an instance and stops at a top-level attribute.
 
-use std::collections::BTreeSet;
-
 use rustc_hash::FxHashSet;
 
-use super::writer::Writer;
 use crate::plan::{Action, Instance, Plan};
+use crate::sort::distinct;
+use crate::value::json::Writer;
 use crate::value::{Origin, Trace, Value};
 
 pub fn write(plan: &Plan, listed: &[&Instance], out: &mut Writer) {
@@ -22,16 +21,16 @@ pub fn write(plan: &Plan, listed: &[&Instance], out: &mut Writer) {
         }
     }
 
-    let (mut seen, mut attributes) = (FxHashSet::default(), BTreeSet::new());
+    let (mut seen, mut attributes) = (FxHashSet::default(), Vec::new());
     while let Some(origin) = origins.pop() {
         match seen.insert(origin).then(|| plan.provenance.get(origin)).flatten() {
-            Some(Trace::Attribute { instance, name }) => drop(attributes.insert((instance, name))),
+            Some(Trace::Attribute { instance, name }) => attributes.push((instance, name)),
             Some(Trace::Named { from, .. }) => origins.push(from),
             Some(Trace::Both(a, b) | Trace::Within { container: a, element: b }) => origins.extend([a, b]),
             _ => {}
         }
     }
-    for (instance, name) in attributes {
+    for (instance, name) in distinct(attributes) {
         let Some(instance) = plan.instances.get(instance.0 as usize) else { continue };
         out.object(&mut |out| {
             out.string("resource", &instance.address.to_string());

@@ -1,27 +1,24 @@
 //! The format's view of values: their known, unknown and sensitive parts, and objects arranged by module.
 
-use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Write;
+use std::cell::Cell;
 
-use super::writer::{Writer, separate};
 use crate::addr::{InstanceAddr, ModuleAddr, ProviderSource};
 use crate::plan::Instance;
 use crate::provider::schema::ResourceType;
 use crate::release::Release;
+use crate::sort::distinct;
 use crate::state::{self, Object, ProviderAddr};
+use crate::value::json::Writer;
 use crate::value::{Data, Marks, Type, Value, json};
 
 /// Appends a collection with each child written by `write`, less the entries that `keep` refuses.
 fn mirror(value: &Value, out: &mut String, keep: fn(&Value) -> bool, write: fn(&Value, &mut String)) {
     let Some(entries) = value.entries() else {
-        return json::write_all(['[', ']'], value.items().unwrap_or_default(), out, write);
+        return json::write_all(value.items().unwrap_or_default(), out, write);
     };
     out.push('{');
     for (key, child) in entries.iter().filter(|(_, child)| keep(child)) {
-        separate(out);
-        json::write_string(key, out);
-        out.push(':');
+        json::write_name(key, out);
         write(child, out);
     }
     out.push('}');
@@ -31,8 +28,15 @@ fn is_collection(value: &Value) -> bool {
     value.items().is_some() || value.entries().is_some()
 }
 
+impl Writer {
+    /// A member that holds the known parts of a value.
+    pub(super) fn value(&mut self, key: &'static str, value: &Value) {
+        known_parts(value, &mut self.key(key).text);
+    }
+}
+
 /// An unknown entry is left out, and an unknown element is null.
-pub fn known_parts(value: &Value, out: &mut String) {
+fn known_parts(value: &Value, out: &mut String) {
     if value.is_wholly_known() || value.is_unknown() {
         json::write(value, out);
     } else {
@@ -77,28 +81,28 @@ pub fn output(name: &str, value: &Value, out: &mut Writer) {
     });
 }
 
-/// The full names of providers, each spelled out once.
+/// The full names of providers. Neighbours mostly share one, so the last is kept.
 pub struct Providers {
     release: Release,
-    names: RefCell<BTreeMap<ProviderSource, String>>,
+    last: Cell<Option<(ProviderSource, String)>>,
 }
 
 impl Providers {
     pub fn new(release: Release) -> Self {
-        Providers { release, names: RefCell::default() }
+        Providers { release, last: Cell::default() }
     }
 
     fn write(&self, source: &ProviderSource, out: &mut Writer) {
-        let mut names = self.names.borrow_mut();
-        out.string("provider_name", names.entry(source.clone()).or_insert_with(|| source.qualified(self.release)));
+        let last = self.last.take().filter(|(last, _)| last == source);
+        let last = last.unwrap_or_else(|| (source.clone(), source.qualified(self.release)));
+        out.string("provider_name", &last.1);
+        self.last.set(Some(last));
     }
 }
 
 /// The members that say which instance this is.
 pub fn identify(address: &InstanceAddr, provider: &ProviderAddr, providers: &Providers, out: &mut Writer) {
-    let mut text = String::with_capacity(128);
-    let _ = write!(text, "{address}");
-    out.string("address", &text);
+    out.string("address", &address.text());
     out.string("mode", address.resource.mode.as_str());
     out.string("type", &address.resource.type_name);
     out.string("name", &address.resource.name);
@@ -144,14 +148,18 @@ impl<'a> Row<'a> {
 /// `rows` are sorted by address.
 pub fn root_module(rows: &[Row], providers: &Providers, out: &mut Writer) {
     // A module with no objects of its own is listed for the sake of its children.
-    let mut modules = BTreeSet::new();
+    let (mut modules, mut last) = (Vec::new(), &ModuleAddr::default());
     for row in rows {
         let mut module = &row.address.module;
-        while let Some(step) = module.last().filter(|_| modules.insert(module)) {
+        if std::mem::replace(&mut last, module) == module {
+            continue;
+        }
+        while let Some(step) = module.last() {
+            modules.push(module);
             module = &step.parent;
         }
     }
-    let tree = Tree { rows, modules: modules.into_iter().collect(), providers };
+    let tree = Tree { rows, modules: distinct(modules), providers };
     out.key("root_module").object(&mut |out| tree.write(&ModuleAddr::default(), out));
 }
 

@@ -1,84 +1,132 @@
 //! Values and types to and from JSON. The one JSON reader and writer behind `jsondecode`, states, pins and plans.
 
 mod reader;
+mod record;
+mod scanner;
+mod writer;
 
 use std::fmt::Write;
 
-pub use reader::{JsonError, read, read_strictly, read_with};
+pub use reader::{read, read_strictly, read_with};
+pub use record::{Record, ToJson};
+pub use scanner::{Fault, JsonError, Scanned, Scanner, Wanted, outline};
+pub use writer::{Writer, separate};
 
 use super::{AttributeType, Data, Type, Value};
 
-/// Reads JSON as `jsondecode` does: objects and tuples, with exact numbers. The error names the cause and place.
-pub fn parse(text: &str) -> Result<Value, String> {
-    read(text).map_err(|error| error.message)
+/// As [`read`], where it is enough to know that the text is not JSON.
+pub fn parse(text: &str) -> Option<Value> {
+    read(text).ok()
 }
 
 /// Exactly as `jsonencode` writes it.
 pub fn to_string(value: &Value) -> String {
     let mut out = String::new();
-    write_value::<true>(value, &mut out);
+    write_value(value, true, &mut out);
     out
 }
 
 /// Appends compact JSON as a plan or a state holds it, where `-0` is `0`. An unknown or an infinity is `null`.
 pub fn write(value: &Value, out: &mut String) {
-    write_value::<false>(value, out);
+    write_value(value, false, out);
 }
 
-fn write_value<const SIGNED_ZERO: bool>(value: &Value, out: &mut String) {
-    let write = write_value::<SIGNED_ZERO>;
+fn write_value(value: &Value, signs_zero: bool, out: &mut String) {
     match &value.data {
-        Data::Number(number) if !SIGNED_ZERO && number.is_zero() => out.push('0'),
+        Data::Number(number) if !signs_zero && number.is_zero() => out.push('0'),
         Data::Number(number) if !number.is_infinite() => drop(write!(out, "{number}")),
         Data::Null(_) | Data::Unknown(_) | Data::Number(_) => out.push_str("null"),
         Data::Bool(value) => out.push_str(if *value { "true" } else { "false" }),
         Data::String(text) => write_string(text, out),
-        Data::List(items) | Data::Set(items) | Data::Tuple(items) => write_all(['[', ']'], &items.items, out, write),
+        Data::List(items) | Data::Set(items) | Data::Tuple(items) => {
+            out.push('[');
+            for item in &items.items {
+                separate(out);
+                write_value(item, signs_zero, out);
+            }
+            out.push(']');
+        }
         Data::Map(entries) | Data::Object(entries) => {
-            write_all(['{', '}'], &entries.items, out, |(key, value), out| {
-                write_string(key, out);
-                out.push(':');
-                write_value::<SIGNED_ZERO>(value, out);
-            })
+            out.push('{');
+            for (key, value) in &entries.items {
+                write_name(key, out);
+                write_value(value, signs_zero, out);
+            }
+            out.push('}');
         }
     }
 }
 
-/// Appends the items between brackets, with commas between them.
-pub fn write_all<T>([open, close]: [char; 2], items: &[T], out: &mut String, write_one: fn(&T, &mut String)) {
-    out.push(open);
-    for (position, item) in items.iter().enumerate() {
-        if position > 0 {
-            out.push(',');
-        }
+/// Starts a member of an object.
+pub fn write_name(name: &str, out: &mut String) {
+    separate(out);
+    write_string(name, out);
+    out.push(':');
+}
+
+/// Appends a list.
+pub fn write_all<T>(items: &[T], out: &mut String, write_one: fn(&T, &mut String)) {
+    out.push('[');
+    for item in items {
+        separate(out);
         write_one(item, out);
     }
-    out.push(close);
+    out.push(']');
+}
+
+/// Which bytes end a run of plain text in a string.
+type Stops = [bool; 256];
+
+const fn stops(mut others: &[u8]) -> Stops {
+    let (mut table, mut control) = ([false; 256], 0);
+    while control < 0x20 {
+        table[control] = true;
+        control += 1;
+    }
+    while let [byte, rest @ ..] = others {
+        table[*byte as usize] = true;
+        others = rest;
+    }
+    table
+}
+
+static MUST_ESCAPE: Stops = stops(b"\"\\");
+/// The last of these bytes starts the line and paragraph separators, among others.
+static TERRAFORM_ESCAPES: Stops = stops(b"\"\\<>&\xe2");
+
+#[inline(always)]
+fn plain_length(bytes: &[u8], stops: &Stops) -> usize {
+    let mut length = 0;
+    while length < bytes.len() && !stops[usize::from(bytes[length])] {
+        length += 1;
+    }
+    length
 }
 
 /// Appends a JSON string, escaped as `jsonencode` does.
 pub fn write_string(text: &str, out: &mut String) {
-    const LINE_SEPARATOR_LEAD: u8 = 0xe2;
+    write_escaped(text, &TERRAFORM_ESCAPES, out);
+}
+
+fn write_escaped(mut text: &str, stops: &Stops, out: &mut String) {
     out.push('"');
-    let mut rest = text;
-    while let Some(at) =
-        rest.bytes().position(|byte| matches!(byte, 0..0x20 | b'"' | b'\\' | b'<' | b'>' | b'&' | LINE_SEPARATOR_LEAD))
-    {
-        out.push_str(&rest[..at]);
-        let mut chars = rest[at..].chars();
-        match chars.next().unwrap_or_default() {
-            c @ ('"' | '\\') => out.extend(['\\', c]),
-            '\n' => out.push_str("\\n"),
-            '\r' => out.push_str("\\r"),
-            '\t' => out.push_str("\\t"),
-            '\x08' => out.push_str("\\b"),
-            '\x0c' => out.push_str("\\f"),
-            c @ ('\0'..='>' | '\u{2028}' | '\u{2029}') => drop(write!(out, "\\u{:04x}", c as u32)),
-            c => out.push(c),
+    while let Some((plain, rest)) = text.split_at_checked(plain_length(text.as_bytes(), stops)) {
+        out.push_str(plain);
+        let mut rest = rest.chars();
+        match rest.next() {
+            None => break,
+            Some('"') => out.push_str("\\\""),
+            Some('\\') => out.push_str("\\\\"),
+            Some('\n') => out.push_str("\\n"),
+            Some('\r') => out.push_str("\\r"),
+            Some('\t') => out.push_str("\\t"),
+            Some('\x08') => out.push_str("\\b"),
+            Some('\x0c') => out.push_str("\\f"),
+            Some(c @ ('\0'..='>' | '\u{2028}' | '\u{2029}')) => drop(write!(out, "\\u{:04x}", c as u32)),
+            Some(c) => out.push(c),
         }
-        rest = chars.as_str();
+        text = rest.as_str();
     }
-    out.push_str(rest);
     out.push('"');
 }
 
@@ -116,12 +164,15 @@ pub fn write_type(ty: &Type, out: &mut String) {
     write_string(ty.kind_name(), out);
     out.push(',');
     match ty {
-        Type::Tuple(types) => write_all(['[', ']'], types, out, write_type),
-        Type::Object(attributes) => write_all(['{', '}'], attributes, out, |attribute, out| {
-            write_string(&attribute.name, out);
-            out.push(':');
-            write_type(&attribute.ty, out);
-        }),
+        Type::Tuple(types) => write_all(types, out, write_type),
+        Type::Object(attributes) => {
+            out.push('{');
+            for attribute in attributes.iter() {
+                write_name(&attribute.name, out);
+                write_type(&attribute.ty, out);
+            }
+            out.push('}');
+        }
         _ => ty.parts().for_each(|element| write_type(element, out)),
     }
     out.push(']');

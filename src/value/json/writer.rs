@@ -1,7 +1,8 @@
 //! Appends JSON to one string, and puts the commas in by itself.
 
-use crate::value::{Value, json};
+use super::{ToJson, write_name, write_string};
 
+#[derive(Default)]
 pub struct Writer {
     pub text: String,
 }
@@ -16,10 +17,15 @@ pub fn separate(text: &mut String) {
 }
 
 impl Writer {
+    /// The text, ready for the next value.
+    pub fn separated(&mut self) -> &mut String {
+        separate(&mut self.text);
+        &mut self.text
+    }
+
     /// Starts a member of the format's own, whose name needs no escaping.
     pub fn key(&mut self, key: &'static str) -> &mut Self {
-        separate(&mut self.text);
-        self.text.push('"');
+        self.separated().push('"');
         self.text.push_str(key);
         self.text.push_str("\":");
         self
@@ -27,15 +33,12 @@ impl Writer {
 
     /// Starts a member that the user named.
     pub fn name(&mut self, name: &str) -> &mut Self {
-        separate(&mut self.text);
-        json::write_string(name, &mut self.text);
-        self.text.push(':');
+        write_name(name, &mut self.text);
         self
     }
 
     fn bracketed(&mut self, [open, close]: [char; 2], inside: Inside) {
-        separate(&mut self.text);
-        self.text.push(open);
+        self.separated().push(open);
         inside(self);
         self.text.push(close);
     }
@@ -66,8 +69,7 @@ impl Writer {
     }
 
     pub fn item(&mut self, text: &str) {
-        separate(&mut self.text);
-        json::write_string(text, &mut self.text);
+        write_string(text, self.separated());
     }
 
     /// A list, which is left out when it is empty.
@@ -86,11 +88,11 @@ impl Writer {
     }
 
     pub fn number(&mut self, key: &'static str, number: u32) {
-        let _ = std::fmt::Write::write_fmt(&mut self.key(key).text, format_args!("{number}"));
+        number.write_json(self.key(key));
     }
 
     pub fn bool(&mut self, key: &'static str, value: bool) {
-        self.key(key).text.push_str(if value { "true" } else { "false" });
+        value.write_json(self.key(key));
     }
 
     /// A member that is left out when it is false.
@@ -98,9 +100,5 @@ impl Writer {
         if value {
             self.bool(key, true);
         }
-    }
-
-    pub fn value(&mut self, key: &'static str, value: &Value) {
-        super::values::known_parts(value, &mut self.key(key).text);
     }
 }
