@@ -4,7 +4,7 @@ import { join } from "node:path";
 
 export const CURRENT = "1.15.5";
 /** @type {Record<string, string>} */
-export const VERSIONS = {
+const VERSIONS = {
   0.11: "0.11.14",
   0.12: "0.12.31",
   0.13: "0.13.7",

@@ -59,5 +59,5 @@ export const why = (input, address) => call("why", { ...input, address });
 export const evaluate = (input, expression, address) => call("evaluate", { ...input, expression, address });
 export const explain = (input) => call("explain", input);
 export const check = (input) => call("check", input);
-export const compare = (input) => call("compare", input);
+export const compare = (input, options) => call("compare", { ...input, ...options });
 export const fix = (input, options) => call("fix", { ...input, ...options });

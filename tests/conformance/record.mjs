@@ -2,14 +2,11 @@
 // Runs cases (*.txtar) and expression tables (*.expr) through real Terraform and writes what it did beside them.
 // Usage: record.mjs [--null-only] PATH...    Needs install-references. Runs in a network namespace that has only loopback.
 // --null-only is quicker, for cases that keep to the limits in attached.mjs.
-import { spawn } from "node:child_process";
 import { writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { attachNullProvider } from "./attached.mjs";
 import { CURRENT, findFiles, outputBlock, PRELUDE, planBody, readCase, readExpressions, recordingOf } from "./case.mjs";
-import { ENV, errorsIn, isolateFromNetwork, MOTO, REFERENCES, readsLoggedIn, Workspace } from "./workspace.mjs";
+import { errorsIn, isolateFromNetwork, readsLoggedIn, startMoto, Workspace } from "./workspace.mjs";
 
 /** Terraform 0.11 has no JSON plan, so its actions are read from the symbols. */
 function changesInLegacyText(text) {
@@ -73,19 +70,6 @@ function recordStep(workspace, { files, args }, { usesAws, keepPlan }) {
   else if (usesAws && !workspace.version.startsWith("0."))
     workspace.run("apply", "-refresh-only", "-auto-approve", "-input=false");
   return step;
-}
-
-async function startMoto() {
-  const moto = spawn(join(REFERENCES, "moto/bin/moto_server"), ["-H", "127.0.0.1", "-p", "5000"], {
-    stdio: "ignore",
-    env: { ...ENV, MOTO_IAM_LOAD_MANAGED_POLICIES: "true" },
-  });
-  for (let tries = 0; tries < 300; tries++) {
-    if (await fetch(`${MOTO}/moto-api/`).catch(() => false)) return moto;
-    await sleep(200);
-  }
-  moto.kill();
-  throw new Error("moto did not start: run install-references --cloud");
 }
 
 const SYMBOLS = {

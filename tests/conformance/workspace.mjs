@@ -1,14 +1,15 @@
 // A scratch folder in which a real Terraform or OpenTofu binary runs. Needs install-references.
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { homedir, networkInterfaces, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { stableErrors } from "./case.mjs";
 
 /** @typedef {{ ok: boolean, out: string, err: string }} Outcome */
 
 export const REFERENCES = process.env.TF_REFERENCES ?? join(homedir(), ".cache/tf-references");
-export const MOTO = "http://127.0.0.1:5000";
+const MOTO = "http://127.0.0.1:5000";
 export const ENV = {
   PATH: process.env.PATH,
   CHECKPOINT_DISABLE: "1",
@@ -33,6 +34,22 @@ export function isolateFromNetwork() {
   });
   if (error) throw error;
   process.exit(status ?? 1);
+}
+
+/** Starts the mock of AWS, and gives its process once it answers. */
+export async function startMoto() {
+  const server = join(REFERENCES, "moto/bin/moto_server");
+  if (!existsSync(server)) throw new Error("moto is missing: run tests/conformance/install-references --cloud");
+  const moto = spawn(server, ["-H", "127.0.0.1", "-p", "5000"], {
+    stdio: "ignore",
+    env: { ...ENV, MOTO_IAM_LOAD_MANAGED_POLICIES: "true" },
+  });
+  for (let tries = 0; tries < 300; tries++) {
+    if (await fetch(`${MOTO}/moto-api/`).catch(() => false)) return moto;
+    await sleep(200);
+  }
+  moto.kill();
+  throw new Error("moto did not start");
 }
 
 export class Workspace {

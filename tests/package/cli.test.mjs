@@ -250,3 +250,12 @@ test("a reader that leaves early is no failure", () => {
   const { stdout, stderr } = run(root, "sh", ["-c", '"$0" "$1" plan | head -n 1', process.execPath, CLI]);
   assert.deepEqual([stdout.split(" ")[0], stderr], ["Simulating", ""]);
 });
+
+test("a pins file of the wrong shape is named", () => {
+  for (const pins of ["null", "[{}]", '"text"', '{ "data.a.b": 1 }'])
+    refuse(
+      folder({ "main.tf": SMALL, "pins.json": pins }),
+      "plan -pins=pins.json",
+      /pins\.json does not give an object/,
+    );
+});

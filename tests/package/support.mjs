@@ -58,14 +58,7 @@ export function refuse(cwd, args, pattern, options) {
   return message;
 }
 
-export const GIT_AUTHOR = [
-  "-c",
-  "user.name=test",
-  "-c",
-  "user.email=test@example.invalid",
-  "-c",
-  "commit.gpgsign=false",
-];
+const GIT_AUTHOR = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"];
 
 export function commit(root) {
   mustRun(root, "git", ["init", "--quiet"]);

@@ -9,7 +9,7 @@ import { findFiles, readCase } from "../conformance/case.mjs";
 import { inputFor } from "../conformance/compare.mjs";
 
 const { generateCase } = await source("tools/differential/configurations/generate.ts");
-export const { Dice } = await source("tools/differential/configurations/dice.ts");
+export const { Dice } = await source("tools/differential/dice.ts");
 
 const RELEASES = ["1.15", "0.12", "0.13", "1.5", "tofu"];
 const CASES = fileURLToPath(new URL("../conformance/cases", import.meta.url));

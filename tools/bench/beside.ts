@@ -1,11 +1,8 @@
-// `plan` through the API and the command, beside the real binaries on the same configuration.
-import { spawn } from "node:child_process";
 import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Input } from "knownafter";
-import { ENV, MOTO, REFERENCES, Workspace } from "../../tests/conformance/workspace.mjs";
+import { startMoto, Workspace } from "../../tests/conformance/workspace.mjs";
 import { fail } from "../setup/shell.ts";
 import { inputOf, knownafter, median, retyped, rounded, succeeded, timeCli, verdict } from "./measure.ts";
 import { INSTANCES, SHAPES } from "./shapes.ts";
@@ -60,14 +57,8 @@ export async function besideOnShapes(): Promise<void> {
 
 /** Each folder is an example inside a checkout of an AWS module, with any registry modules already downloaded. */
 export async function besideOnModules(folders: string[]): Promise<void> {
-  const server = join(REFERENCES, "moto/bin/moto_server");
-  if (!existsSync(server)) fail("Public modules need tests/conformance/install-references --cloud");
-  const moto = spawn(server, ["-H", "127.0.0.1", "-p", "5000"], {
-    stdio: "ignore",
-    env: { ...ENV, MOTO_IAM_LOAD_MANAGED_POLICIES: "true" },
-  });
+  const moto = await startMoto();
   process.on("exit", () => moto.kill());
-  for (let tries = 0; tries < 300 && !(await fetch(`${MOTO}/moto-api/`).catch(() => false)); tries++) await sleep(200);
   const rows = [];
   for (const folder of folders) {
     const checkouts = dirname(dirname(dirname(folder)));

@@ -1,8 +1,6 @@
 // `npm run lint`: the formatters, the linters and the type checker. `-- --js` leaves Rust out.
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { ROOT, run, runDependency, say } from "../setup/shell.ts";
+import { run, runDependency, say } from "../setup/shell.ts";
 import { wasmToolsPath } from "../setup/wasm-tools.ts";
 
 const { values } = parseArgs({ options: { js: { type: "boolean" } } });
@@ -12,7 +10,7 @@ runDependency("biome", ["check", "--error-on-warnings"]);
 say("tsc");
 runDependency("tsc", ["--project", "tsconfig.json"]);
 
-const CRATES = ["Cargo.toml", "tools/probe/Cargo.toml"].filter((path) => existsSync(join(ROOT, path)));
+const CRATES = ["Cargo.toml", "tools/probe/Cargo.toml"];
 for (const manifest of values.js ? [] : CRATES) {
   say(`rustfmt and clippy on ${manifest}`);
   run("cargo", ["fmt", "--check", "--manifest-path", manifest]);

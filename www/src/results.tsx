@@ -1,6 +1,6 @@
 /** The right pane: the verdict, the picture with its causes, and the panels. */
+import { failed, verdictOf } from "../../pkg-js/src/common/report.ts";
 import { Causes } from "../../pkg-js/src/views/causes.tsx";
-import { errorsOf, verdictOf } from "../../pkg-js/src/views/model/report.ts";
 import { Picture } from "../../pkg-js/src/views/picture/picture.tsx";
 import { EngineStatus } from "../../pkg-js/src/views/problems.tsx";
 import { useLasting } from "../../pkg-js/src/views/use-lasting.ts";
@@ -20,7 +20,7 @@ export function Results({ workspace }: { workspace: Workspace }) {
     <section class="results" aria-label="Results" aria-busy={session.busy.value} data-stale={session.stale.value}>
       <div class="run">
         <div class="bar">
-          <h2 class={`verdict${run && errorsOf(run.report).length > 0 ? " tone-delete" : ""}`} aria-live="polite">
+          <h2 class={`verdict${run && failed(run.report) ? " tone-delete" : ""}`} aria-live="polite">
             {run ? verdictOf(run.report) : "Planning…"}
           </h2>
           {run?.report.assumptions?.length ? (

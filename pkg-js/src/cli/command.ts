@@ -1,4 +1,5 @@
 /** What a command is, and how it ends. */
+import { failed } from "../common/report.ts";
 import type { Outcome } from "../types.ts";
 import type { Arguments, FlagName } from "./flags.ts";
 
@@ -14,8 +15,5 @@ export interface Command {
   /** Gives the exit code. */
   run(args: Arguments): Promise<number>;
 }
-
-export const failed = (outcome: Pick<Outcome, "diagnostics">): boolean =>
-  outcome.diagnostics.some((diagnostic) => diagnostic.severity === "error");
 
 export const exitCode = (outcome: Outcome): number => (failed(outcome) ? EXIT.error : EXIT.ok);

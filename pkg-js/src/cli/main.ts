@@ -1,10 +1,7 @@
 #!/usr/bin/env node
-/** The `knownafter` command. It reads files, calls the library and prints. */
 import { setFlagsFromString } from "node:v8";
 import { InputError } from "../folder/tree.ts";
 import { didYouMean } from "../library/suggest.ts";
-import { about } from "../node.ts";
-import { releaseName } from "../views/model/report.ts";
 import { type Command, EXIT } from "./command.ts";
 import { applyCommand } from "./commands/apply.ts";
 import { checkCommand } from "./commands/check.ts";
@@ -16,11 +13,13 @@ import { graphCommand } from "./commands/graph.ts";
 import { planCommand } from "./commands/plan.ts";
 import { schemaCommand } from "./commands/schema.ts";
 import { uiCommand } from "./commands/ui.ts";
+/** The `knownafter` command. It reads files, calls the library and prints. */
+import { versionCommand } from "./commands/version.ts";
 import { whyCommand } from "./commands/why.ts";
 import { Arguments, COMMON_FLAGS } from "./flags.ts";
 import { commandHelp, overallHelp } from "./help.ts";
 import { heading } from "./print/diagnostics.ts";
-import { chooseColour, clearProgress, print, printJson, printProblem } from "./terminal.ts";
+import { chooseColour, clearProgress, print, printProblem } from "./terminal.ts";
 
 const COMMANDS: Record<string, Command> = {
   plan: planCommand,
@@ -34,24 +33,7 @@ const COMMANDS: Record<string, Command> = {
   schema: schemaCommand,
   graph: graphCommand,
   ui: uiCommand,
-  version: {
-    summary: "Show the version, and the releases and providers that it knows",
-    operands: "",
-    description: "",
-    flags: [],
-    examples: ["knownafter version"],
-    async run(args) {
-      const result = await about();
-      const lines = [
-        `knownafter ${result.engine}`,
-        `Simulates ${releaseName(result.defaultRelease)} by default, and any release from ${result.releases[0]} on.`,
-        `Providers: ${result.providers.join(", ")}`,
-      ];
-      if (args.has("json")) printJson(result);
-      else print(lines.join("\n"));
-      return EXIT.ok;
-    },
-  },
+  version: versionCommand,
 };
 
 async function main(words: string[]): Promise<number> {

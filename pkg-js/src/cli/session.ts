@@ -1,13 +1,13 @@
 /** One folder and the flags that apply to it, as input for the engine; and telling the user what was used. */
 
 import { basename, relative, resolve } from "node:path";
+import { failed } from "../common/report.ts";
+import { releaseName } from "../common/words.ts";
 import { Folder } from "../folder/open.ts";
 import { Project } from "../folder/project.ts";
 import { InputError, withSlashes } from "../folder/tree.ts";
 import { apply } from "../node.ts";
 import type { Diagnostic, Files, Input, Outcome, VariableArgument } from "../types.ts";
-import { releaseName } from "../views/model/report.ts";
-import { failed } from "./command.ts";
 import { nameOf, readText } from "./files.ts";
 import type { Arguments } from "./flags.ts";
 import { diagnosticsText } from "./print/diagnostics.ts";
@@ -179,9 +179,16 @@ export function refusals({ disk, boundary, inRepository }: Folder): Diagnostic[]
 
 async function readPins(path: string): Promise<Record<string, object>> {
   const text = (await readText(path)).trim();
+  const refusal = (fault: string) =>
+    new InputError(`${path} ${fault}. Pins look like { "data.aws_vpc.main": { "id": "vpc-123" } }.`);
+  const isObject = (value: unknown) => typeof value === "object" && value !== null && !Array.isArray(value);
+  let pins: Record<string, object>;
   try {
-    return JSON.parse(text);
+    pins = JSON.parse(text);
   } catch {
-    throw new InputError(`${path} is not valid JSON. Pins look like { "data.aws_vpc.main": { "id": "vpc-123" } }.`);
+    throw refusal("is not valid JSON");
   }
+  if (!isObject(pins) || !Object.values(pins).every(isObject))
+    throw refusal("does not give an object for each address");
+  return pins;
 }

@@ -1,4 +1,4 @@
-/** Standard output and error: colour, progress and width. Nothing else writes to them. */
+/** Standard output and error: colour, progress and wrapping. Nothing else writes to them. */
 
 /** Control characters, and those that reorder text. Text from a configuration must not steer the terminal. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
@@ -98,24 +98,4 @@ export function prose(text: string, margin = 0, paint: Style = (line) => line): 
     .join("\n");
 }
 
-export const count = (amount: number, noun: string, plural = `${noun}s`): string =>
-  `${amount} ${amount === 1 ? noun : plural}`;
-
 export const widest = (texts: string[]): number => texts.reduce((most, text) => Math.max(most, text.length), 0);
-
-/** Groups in the order of their first item. */
-export function groupBy<T>(items: T[], keyOf: (item: T) => string): [T, ...T[]][] {
-  const groups = new Map<string, [T, ...T[]]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return [...groups.values()];
-}
-
-/** The first few names, and how many more there are. */
-export function some(names: string[], most = 6): string {
-  return names.length <= most
-    ? names.join(", ")
-    : `${names.slice(0, most - 1).join(", ")} and ${names.length - most + 1} more`;
-}

@@ -1,14 +1,16 @@
 /** A live example: the playground's views, in one column, inside a shadow root. */
+
 import { effect } from "@preact/signals";
 import { render } from "preact";
 import { useState } from "preact/hooks";
+import { failed, verdictOf } from "../common/report.ts";
+import { releaseName } from "../common/words.ts";
 import { Causes } from "../views/causes.tsx";
 import { Editor } from "../views/editor/editor.tsx";
 import { FileTabs } from "../views/file-tabs.tsx";
 import { withoutSecrets } from "../views/model/blank.ts";
 import { connect, type Engine } from "../views/model/engine-client.ts";
 import { toFragment } from "../views/model/link.ts";
-import { errorsOf, releaseName, verdictOf } from "../views/model/report.ts";
 import type { Scenario } from "../views/model/scenario.ts";
 import { Session } from "../views/model/session.ts";
 import { Prose } from "../views/parts.tsx";
@@ -103,7 +105,7 @@ function Live({ session, scenario, editable, playground }: Props) {
       {report && (
         <>
           <div class="strip outcome">
-            <p class={`verdict${errorsOf(report).length > 0 ? " tone-delete" : ""}`} aria-live="polite">
+            <p class={`verdict${failed(report) ? " tone-delete" : ""}`} aria-live="polite">
               {verdictOf(report)}
             </p>
             <div class="switch">

@@ -1,10 +1,10 @@
 /** `knownafter/remark`: plans marked fences at build time, checks their claims, and wraps them to come alive. */
 import type { Code, Parent, RootContent } from "mdast";
+import { messageOf } from "../common/words.ts";
 import * as api from "../node.ts";
 import { falseClaims } from "../views/model/expect.ts";
 import { scenarioFrom, stepIndexes } from "../views/model/listing.ts";
 import { Replayer } from "../views/model/replay.ts";
-import { messageOf } from "../views/model/report.ts";
 import { type Fence, isMarked, readFence } from "./fence.ts";
 import { element, listingMarkup, planMarkup } from "./markup.ts";
 

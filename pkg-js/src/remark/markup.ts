@@ -1,7 +1,8 @@
 /** The static HTML of an example, as Markdown nodes. Text stays in text nodes, so the site's own tools escape it. */
 import type { RootContent } from "mdast";
-import { errorsOf, type Report, releaseName, timingOf } from "../views/model/report.ts";
-import { actionsStart, piecesOf } from "../views/plan-lines.ts";
+import { outcomeLines, piecesOf } from "../common/plan-lines.ts";
+import { type Report, timingOf } from "../common/report.ts";
+import { releaseName } from "../common/words.ts";
 import type { Fence } from "./fence.ts";
 
 /** `hName` and `hProperties` are how remark-rehype and MDX learn the HTML of a node that Markdown lacks. */
@@ -20,11 +21,7 @@ export function listingMarkup({ node, text, options }: Fence, caption: string): 
 }
 
 export function planMarkup(report: Report): RootContent {
-  const errors = errorsOf(report).map(({ summary, detail }) => `Error: ${summary}\n\n${detail}`);
-  const lines = (errors.join("\n\n") || report.text).trimEnd().split("\n");
-  const pieces = lines
-    .slice(actionsStart(lines))
-    .flatMap((line) => [...piecesOf(line), { text: "\n", tone: undefined }]);
+  const pieces = outcomeLines(report).flatMap((line) => [...piecesOf(line), { text: "\n", tone: undefined }]);
   // Markdown's text nodes lose the spaces at the ends of lines, which a plan needs.
   const hChildren = pieces.map(({ text, tone }) => {
     const content = { type: "text", value: text };

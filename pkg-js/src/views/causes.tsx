@@ -1,6 +1,7 @@
 /** The chain of causes of whatever is chosen, from the effect back to where it started. */
+
+import { mostTelling, type Report } from "../common/report.ts";
 import type { Explanation, Link } from "../types.ts";
-import { mostTelling, type Report } from "./model/report.ts";
 import type { Session } from "./model/session.ts";
 import { Code, Prose, placeOf } from "./parts.tsx";
 import { useAnswer } from "./use-answer.ts";

@@ -1,8 +1,9 @@
 /** The files of the step on view: tabs for a few, and a list for many. */
-import { useEffect, useRef } from "preact/hooks";
-import { errorsOf } from "./model/report.ts";
+
+import { errorsOf } from "../common/report.ts";
 import { orderedPaths, textOf } from "./model/scenario.ts";
 import type { Session } from "./model/session.ts";
+import { useCentred } from "./use-centred.ts";
 
 const MOST_TABS = 6;
 
@@ -12,12 +13,7 @@ export function FileTabs({ session }: { session: Session }) {
   const open = session.file.value;
   const report = session.latest.value?.report;
   const faulty = new Set(report && errorsOf(report).map(({ location }) => location?.file));
-  const list = useRef<HTMLUListElement>(null);
-  useEffect(() => {
-    const tab = list.current?.querySelector<HTMLElement>("[aria-current]");
-    if (list.current && tab)
-      list.current.scrollLeft = tab.offsetLeft - (list.current.clientWidth - tab.offsetWidth) / 2;
-  }, [open]);
+  const list = useCentred<HTMLUListElement>([open]);
   const paths = orderedPaths(files);
   if (paths.length > MOST_TABS) {
     return (

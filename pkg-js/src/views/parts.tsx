@@ -1,8 +1,9 @@
 /** Small pieces that several views use. */
+
+import { piecesOf } from "../common/plan-lines.ts";
+import { codeAndProse, SYMBOLS } from "../common/report.ts";
 import type { Location, PlanSymbol } from "../types.ts";
-import { codeAndProse, SYMBOLS } from "./model/report.ts";
 import type { Session } from "./model/session.ts";
-import { piecesOf } from "./plan-lines.ts";
 
 const LONG_ADDRESS = 30;
 

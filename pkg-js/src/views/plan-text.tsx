@@ -1,10 +1,11 @@
 /** The plan in Terraform's own text and colours. Every line of a change asks why. */
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { actionsStart, argumentOn } from "../common/plan-lines.ts";
+import { errorsOf, type Report, SYMBOLS } from "../common/report.ts";
+import { counted } from "../common/words.ts";
 import type { Change, PlanSymbol } from "../types.ts";
-import { counted, errorsOf, type Report, SYMBOLS } from "./model/report.ts";
 import type { Session } from "./model/session.ts";
 import { Coloured, Sign } from "./parts.tsx";
-import { actionsStart, argumentOn } from "./plan-lines.ts";
 import { Failure } from "./problems.tsx";
 
 const LINES_AT_ONCE = 1500;

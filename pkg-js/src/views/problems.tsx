@@ -1,6 +1,7 @@
 /** What went wrong: diagnostics, a failed plan, and an engine that gave no answer. */
+
+import { errorsOf } from "../common/report.ts";
 import type { Diagnostic } from "../types.ts";
-import { errorsOf } from "./model/report.ts";
 import type { Session } from "./model/session.ts";
 import { Prose, SourceLink } from "./parts.tsx";
 import { useLasting } from "./use-lasting.ts";

@@ -1,9 +1,9 @@
 /** The history of steps, and the button that applies the one on view. */
-import { useEffect, useRef } from "preact/hooks";
-import { errorsOf } from "./model/report.ts";
+import { failed } from "../common/report.ts";
 import { commandLine, overlayBetween, type Scenario } from "./model/scenario.ts";
 import type { Session } from "./model/session.ts";
 import { MOST_STEPS } from "./model/stored.ts";
+import { useCentred } from "./use-centred.ts";
 
 function titleOf({ steps }: Scenario, index: number): string {
   const [before, step] = [steps[index - 1], steps[index]];
@@ -17,17 +17,12 @@ function titleOf({ steps }: Scenario, index: number): string {
 export function Steps({ session }: { session: Session }) {
   const scenario = session.scenario.value;
   const applied = session.latest.value?.applied ?? [];
-  const list = useRef<HTMLOListElement>(null);
-  useEffect(() => {
-    const step = list.current?.querySelector<HTMLElement>("[aria-current]");
-    if (list.current && step)
-      list.current.scrollLeft = step.offsetLeft - (list.current.clientWidth - step.offsetWidth) / 2;
-  }, [scenario.current, scenario.steps.length]);
+  const list = useCentred<HTMLOListElement>([scenario.current, scenario.steps.length]);
   return (
     <ol class="steps" aria-label="Steps" ref={list}>
       {scenario.steps.map((_, index) => {
         const outcome = index < scenario.current ? applied[index] : undefined;
-        const status = outcome && (errorsOf(outcome).length > 0 ? "failed" : "applied");
+        const status = outcome && (failed(outcome) ? "failed" : "applied");
         return (
           <li key={index}>
             <button
@@ -50,12 +45,7 @@ export function Steps({ session }: { session: Session }) {
 export function canApply(session: Session): boolean {
   const report = session.latest.value?.report;
   const simulated = session.imported.value.plan === undefined && session.failure.value === undefined;
-  return (
-    report !== undefined &&
-    simulated &&
-    errorsOf(report).length === 0 &&
-    session.scenario.value.current + 1 < MOST_STEPS
-  );
+  return report !== undefined && simulated && !failed(report) && session.scenario.value.current + 1 < MOST_STEPS;
 }
 
 export function ApplyButton({ session, apply }: { session: Session; apply: () => void }) {

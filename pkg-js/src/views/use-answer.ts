@@ -1,6 +1,6 @@
 /** Asks the engine something on behalf of a component. */
 import { useEffect, useState } from "preact/hooks";
-import { messageOf } from "./model/report.ts";
+import { messageOf } from "../common/words.ts";
 
 export interface Answer<T> {
   /** While `pending`, the answer to the question before. */

@@ -1,5 +1,5 @@
 // Makes one random case. A block refers only to blocks made before it, so no configuration has a cycle.
-import { Dice } from "./dice.ts";
+import { Dice } from "../dice.ts";
 
 /** Text that depends on the step, counted from 0. */
 type Staged = (step: number) => string;

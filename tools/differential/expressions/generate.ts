@@ -1,5 +1,5 @@
 // Random expressions, mostly well typed, over the unknown and sensitive locals of the conformance prelude.
-import { Dice } from "../configurations/dice.ts";
+import { Dice } from "../dice.ts";
 import { COLLECTIONS, GENERIC_FORMS, KINDS, PROBES, VALUES } from "./grammar.ts";
 
 const choices = (table: string): string[] =>

@@ -1,8 +1,8 @@
 /** The traps in the configuration, each with the fixes that were shown to remove it. */
+import { failed } from "../../../pkg-js/src/common/report.ts";
 import "../styles/panel-contents.css";
 import type { CheckResult, Finding, FindingRule, Fix } from "knownafter";
 import { Chain } from "../../../pkg-js/src/views/causes.tsx";
-import { errorsOf } from "../../../pkg-js/src/views/model/report.ts";
 import { Prose, SourceLink } from "../../../pkg-js/src/views/parts.tsx";
 import type { Answer } from "../../../pkg-js/src/views/use-answer.ts";
 import type { Workspace } from "../work/workspace.ts";
@@ -22,8 +22,7 @@ export function Findings({ workspace, run, check }: PanelProps & { check: Answer
   if (!answer?.findings.length) {
     if (pending) return <p class="empty">Trying the first apply, the plan after it, and a change to each resource…</p>;
     if (failure) return <p class="empty">{failure}</p>;
-    if (!answer || errorsOf(answer).length > 0)
-      return <p class="empty">Nothing can be checked until the errors are corrected.</p>;
+    if (!answer || failed(answer)) return <p class="empty">Nothing can be checked until the errors are corrected.</p>;
     return (
       <p class="empty">
         <strong>No traps found</strong>

@@ -1,7 +1,7 @@
 /** The tabs below the picture. */
 import { signal } from "@preact/signals";
 import { useState } from "preact/hooks";
-import { isBroken } from "../../../pkg-js/src/views/model/report.ts";
+import { isBroken } from "../../../pkg-js/src/common/report.ts";
 import { commandLine } from "../../../pkg-js/src/views/model/scenario.ts";
 import type { Run } from "../../../pkg-js/src/views/model/session.ts";
 import { Legend, PlanText } from "../../../pkg-js/src/views/plan-text.tsx";

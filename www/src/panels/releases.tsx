@@ -1,11 +1,12 @@
 /** The same history under several releases: where they differ, why, and two of their plans side by side. */
+import { failed } from "../../../pkg-js/src/common/report.ts";
 import "../styles/panel-contents.css";
 import type { CompareResult } from "knownafter";
 import { useState } from "preact/hooks";
-import { errorsOf, releaseName } from "../../../pkg-js/src/views/model/report.ts";
+import { outcomeLines } from "../../../pkg-js/src/common/plan-lines.ts";
+import { releaseName } from "../../../pkg-js/src/common/words.ts";
 import { commandLine } from "../../../pkg-js/src/views/model/scenario.ts";
 import { Code, Coloured, Prose } from "../../../pkg-js/src/views/parts.tsx";
-import { actionsStart } from "../../../pkg-js/src/views/plan-lines.ts";
 import { useAnswer } from "../../../pkg-js/src/views/use-answer.ts";
 import type { PanelProps } from "./panels.tsx";
 import { sideEngine } from "./side-engine.ts";
@@ -29,7 +30,7 @@ export function Releases({ workspace: { session }, run }: PanelProps) {
   const flagged = earlier.some(({ flags }) => commandLine(flags).length > 0);
   const newest = releases.findLastIndex(({ version }) => !version.startsWith("opentofu"));
   const differs = (index: number) => differences.some(({ outcomes }) => outcomes[index] !== outcomes[newest]);
-  const succeeds = (release: Release) => errorsOf(release).length === 0;
+  const succeeds = (release: Release) => !failed(release);
   // Beside the newest goes the most telling other: the one on view, else one that plans differently, else the oldest that plans.
   const other = [
     releases.findIndex(({ version }, index) => version === run.report.version && index !== newest),
@@ -105,9 +106,7 @@ function Side({ label, releases, start }: { label: string; releases: Release[]; 
   const [version, setVersion] = useState<string>();
   const release = releases.find((it) => it.version === version) ?? releases[start];
   if (!release) return null;
-  const errors = errorsOf(release).map(({ summary, detail }) => `Error: ${summary}\n\n${detail}`);
-  const all = (errors.join("\n\n") || release.text).trimEnd().split("\n");
-  const lines = all.slice(actionsStart(all));
+  const lines = outcomeLines(release);
   return (
     <div class="side">
       <select

@@ -1,7 +1,7 @@
 /** Opens a folder, a state or a real plan. Of a folder, only what the configuration uses is read. */
 import type { Files } from "knownafter";
+import { counted, messageOf } from "../../../pkg-js/src/common/words.ts";
 import type { Engine } from "../../../pkg-js/src/views/model/engine-client.ts";
-import { counted, messageOf } from "../../../pkg-js/src/views/model/report.ts";
 import { folderOf } from "../../../pkg-js/src/views/model/scenario.ts";
 import { notice, tell } from "../notices.tsx";
 import type { Picked } from "./dropped.ts";

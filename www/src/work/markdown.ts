@@ -1,17 +1,11 @@
 /** A step and its plan as Markdown, for an issue thread. */
 
 import type { Explanation } from "knownafter";
-import { code, fenced } from "../../../pkg-js/src/markdown-code.ts";
-import {
-  codeAndProse,
-  errorsOf,
-  type Report,
-  releaseName,
-  timingOf,
-  verdictOf,
-} from "../../../pkg-js/src/views/model/report.ts";
+import { code, fenced } from "../../../pkg-js/src/common/markdown-code.ts";
+import { outcomeLines } from "../../../pkg-js/src/common/plan-lines.ts";
+import { codeAndProse, type Report, timingOf, verdictOf } from "../../../pkg-js/src/common/report.ts";
+import { releaseName } from "../../../pkg-js/src/common/words.ts";
 import { commandLine, orderedPaths, overlayBetween, type Scenario } from "../../../pkg-js/src/views/model/scenario.ts";
-import { actionsStart } from "../../../pkg-js/src/views/plan-lines.ts";
 
 const escaped = (text: string) => text.replace(/\s+/g, " ").replace(/[\\`*_[\]<>&|~#@!$]/g, "\\$&");
 
@@ -35,8 +29,6 @@ export function toMarkdown(scenario: Scenario, report: Report, explanation: Expl
       ),
     ];
   });
-  const lines = report.text.split("\n");
-  const errors = errorsOf(report).map(({ summary, detail }) => `Error: ${summary}\n\n${detail}`);
   const reads = report.dataSources.map(
     (source) => `- ${code(source.address)} (${timingOf([source])}): ${prose(source.reason)}`,
   );
@@ -45,7 +37,7 @@ export function toMarkdown(scenario: Scenario, report: Report, explanation: Expl
     `### ${escaped(verdictOf(report))}`,
     ...steps,
     `**The plan** (${escaped(releaseName(report.version))}, as knownafter shows it)`,
-    fenced(errors.join("\n\n") || lines.slice(actionsStart(lines)).join("\n"), "text"),
+    fenced(outcomeLines(report).join("\n"), "text"),
     reads.length > 0 && `**When each data source is read**\n\n${reads.join("\n")}`,
     causes?.length && `**Why**\n\n${causes.join("\n")}`,
   ];

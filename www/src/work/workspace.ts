@@ -1,8 +1,8 @@
 /** The page's session: where its scenario came from, how it is saved, and how a change to it is undone. */
 import { batch, effect, signal, untracked } from "@preact/signals";
+import { counted, messageOf } from "../../../pkg-js/src/common/words.ts";
 import type { Engine } from "../../../pkg-js/src/views/model/engine-client.ts";
 import { fromFragment, isLink } from "../../../pkg-js/src/views/model/link.ts";
-import { counted, messageOf } from "../../../pkg-js/src/views/model/report.ts";
 import type { Scenario } from "../../../pkg-js/src/views/model/scenario.ts";
 import { type Imported, Session } from "../../../pkg-js/src/views/model/session.ts";
 import { type Example, scenarioOf } from "../gallery/example.ts";

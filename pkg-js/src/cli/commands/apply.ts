@@ -1,13 +1,15 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename } from "node:path";
+import { failed } from "../../common/report.ts";
+import { counted } from "../../common/words.ts";
 import { InputError } from "../../folder/tree.ts";
 import { apply, plan } from "../../node.ts";
-import { type Command, EXIT, exitCode, failed } from "../command.ts";
+import { type Command, EXIT, exitCode } from "../command.ts";
 import { writeAtomically } from "../files.ts";
 import { PLANNING_FLAGS } from "../flags.ts";
 import { doubtsText, planText } from "../print/plan.ts";
 import { Session } from "../session.ts";
-import { bold, count, green, print, printJson } from "../terminal.ts";
+import { bold, green, print, printJson } from "../terminal.ts";
 
 export const applyCommand: Command = {
   summary: "Simulate an apply, and save the simulated state",
@@ -44,7 +46,7 @@ export const applyCommand: Command = {
       const verdict = failed(result)
         ? bold("The simulated apply failed part way.")
         : bold(green("Simulated apply complete."));
-      print(`\n${verdict} ${out} holds ${count(result.objects.length, "object")}.`);
+      print(`\n${verdict} ${out} holds ${counted(result.objects.length, "object")}.`);
     }
     session.printDiagnostics(result);
     return exitCode(result);

@@ -1,9 +1,10 @@
 import { readdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { failed } from "../../common/report.ts";
 import { CONFIGURATION } from "../../folder/project.ts";
 import { InputError } from "../../folder/tree.ts";
 import { about, check } from "../../node.ts";
-import { type Command, EXIT, failed } from "../command.ts";
+import { type Command, EXIT } from "../command.ts";
 import { type Arguments, CONFIGURATION_FLAGS } from "../flags.ts";
 import { Source } from "../print/source.ts";
 import { githubReport } from "../reports/github.ts";

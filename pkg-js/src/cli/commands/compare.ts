@@ -1,12 +1,14 @@
+import { groupBy } from "../../common/groups.ts";
+import { errorsOf, failed } from "../../common/report.ts";
+import { releaseName } from "../../common/words.ts";
 import { compare } from "../../node.ts";
 import type { CompareResult } from "../../types.ts";
-import { releaseName } from "../../views/model/report.ts";
-import { type Command, EXIT, failed } from "../command.ts";
+import { type Command, EXIT } from "../command.ts";
 import { CONFIGURATION_FLAGS } from "../flags.ts";
 import { diagnosticsText } from "../print/diagnostics.ts";
 import { section } from "../print/plan.ts";
 import { Session } from "../session.ts";
-import { bold, cyan, dim, groupBy, print, printJson, printProblem, prose, widest } from "../terminal.ts";
+import { bold, cyan, dim, print, printJson, printProblem, prose, widest } from "../terminal.ts";
 
 export const compareCommand: Command = {
   summary: "Plan on several releases, and show where and why they differ",
@@ -50,7 +52,7 @@ function printComparison({ releases, differences }: CompareResult): void {
   const names = releases.map(({ version }) => releaseName(version));
   const width = widest(names);
   const overview = releases.map(({ text, diagnostics, dataSources }, at) => {
-    const error = diagnostics.find(({ severity }) => severity === "error");
+    const [error] = errorsOf({ diagnostics });
     const totals = text.match(/^Plan: (.*)\.$/m)?.[1] ?? "no changes to resources";
     const waiting = dataSources.filter(({ readDuringApply }) => readDuringApply).length;
     const outcome = error

@@ -1,5 +1,5 @@
+import { releaseName } from "../../common/words.ts";
 import { evaluate } from "../../node.ts";
-import { releaseName } from "../../views/model/report.ts";
 import { type Command, exitCode } from "../command.ts";
 import { PLANNING_FLAGS } from "../flags.ts";
 import { chainText } from "../print/causes.ts";

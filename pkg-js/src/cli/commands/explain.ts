@@ -1,10 +1,11 @@
+import { failed } from "../../common/report.ts";
+import { releaseName } from "../../common/words.ts";
 import { Folder } from "../../folder/open.ts";
 import { decode } from "../../folder/text.ts";
 import { InputError } from "../../folder/tree.ts";
 import { explain } from "../../node.ts";
 import type { ExplainResult } from "../../types.ts";
-import { releaseName } from "../../views/model/report.ts";
-import { type Command, exitCode, failed } from "../command.ts";
+import { type Command, exitCode } from "../command.ts";
 import { nameOf, readBytes } from "../files.ts";
 import { explanationsText, rootCausesText } from "../print/causes.ts";
 import { diagnosticsText } from "../print/diagnostics.ts";

@@ -1,16 +1,16 @@
 import { realpathSync } from "node:fs";
 import { resolve, sep } from "node:path";
+import { failed } from "../../common/report.ts";
+import { counted, releaseName } from "../../common/words.ts";
 import { InputError } from "../../folder/tree.ts";
 import { fix } from "../../node.ts";
 import type { FixResult } from "../../types.ts";
-import { releaseName } from "../../views/model/report.ts";
-import { type Command, exitCode, failed } from "../command.ts";
+import { type Command, exitCode } from "../command.ts";
 import { writeAtomically } from "../files.ts";
 import { CONFIGURATION_FLAGS } from "../flags.ts";
 import { Session } from "../session.ts";
 import {
   bold,
-  count,
   cyan,
   dim,
   green,
@@ -92,7 +92,7 @@ function printSummary({ applied, remaining, files, version }: FixResult, written
     ...(fixes[0]?.givesUp.length ? [prose(`With -give-up-ordering: ${fixes[0].title}`, 2, dim)] : []),
   ]);
   const edited = Object.keys(files).map((file) => source.path(file));
-  const fixes = `${count(applied.length, "fix", "fixes")}, simulated on ${releaseName(version)}`;
+  const fixes = `${counted(applied.length, "fix", "fixes")}, simulated on ${releaseName(version)}`;
   let verdict = written
     ? `Made ${fixes}, in ${edited.join(", ")}.`
     : `${fixes}. Nothing was changed: add -write for that.`;

@@ -1,7 +1,8 @@
+import { failed } from "../../common/report.ts";
+import { releaseName } from "../../common/words.ts";
 import { plan } from "../../node.ts";
 import type { CauseGraph } from "../../types.ts";
-import { releaseName } from "../../views/model/report.ts";
-import { type Command, exitCode, failed } from "../command.ts";
+import { type Command, exitCode } from "../command.ts";
 import { PLANNING_FLAGS } from "../flags.ts";
 import { dot, mermaid } from "../print/graph.ts";
 import { Session } from "../session.ts";

@@ -1,5 +1,6 @@
+import { failed } from "../../common/report.ts";
 import { plan } from "../../node.ts";
-import { type Command, EXIT, failed } from "../command.ts";
+import { type Command, EXIT } from "../command.ts";
 import { PLANNING_FLAGS } from "../flags.ts";
 import { rootCausesText } from "../print/causes.ts";
 import { dataSourcesText, doubtsText, planText } from "../print/plan.ts";

@@ -35,6 +35,7 @@ export const uiCommand: Command = {
         },
       };
     };
+    // The page shows the engine's diagnostics, but only the terminal can tell what was not allowed to be read.
     first.printDiagnostics({ ...(await readProject(first)).result, diagnostics: [] });
 
     const { openBrowser, servePlayground } = await import("../server.ts");

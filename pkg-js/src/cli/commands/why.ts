@@ -1,5 +1,6 @@
+import { failed } from "../../common/report.ts";
 import { why } from "../../node.ts";
-import { type Command, exitCode, failed } from "../command.ts";
+import { type Command, exitCode } from "../command.ts";
 import { PLANNING_FLAGS } from "../flags.ts";
 import { explanationsText } from "../print/causes.ts";
 import { Session } from "../session.ts";

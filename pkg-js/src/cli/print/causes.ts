@@ -1,7 +1,10 @@
 /** Chains of causes, and the root causes that they end at. */
+
+import { groupBy, withoutKeys } from "../../common/groups.ts";
+import { some } from "../../common/words.ts";
 import type { Explanation, Link, RootCause } from "../../types.ts";
-import { bold, dim, groupBy, paragraphs, prose, some, wrap, yellow } from "../terminal.ts";
-import { instancesName, section, withoutKeys } from "./plan.ts";
+import { bold, dim, paragraphs, prose, wrap, yellow } from "../terminal.ts";
+import { instancesName, section } from "./plan.ts";
 import type { Source } from "./source.ts";
 
 const EFFECTS: Record<Explanation["effect"], string> = {

@@ -1,6 +1,9 @@
 /** Errors and warnings, with the line that they are about. */
+
+import { groupBy } from "../../common/groups.ts";
+import { some } from "../../common/words.ts";
 import type { Diagnostic, Finding } from "../../types.ts";
-import { bold, cyan, dim, groupBy, paragraphs, prose, red, type Style, some, yellow } from "../terminal.ts";
+import { bold, cyan, dim, paragraphs, prose, red, type Style, yellow } from "../terminal.ts";
 import type { Source } from "./source.ts";
 
 export const SEVERITY_STYLE: Record<Finding["severity"], Style> = { error: red, warning: yellow, note: cyan };

@@ -1,6 +1,8 @@
 /** A finding of `check`, for a terminal. */
+
+import { some } from "../../common/words.ts";
 import type { Finding } from "../../types.ts";
-import { bold, dim, green, paragraphs, prose, some, wrap, yellow } from "../terminal.ts";
+import { bold, dim, green, paragraphs, prose, wrap, yellow } from "../terminal.ts";
 import { chainText } from "./causes.ts";
 import { SEVERITY_STYLE } from "./diagnostics.ts";
 import type { Source } from "./source.ts";

@@ -1,19 +1,19 @@
 /** A plan in Terraform's colours, and the notes of ours that follow it. */
+import { groupBy, withoutKeys } from "../../common/groups.ts";
+import { piecesOf } from "../../common/plan-lines.ts";
+import { type Timing, timingOf } from "../../common/report.ts";
+import { some } from "../../common/words.ts";
 import type { Assumption, Change, DataSource, StandIn } from "../../types.ts";
-import { type Timing, timingOf } from "../../views/model/report.ts";
-import { piecesOf } from "../../views/plan-lines.ts";
 import {
   bold,
   cyan,
   dim,
   green,
-  groupBy,
   magenta,
   paragraphs,
   prose,
   red,
   type Style,
-  some,
   usesColour,
   yellow,
 } from "../terminal.ts";
@@ -40,9 +40,6 @@ export function planText(text: string): string {
 
 export const section = (title: string, entries: string[], between = "\n"): string =>
   entries.length > 0 ? `${bold(title)}\n\n${entries.join(between)}` : "";
-
-/** The block that an address belongs to, the same for all of its instances. */
-export const withoutKeys = (address: string): string => address.replace(/\[(\d+|"(?:[^"\\]|\\.)*")\]/g, "[*]");
 
 /** One name for many instances of a block. */
 export const instancesName = (group: [{ address: string }, ...{ address: string }[]]): string =>

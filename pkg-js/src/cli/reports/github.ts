@@ -1,6 +1,8 @@
 /** Findings as GitHub Actions workflow commands, which become annotations on a pull request. */
+
+import { counted } from "../../common/words.ts";
 import type { Finding, Location } from "../../types.ts";
-import { count, print } from "../terminal.ts";
+import { print } from "../terminal.ts";
 import { type Checked, findingLines, folderName, fromRoot, type Report, totals } from "./report.ts";
 
 const COMMANDS = { error: "error", warning: "warning", note: "notice" };
@@ -36,5 +38,5 @@ export const githubReport: Report = (results) => {
       annotation(result, each.severity, `knownafter ${each.rule}`, findingLines(each), each.location),
     ),
   ]);
-  print([...new Set(annotations), `${totals(results)} in ${count(results.length, "folder")}.`].join("\n"));
+  print([...new Set(annotations), `${totals(results)} in ${counted(results.length, "folder")}.`].join("\n"));
 };

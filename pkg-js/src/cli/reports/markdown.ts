@@ -1,11 +1,11 @@
 /** Findings as a pull request comment. Nothing from a configuration can become markup, a link or a mention. */
 
-import { code, fenced } from "../../markdown-code.ts";
+import { code, fenced } from "../../common/markdown-code.ts";
+import { failed } from "../../common/report.ts";
+import { counted, releaseName, some } from "../../common/words.ts";
 import type { Diagnostic, Finding, Location } from "../../types.ts";
-import { releaseName } from "../../views/model/report.ts";
-import { failed } from "../command.ts";
 import { UNTRIED_FIXES } from "../print/findings.ts";
-import { count, print, some, wrap } from "../terminal.ts";
+import { print, wrap } from "../terminal.ts";
 import { type Checked, folderName, fromRoot, type Report, RULES, totals } from "./report.ts";
 
 /** GitHub refuses a comment of more than 65,536 characters. */
@@ -58,11 +58,11 @@ export const markdownReport: Report = (results) => {
   const releases = [...new Set(results.flatMap(({ version }) => (version ? releaseName(version) : [])))];
   const broken = results.filter(failed).length;
   print(
-    `### knownafter: ${totals(results).toLowerCase()}${broken > 0 ? `, ${count(broken, "folder")} could not be checked` : ""}`,
+    `### knownafter: ${totals(results).toLowerCase()}${broken > 0 ? `, ${counted(broken, "folder")} could not be checked` : ""}`,
     ...shown,
     shown.length < unique.length
       ? `${unique.length - shown.length} more did not fit. Run \`knownafter check\` to see all.`
       : "",
-    `<sub>${count(results.length, "folder")}${releases.length > 0 ? `, simulated on ${releases.join(", ")}` : ""}</sub>`,
+    `<sub>${counted(results.length, "folder")}${releases.length > 0 ? `, simulated on ${releases.join(", ")}` : ""}</sub>`,
   );
 };

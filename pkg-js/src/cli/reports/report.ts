@@ -1,8 +1,10 @@
 /** What `check` hands to each report format, and the plainest of those formats. */
+
+import { counted, some } from "../../common/words.ts";
 import type { Diagnostic, Finding, FindingRule, Location } from "../../types.ts";
 import { UNTRIED_FIXES } from "../print/findings.ts";
 import type { Source } from "../print/source.ts";
-import { count, printJson, some } from "../terminal.ts";
+import { printJson } from "../terminal.ts";
 
 /** The result for one folder. */
 export interface Checked {
@@ -45,9 +47,9 @@ export function totals(results: Checked[]): string {
   const findings = results.flatMap((result) => result.findings);
   const bySeverity = ["error", "warning", "note"].flatMap((severity) => {
     const amount = findings.filter((finding) => finding.severity === severity).length;
-    return amount > 0 ? count(amount, severity) : [];
+    return amount > 0 ? counted(amount, severity) : [];
   });
-  return findings.length > 0 ? `${count(findings.length, "finding")} (${bySeverity.join(", ")})` : "No findings";
+  return findings.length > 0 ? `${counted(findings.length, "finding")} (${bySeverity.join(", ")})` : "No findings";
 }
 
 /** A fix's new text is left out: it is whole files, which may hold secrets, and `fix` gives it. */

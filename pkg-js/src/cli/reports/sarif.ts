@@ -1,6 +1,7 @@
 /** Findings in SARIF 2.1.0, for code scanning. */
+
+import { failed } from "../../common/report.ts";
 import type { Finding, Location } from "../../types.ts";
-import { failed } from "../command.ts";
 import { printExactly } from "../terminal.ts";
 import { type Checked, findingLines, folderName, fromRoot, type Report, RULES } from "./report.ts";
 

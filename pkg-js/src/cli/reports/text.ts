@@ -1,9 +1,10 @@
 /** Findings for a person at a terminal. */
-import { releaseName } from "../../views/model/report.ts";
-import { failed } from "../command.ts";
+
+import { failed } from "../../common/report.ts";
+import { counted, releaseName } from "../../common/words.ts";
 import { diagnosticsText } from "../print/diagnostics.ts";
 import { findingText } from "../print/findings.ts";
-import { bold, count, dim, green, print, printProblem, red } from "../terminal.ts";
+import { bold, dim, green, print, printProblem, red } from "../terminal.ts";
 import { type Report, totals } from "./report.ts";
 
 export const textReport: Report = (results) => {
@@ -19,8 +20,8 @@ export const textReport: Report = (results) => {
   const broken = results.length - checked.length;
   const lines = [
     (checked.length > 0 || findings.length > 0) &&
-      `${verdict} in ${count(checked.length || broken, "folder")}${releases && `, simulated on ${releases}`}.`,
-    broken > 0 && bold(red(`${count(broken, "folder")} could not be checked.`)),
+      `${verdict} in ${counted(checked.length || broken, "folder")}${releases && `, simulated on ${releases}`}.`,
+    broken > 0 && bold(red(`${counted(broken, "folder")} could not be checked.`)),
     findings.some(({ fixes }) => fixes.length > 0) && dim('See the edits with "knownafter fix".'),
   ];
   print(lines.filter(Boolean).join("\n"));

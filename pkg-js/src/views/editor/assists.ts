@@ -7,7 +7,7 @@ import { searchKeymap } from "@codemirror/search";
 import type { EditorState, Extension, TransactionSpec } from "@codemirror/state";
 import { keymap } from "@codemirror/view";
 import { hcl } from "codemirror-lang-hcl";
-import type { Report } from "../model/report.ts";
+import type { Report } from "../../common/report.ts";
 import type { Session } from "../model/session.ts";
 import { hoverValues } from "./hover.ts";
 import { rangeOf } from "./marks.ts";

@@ -1,9 +1,10 @@
 /** Hover: the value under the pointer, or why it is unknown. */
+
 import { syntaxTree } from "@codemirror/language";
 import { hoverTooltip } from "@codemirror/view";
 import type { SyntaxNode } from "@lezer/common";
 import { h, render } from "preact";
-import { errorsOf } from "../model/report.ts";
+import { failed } from "../../common/report.ts";
 import type { Session } from "../model/session.ts";
 import { Value } from "../value.tsx";
 import { headersAround, referenceTo } from "./outline.ts";
@@ -55,7 +56,7 @@ export function hoverValues(session: Session) {
     for (const { expression, from, to } of subjectsAt(node, view.state.doc.toString())) {
       const module = file.includes("/") ? file : undefined;
       const result = await session.engine.evaluate(run.input, expression, module).catch(() => undefined);
-      if (!result || (result.text === undefined && errorsOf(result).length > 0)) continue;
+      if (!result || (result.text === undefined && failed(result))) continue;
       const dom = document.createElement("div");
       render(h(Value, { session, expression, result }), dom);
       const create = () => ({ dom, destroy: () => render(null, dom) });

@@ -1,8 +1,10 @@
 /** What the editor draws over the text: timing badges, gutter symbols, edited lines and the source last jumped to. */
+
 import { RangeSet, StateEffect, StateField, type Text } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, GutterMarker, gutter, WidgetType } from "@codemirror/view";
+import { groupBy } from "../../common/groups.ts";
+import { type Report, SYMBOLS, timingOf } from "../../common/report.ts";
 import type { Link, Location, PlanSymbol, Position } from "../../types.ts";
-import { type Report, SYMBOLS, timingOf } from "../model/report.ts";
 
 type Choose = (address: string) => void;
 
@@ -80,12 +82,9 @@ export const marks = [
 
 /** The instances of each block in a file, by the line of its header. */
 function byLine<T extends { location?: Location }>(items: T[], file: string, doc: Text): [number, [T, ...T[]]][] {
-  const lines = new Map<number, [T, ...T[]]>();
-  for (const item of items) {
-    const line = item.location?.file === file ? item.location.start.line : 0;
-    if (line >= 1 && line <= doc.lines) lines.get(line)?.push(item) ?? lines.set(line, [item]);
-  }
-  return [...lines];
+  const lineOf = ({ location }: T) => (location?.file === file ? location.start.line : 0);
+  const shown = items.filter((item) => lineOf(item) >= 1 && lineOf(item) <= doc.lines);
+  return groupBy(shown, lineOf).map((group) => [lineOf(group[0]), group]);
 }
 
 const GRAVEST_FIRST: PlanSymbol[] = ["-/+", "+/-", "-", ".", "~", "+", "<="];

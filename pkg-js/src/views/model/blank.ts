@@ -1,7 +1,8 @@
 /** Takes the values given to sensitive variables out of a scenario, before anyone else sees it. */
+
+import { isBroken } from "../../common/report.ts";
 import type { Files, Location, Position } from "../../types.ts";
 import type { Engine } from "./engine-client.ts";
-import { isBroken } from "./report.ts";
 import { type Scenario, textOf } from "./scenario.ts";
 
 const DECLARES_SENSITIVE = /\bsensitive"?\s*[=:]/;

@@ -1,7 +1,9 @@
 /** Claims about a step's plan, such as `data.aws_vpc.main apply`, and whether they hold. */
+
+import { errorsOf, timingOf } from "../../common/report.ts";
+import { releaseName } from "../../common/words.ts";
 import type { Api, Input, PlanResult, PlanSymbol } from "../../types.ts";
 import { Replayer } from "./replay.ts";
-import { errorsOf, releaseName, timingOf } from "./report.ts";
 import type { Scenario } from "./scenario.ts";
 
 const ACTIONS: Record<PlanSymbol, string> = {

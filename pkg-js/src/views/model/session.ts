@@ -1,9 +1,10 @@
 /** One scenario being worked on: what is on view, and the plan that follows each edit. */
 import { batch, computed, effect, signal } from "@preact/signals";
+import { isBroken, mostTelling, type Report } from "../../common/report.ts";
+import { messageOf } from "../../common/words.ts";
 import type { Explanation, Files, Location } from "../../types.ts";
 import type { Engine } from "./engine-client.ts";
 import { type Base, type Replayed, Replayer } from "./replay.ts";
-import { isBroken, messageOf, mostTelling, type Report } from "./report.ts";
 import { currentStep, orderedPaths, overlayBetween, type Scenario, type Step, textOf } from "./scenario.ts";
 
 /** What came from a person's real infrastructure. It is kept out of `Scenario` so that it cannot be saved or shared. */

@@ -1,5 +1,7 @@
 /** The worker's side: runs one call of the public API for each message. */
+
 import * as api from "knownafter";
+import { messageOf } from "../../common/words.ts";
 import type { Explained, Explanation, Link, Location, Position } from "../../types.ts";
 import type { Reply, Request } from "./engine-client.ts";
 
@@ -34,6 +36,6 @@ addEventListener("message", async ({ data }: MessageEvent<Request>) => {
   try {
     postMessage({ result: await answer(data) } satisfies Reply);
   } catch (error) {
-    postMessage({ error: error instanceof Error ? error.message : String(error) } satisfies Reply);
+    postMessage({ error: messageOf(error) } satisfies Reply);
   }
 });

@@ -1,6 +1,7 @@
 /** All that the picture could show: the engine's graph of causes, and what else the report tells. */
+
+import { errorsOf, outrun, type Report } from "../../common/report.ts";
 import type { CauseGraph } from "../../types.ts";
-import { errorsOf, outrun, type Report } from "../model/report.ts";
 
 export type GraphNode = CauseGraph["nodes"][number] & { fails?: boolean; mayBeReplaced?: boolean };
 

@@ -1,6 +1,8 @@
 /** The picture of a run: what is read during plan, what waits for apply, and who holds back or disturbs whom. */
+
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { counted, errorsOf, type Report, SYMBOLS } from "../model/report.ts";
+import { failed, type Report, SYMBOLS } from "../../common/report.ts";
+import { counted } from "../../common/words.ts";
 import type { Session } from "../model/session.ts";
 import { arrowText, fit, layOut } from "./layout.ts";
 import { type Card, type Scene, sceneOf } from "./scene.ts";
@@ -51,8 +53,7 @@ export function Picture({ session, report }: { session: Session; report: Report 
   }, [scene]);
 
   const lane = (phase: Card["phase"]) => [...scene.linked, ...scene.loose].filter((card) => card.phase === phase);
-  const failed = errorsOf(report).length > 0;
-  const idle = { plan: "Nothing is read", apply: failed ? "Never reached" : "Nothing to do" };
+  const idle = { plan: "Nothing is read", apply: failed(report) ? "Never reached" : "Nothing to do" };
   const aside = (phase: Card["phase"], usual: string) => {
     if (scene.omitted[phase] > 0) return `${counted(scene.omitted[phase], "other")} not drawn`;
     return lane(phase).length > 0 ? usual : idle[phase];

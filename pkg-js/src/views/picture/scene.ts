@@ -1,5 +1,6 @@
 /** Chooses what the picture shows: every read and every path between changes, cut down when they are too many. */
-import { type Report, SYMBOLS } from "../model/report.ts";
+import { groupBy, INSTANCE_KEY, withoutKeys } from "../../common/groups.ts";
+import { type Report, SYMBOLS } from "../../common/report.ts";
 import { type Edge, type GraphNode, wholeGraph } from "./graph.ts";
 
 export interface Card extends GraphNode {
@@ -27,8 +28,7 @@ export interface Scene {
 const MOST_UNGROUPED = 6;
 const MOST_LINKED = 30;
 const MOST_LOOSE_PER_LANE = 4;
-const KEY = /\[(?:\d+|"(?:[^"\\]|\\.)*")\]/g;
-const MODULE_PATH = new RegExp(`^(?:module\\.[^.[]+(?:${KEY.source}|\\[\\*\\])?\\.)*`);
+const MODULE_PATH = new RegExp(`^(?:module\\.[^.[]+(?:${INSTANCE_KEY.source}|\\[\\*\\])?\\.)*`);
 
 /** `focus` names the instances to keep in view at all costs, the most wanted first. */
 export function sceneOf(report: Report, focus: string[]): Scene {
@@ -73,16 +73,14 @@ export function trimmed(scene: Scene, count: number): Scene {
 
 function cardsFor(nodes: GraphNode[], report: Report): Map<string, Card> {
   const readEarly = new Set(report.dataSources.filter((it) => it.readDuringPlan).map(({ address }) => address));
-  const groups = new Map<string, GraphNode[]>();
-  for (const node of nodes) {
-    const block = nodes.length > MOST_UNGROUPED ? node.address.replace(KEY, "[*]") : node.address;
-    const id = [block, node.symbol, node.phase, node.onlyBecauseDeferred, node.fails, node.mayBeReplaced].join(" ");
-    groups.get(id)?.push(node) ?? groups.set(id, [node]);
-  }
+  const idOf = ({ address, symbol, phase, onlyBecauseDeferred, fails, mayBeReplaced }: GraphNode) => {
+    const block = nodes.length > MOST_UNGROUPED ? withoutKeys(address) : address;
+    return [block, symbol, phase, onlyBecauseDeferred, fails, mayBeReplaced].join(" ");
+  };
   const cards = new Map<string, Card>();
-  for (const [id, members] of groups) {
-    const [first] = members as [GraphNode];
-    const address = members.length > 1 ? first.address.replace(KEY, "[*]") : first.address;
+  for (const members of groupBy(nodes, idOf)) {
+    const [first] = members;
+    const address = members.length > 1 ? withoutKeys(first.address) : first.address;
     const module = MODULE_PATH.exec(address)?.[0] ?? "";
     const name = shortened(address.slice(module.length), 33) || address || "An expression";
     const caption = [
@@ -92,7 +90,7 @@ function cardsFor(nodes: GraphNode[], report: Report): Map<string, Card> {
     const addresses = members.map((member) => member.address);
     const card = {
       ...first,
-      id,
+      id: idOf(first),
       addresses,
       name,
       module: shortened(module.slice(0, -1), 38),

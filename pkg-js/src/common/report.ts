@@ -1,19 +1,15 @@
-/** The part of a result that the views show, and the plain facts that they read from it. */
-import type {
-  Assumption,
-  DataSource,
-  Diagnostic,
-  ExplainResult,
-  Explanation,
-  Outcome,
-  PlanSymbol,
-} from "../../types.ts";
+/** The part of a result that is shown, and the plain facts that the page and the command read from it. */
+import type { Assumption, DataSource, Diagnostic, ExplainResult, Explanation, Outcome, PlanSymbol } from "../types.ts";
+
+import { counted } from "./words.ts";
 
 /** A simulated plan or a real one. */
 export type Report = ExplainResult & { assumptions?: Assumption[] };
 
-export const errorsOf = (outcome: Outcome): Diagnostic[] =>
+export const errorsOf = (outcome: Pick<Outcome, "diagnostics">): Diagnostic[] =>
   outcome.diagnostics.filter(({ severity }) => severity === "error");
+
+export const failed = (outcome: Pick<Outcome, "diagnostics">): boolean => errorsOf(outcome).length > 0;
 
 /** The source is at fault, as it is while someone types. A plan that fails on one instance is an answer instead. */
 export function isBroken(report: Report): boolean {
@@ -63,8 +59,6 @@ export function mostTelling(explanations: Explanation[]): Explanation | undefine
   );
 }
 
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
-
 /** The run in one sentence. */
 export function verdictOf(report: Report): string {
   const [error] = errorsOf(report);
@@ -90,9 +84,3 @@ const CODE =
 export function codeAndProse(text: string): string[] {
   return text.split(CODE).map((part, index) => (index % 2 && part.startsWith("`") ? part.slice(1, -1) : part));
 }
-
-export function releaseName(version: string): string {
-  return version.startsWith("opentofu") ? version.replace(/^opentofu-?/, "OpenTofu ") : `Terraform ${version}`;
-}
-
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -1,6 +1,6 @@
 /** Splits plan text into the pieces that Terraform colours. */
-import type { PlanSymbol } from "../types.ts";
-import { SYMBOLS } from "./model/report.ts";
+import type { PlanResult, PlanSymbol } from "../types.ts";
+import { errorsOf, SYMBOLS } from "./report.ts";
 
 export interface Piece {
   text: string;
@@ -33,9 +33,16 @@ export function argumentOn(line: string): string | undefined {
   return /^ {6}[ +~-] ([\w-]+) +[={]/.exec(line)?.[1];
 }
 
-/** The index of the first line after the progress lines and the legend, which say little. */
+/** The index of the first line after the legend, which says little. */
 export function actionsStart(lines: string[]): number {
   const actions = lines.findIndex((line) => line.includes("will perform the following actions"));
   const start = actions < 0 ? lines.findIndex((line) => /^(No changes\.|Changes to Outputs:)/.test(line)) : actions;
   return Math.max(start, 0);
+}
+
+/** The plan from its actions on, or else the errors that stopped it. */
+export function outcomeLines(plan: Pick<PlanResult, "text" | "diagnostics">): string[] {
+  const errors = errorsOf(plan).map(({ summary, detail }) => `Error: ${summary}\n\n${detail}`);
+  const lines = (errors.join("\n\n") || plan.text).trimEnd().split("\n");
+  return lines.slice(actionsStart(lines));
 }
