@@ -33,15 +33,21 @@ export const playgroundVerbs = () =>
 async function weight(browser: Browser, url: string): Promise<void> {
   const page = await browser.newPage();
   const paths = new Set<string>();
-  page.context().on("request", (request) => paths.add(request.url().slice(url.length) || "index.html"));
-  // The editor's assists are asked for at the very moment that the plan is drawn. Without them it must still be.
-  await page.route("**/assists-*.js", () => {});
+  // The editor's assists are asked for at the very moment that the plan is drawn. So no script is delivered, or
+  // counted, once the engine has been asked for, and the plan must be drawn without them.
+  await page.context().route("**", async (route) => {
+    const path = route.request().url().slice(url.length) || "index.html";
+    if (path.endsWith(".js") && [...paths].some((earlier) => earlier.endsWith(".wasm"))) return;
+    paths.add(path);
+    await route.continue();
+  });
   await page.goto(url);
   await planned(page);
   await page.close();
-  const files = [...paths]
-    .filter((path) => !path.includes("/assists-"))
-    .map((file) => ({ file, bytes: gzipSync(readFileSync(join(SITE, file)), { level: 9 }).length }));
+  const files = [...paths].map((file) => ({
+    file,
+    bytes: gzipSync(readFileSync(join(SITE, file)), { level: 9 }).length,
+  }));
   console.table(files);
   const total = files.reduce((sum, { bytes }) => sum + bytes, 0);
   verdict("kB to the first plan, gzipped", total / 1000, { atMost: 900 });
