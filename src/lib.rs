@@ -27,6 +27,7 @@ pub mod sort;
 pub mod source;
 pub mod state;
 pub mod syntax;
+mod unicode;
 pub mod value;
 #[cfg(target_arch = "wasm32")]
 mod wasm;

@@ -4,7 +4,7 @@ use super::input::Opened;
 use super::{Engine, Error, Input, Outcome};
 use crate::check::{self, Harm, Hazard, Survey};
 use crate::explain::Link;
-use crate::fix::{Allowance, Proven};
+use crate::fix::{Allowance, Proven, unified_diff};
 use crate::project::Project;
 use crate::sort::Order;
 use crate::source::{Files, Location};
@@ -130,7 +130,10 @@ impl Engine {
             files = [&*files, &*best.files].concat().into();
             (project, survey) = (best.project, best.survey);
         }
-        let diff = files.iter().map(|(path, text)| unified_diff(path, input.files.get(path), text)).collect();
+        let diff = files
+            .iter()
+            .map(|(path, text)| unified_diff(path, input.files.get(path).map(String::as_str), text))
+            .collect();
         Ok(FixResult {
             outcome,
             files,
@@ -172,12 +175,4 @@ fn with_fixes(project: &Project, state: &State, survey: &Survey, allowance: &All
         }
     };
     survey.findings.iter().map(describe).collect()
-}
-
-fn unified_diff(path: &str, old: Option<&String>, new: &str) -> String {
-    let old_name = if old.is_some() { format!("a/{path}") } else { "/dev/null".into() };
-    similar::TextDiff::from_lines(old.map_or("", String::as_str), new)
-        .unified_diff()
-        .header(&old_name, &format!("b/{path}"))
-        .to_string()
 }

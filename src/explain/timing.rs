@@ -17,7 +17,7 @@ impl Explainer<'_> {
         let reason =
             instance.timing.as_ref().map(|timing| self.timing_clause(instance, timing, cause)).unwrap_or_default();
         let (first, rest) = reason.split_at(reason.chars().next().map_or(0, char::len_utf8));
-        [&first.to_uppercase(), rest, "."].concat()
+        [&first.to_ascii_uppercase(), rest, "."].concat()
     }
 
     pub(super) fn read_sentence(&self, stop: &Stop, timing: &Timing, cause: Option<&Cause>) -> String {

@@ -1,6 +1,7 @@
 //! Edits that cure a finding. One is offered only after the edited configuration has been through the whole check.
 
 mod depends_on;
+mod diff;
 mod edit;
 mod ordering;
 mod references;
@@ -18,6 +19,7 @@ use crate::plan::Action;
 use crate::project::Project;
 use crate::source::{Files, Sources};
 use crate::state::State;
+pub use diff::unified_diff;
 use edit::Draft;
 
 pub struct Fix<'a> {

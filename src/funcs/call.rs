@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::cell::Cell;
 
-use dashu_int::IBig;
+use num_bigint::BigInt;
 
 use crate::diag::{Diagnostic, Span};
 use crate::eval::Context;
@@ -107,7 +107,7 @@ impl<'a> Call<'a> {
         self.number(at)?.to_i64().ok_or_else(|| not_whole(at, blame))
     }
 
-    pub fn big_integer(&self, at: usize) -> Outcome<IBig> {
+    pub fn big_integer(&self, at: usize) -> Outcome<BigInt> {
         whole(self.number(at)?).ok_or_else(|| not_whole(at, Blame::Call))
     }
 
@@ -173,7 +173,7 @@ impl<'a> Call<'a> {
     }
 }
 
-pub(super) fn whole(number: &Number) -> Option<IBig> {
+pub(super) fn whole(number: &Number) -> Option<BigInt> {
     number.to_integer().filter(|_| number.is_whole())
 }
 

@@ -1,8 +1,6 @@
 //! `format` and `formatlist`.
 
-use dashu_int::IBig;
-use dashu_int::ops::UnsignedAbs;
-use unicode_segmentation::UnicodeSegmentation;
+use num_bigint::{BigInt, Sign};
 
 use super::call::{
     Blame, Call, Failure, Outcome, Shape, converted, failed, has_known_length, mismatched, pending, room_for, string,
@@ -10,8 +8,8 @@ use super::call::{
 };
 use super::decimal;
 use super::encoding::to_json;
-use super::search::grapheme_count;
 use super::signature::{ANY, Function, Kind, Param, STRING};
+use crate::unicode::{grapheme_count, split_graphemes, splitting_steps};
 use crate::value::{Data, Number, Type, Value};
 
 const OPERAND: Param = ANY.or_unknown().or_null();
@@ -24,7 +22,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
 fn format(call: &Call) -> Outcome {
     let (template, operands) = (call.text(0), &call.arguments[1..]);
     if operands.iter().all(Value::is_wholly_known) {
-        return render(template, operands);
+        return render(call, operands);
     }
     Ok(call.starting_with(template.split_once('%').map_or("", |(before, _)| before)))
 }
@@ -62,7 +60,7 @@ fn formatlist(call: &Call) -> Outcome {
         let row = Call::new(call.context, call.name, call.span, &cells, false);
         cells.iter().for_each(|cell| row.read(cell));
         let line = if cells.iter().all(Value::is_wholly_known) {
-            render(call.text(0), &cells).map_err(|failure| match failure.blame {
+            render(call, &cells).map_err(|failure| match failure.blame {
                 Blame::Call => failure,
                 _ => failed(failure.diagnostic.detail.clone()),
             })?
@@ -75,8 +73,8 @@ fn formatlist(call: &Call) -> Outcome {
     Ok(Value::list(Type::String, lines))
 }
 
-fn render(template: &str, operands: &[Value]) -> Outcome {
-    let (mut text, mut rest) = (String::new(), template);
+fn render(call: &Call, operands: &[Value]) -> Outcome {
+    let (mut text, mut rest) = (String::new(), call.text(0));
     let (mut next, mut used) = (1, 0);
     while let Some((before, after)) = rest.split_once('%') {
         text.push_str(before);
@@ -90,7 +88,7 @@ fn render(template: &str, operands: &[Value]) -> Outcome {
         let operand =
             operands.get(position - 1).ok_or_else(|| failed(format!("there is no value number {position}")))?;
         room_for(text.len().saturating_add(verb.width).saturating_add(verb.precision.unwrap_or(0)))?;
-        text.push_str(&verb.apply(operand)?);
+        text.push_str(&verb.apply(call, operand)?);
         (next, used) = (position + 1, used.max(position));
     }
     if used < operands.len() {
@@ -147,9 +145,9 @@ impl<'a> Verb<'a> {
         failed(format!("%{} cannot print this value: {problem}", self.letter))
     }
 
-    fn apply(&self, operand: &Value) -> Outcome<String> {
+    fn apply(&self, call: &Call, operand: &Value) -> Outcome<String> {
         let ty = match self.letter {
-            'v' => return Ok(self.pad(self.general(operand)?)),
+            'v' => return self.pad(call, self.general(operand)?),
             's' | 'q' => Type::String,
             't' => Type::Bool,
             'b' | 'd' | 'o' | 'x' | 'X' | 'e' | 'E' | 'f' | 'g' | 'G' => Type::Number,
@@ -163,10 +161,13 @@ impl<'a> Verb<'a> {
             Data::Number(number) => Ok(self.whole(whole(number).ok_or_else(|| self.unsuitable("it is not whole"))?)),
             Data::String(text) => {
                 let text = match self.precision {
-                    Some(kept @ 1..) => text.graphemes(true).take(kept).collect(),
+                    Some(kept @ 1..) => {
+                        call.spend(splitting_steps(text))?;
+                        split_graphemes(text, kept).0.into()
+                    }
                     _ => text.to_string(),
                 };
-                Ok(self.pad(if self.letter == 'q' { to_json(&Value::string(&text))? } else { text }))
+                self.pad(call, if self.letter == 'q' { to_json(&Value::string(&text))? } else { text })
             }
             _ => Err(self.unsuitable("it is null")),
         }
@@ -183,12 +184,13 @@ impl<'a> Verb<'a> {
         }
     }
 
-    fn pad(&self, text: String) -> String {
+    fn pad(&self, call: &Call, text: String) -> Outcome<String> {
         if self.width == 0 {
-            return text;
+            return Ok(text);
         }
+        call.spend(splitting_steps(&text))?;
         let padding = if self.has('0') { "0" } else { " " }.repeat(self.width.saturating_sub(grapheme_count(&text)));
-        if self.has('-') { text + &padding } else { padding + &text }
+        Ok(if self.has('-') { text + &padding } else { padding + &text })
     }
 
     fn pad_number(&self, lead: &str, digits: &str, with_zeros: bool) -> String {
@@ -210,8 +212,8 @@ impl<'a> Verb<'a> {
         }
     }
 
-    fn whole(&self, number: IBig) -> String {
-        if self.precision == Some(0) && number == IBig::ZERO {
+    fn whole(&self, number: BigInt) -> String {
+        if self.precision == Some(0) && number.sign() == Sign::NoSign {
             return String::new();
         }
         let (radix, prefix) = match self.letter {
@@ -220,8 +222,8 @@ impl<'a> Verb<'a> {
             'x' | 'X' => (16, "0x"),
             _ => (10, ""),
         };
-        let lead = [self.sign(number < IBig::ZERO), if self.has('#') { prefix } else { "" }].concat();
-        let digits = number.unsigned_abs().in_radix(radix).to_string();
+        let lead = [self.sign(number.sign() == Sign::Minus), if self.has('#') { prefix } else { "" }].concat();
+        let digits = number.magnitude().to_str_radix(radix);
         let digits = "0".repeat(self.precision.unwrap_or(0).saturating_sub(digits.len())) + &digits;
         let text = self.pad_number(&lead, &digits, self.has('0') && !self.has('-') && self.precision.is_none());
         if self.letter == 'X' { text.to_ascii_uppercase() } else { text }

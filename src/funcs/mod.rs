@@ -22,7 +22,7 @@ mod rsa;
 mod search;
 mod sets;
 mod signature;
-mod strings;
+pub(crate) mod strings;
 mod templates;
 mod text_encodings;
 mod tfvars;

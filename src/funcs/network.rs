@@ -2,8 +2,7 @@
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
-use dashu_int::IBig;
-use dashu_int::ops::UnsignedAbs;
+use num_bigint::Sign;
 
 use super::call::{Blame, Call, Failure, Outcome, failed, invalid, mismatched, string};
 use super::signature::{Function, Kind, NUMBER, STRING};
@@ -88,11 +87,19 @@ fn cidrcontains(call: &Call) -> Outcome {
     Ok(Value::bool(outer.address(outer.first) <= first && last <= outer.address(outer.last())))
 }
 
+/// Whether a whole argument is negative, and its magnitude if that fits.
+fn signed(call: &Call, at: usize) -> Outcome<(bool, Option<u128>)> {
+    let number = call.big_integer(at)?;
+    Ok((number.sign() == Sign::Minus, number.magnitude().try_into().ok()))
+}
+
 fn cidrhost(call: &Call) -> Outcome {
-    let (number, network) = (call.big_integer(1)?, Network::parse(call.text(0), Blame::Call)?);
+    let ((is_negative, number), network) = (signed(call, 1)?, Network::parse(call.text(0), Blame::Call)?);
     // A negative number counts back from the end.
-    let base = if number < IBig::ZERO { IBig::from(network.last()) + IBig::ONE } else { network.first.into() };
-    let host = u128::try_from(base + number).ok().filter(|host| (network.first..=network.last()).contains(host));
+    let host = number.and_then(|number| {
+        if is_negative { network.last().checked_sub(number - 1) } else { network.first.checked_add(number) }
+    });
+    let host = host.filter(|host| (network.first..=network.last()).contains(host));
     string(&network.address(host.ok_or_else(|| failed("the range has no host with that number"))?).to_string())
 }
 
@@ -105,13 +112,16 @@ fn cidrnetmask(call: &Call) -> Outcome {
 }
 
 fn cidrsubnet(call: &Call) -> Outcome {
-    let (more, number) = (call.integer(1, Blame::Call)?, call.big_integer(2)?);
+    let (more, (is_negative, number)) = (call.integer(1, Blame::Call)?, signed(call, 2)?);
     let network = Network::parse(call.text(0), Blame::Call)?;
     let length = network.extended(more, Blame::Call)?;
     // Terraform bounds the number's magnitude, and drops the sign of what a negative one gives.
-    let fits = !(0..64).contains(&more) || (&number).unsigned_abs() <= ones(more as u32).into();
-    let first = (IBig::from(network.first) | number << (network.bits - length) as usize).unsigned_abs();
-    let first = u128::try_from(first).ok().filter(|first| fits && *first <= ones(network.bits));
+    let most = if (0..64).contains(&more) { ones(more as u32) } else { ones(128 - (network.bits - length)) };
+    let offset = number.filter(|number| *number <= most).map(|number| number.unbounded_shl(network.bits - length));
+    let first = offset.map(|offset| {
+        if is_negative { (network.first | offset.wrapping_neg()).wrapping_neg() } else { network.first | offset }
+    });
+    let first = first.filter(|first| *first <= ones(network.bits));
     let first = first.ok_or_else(|| failed("the subnet's number does not fit in the new bits"))?;
     Ok(Network { first, length, ..network }.to_value())
 }

@@ -1,6 +1,6 @@
 //! Arithmetic functions. `log` and `pow` work in 64-bit floating point, as in Terraform.
 
-use dashu_int::IBig;
+use num_bigint::{BigInt, BigUint, Sign};
 
 use super::call::{Blame, Call, Outcome, Shape, converted, failed, invalid, mismatched, pending};
 use super::floats::{ln, pow};
@@ -60,17 +60,15 @@ fn parseint(call: &Call) -> Outcome {
     let unreadable = || mismatched(0, format!("it is not a whole number in base {base}"));
     limits::NUMBER_DIGITS.check(digits.len())?;
     call.spend(digits.len())?;
-    let mut whole = IBig::ZERO;
+    let mut values = Vec::new();
     for digit in digits.chars() {
         // Above base 36, capitals are the digits after the small letters.
         let shift = if base > 36 && digit.is_ascii_uppercase() { 26 } else { 0 };
-        let value = digit.to_digit(36).map(|value| value + shift).filter(|value| *value < base);
-        whole = whole * IBig::from(base) + IBig::from(value.ok_or_else(unreadable)?);
+        values.push((digit.to_digit(36).ok_or_else(unreadable)? + shift) as u8);
     }
-    if digits.is_empty() {
-        return Err(unreadable());
-    }
-    let number = Number::from_integer(if text.starts_with('-') { -whole } else { whole });
+    let whole = BigUint::from_radix_be(&values, base).filter(|_| !values.is_empty()).ok_or_else(unreadable)?;
+    let number =
+        Number::from_integer(BigInt::from_biguint(if text.starts_with('-') { Sign::Minus } else { Sign::Plus }, whole));
     Ok(Value::number(number.map_err(|_| limits::NUMBER_DIGITS.exceeded())?))
 }
 

@@ -3,8 +3,7 @@
 //! It rests on the big integers that numbers already use, since an RSA crate would bring a second set of its own.
 //! It is not constant-time: the key and the text are both the caller's.
 
-use dashu_int::UBig;
-use dashu_int::ops::BitTest;
+use num_bigint::BigUint;
 
 use super::call::{Call, Outcome, failed, invalid, string};
 use super::encoding::{NOT_BASE64, base64_decode};
@@ -16,15 +15,15 @@ fn rsadecrypt(call: &Call) -> Outcome {
     let ciphertext = base64_decode(call.text(0)).ok_or_else(|| invalid(0, NOT_BASE64))?;
     let key =
         Key::parse(call.text(1)).ok_or_else(|| invalid(1, "an unencrypted RSA private key in PEM form is required"))?;
-    let words = key.modulus.bit_len() / 64 + 1;
-    call.spend(words.saturating_mul(words).saturating_mul(key.exponent.bit_len()) / 32)?;
+    let words = key.modulus.bits() as usize / 64 + 1;
+    call.spend(words.saturating_mul(words).saturating_mul(key.exponent.bits() as usize) / 32)?;
     let message = key.decrypt(&ciphertext).ok_or_else(|| failed("the key does not decrypt this text"))?;
     string(&String::from_utf8_lossy(&message))
 }
 
 struct Key {
-    modulus: UBig,
-    exponent: UBig,
+    modulus: BigUint,
+    exponent: BigUint,
 }
 
 impl Key {
@@ -40,7 +39,7 @@ impl Key {
     }
 
     fn new(modulus: &[u8], exponent: &[u8]) -> Key {
-        Key { modulus: UBig::from_be_bytes(modulus), exponent: UBig::from_be_bytes(exponent) }
+        Key { modulus: BigUint::from_bytes_be(modulus), exponent: BigUint::from_bytes_be(exponent) }
     }
 
     fn from_pkcs1(bytes: &[u8]) -> Option<Key> {
@@ -61,14 +60,15 @@ impl Key {
     }
 
     fn decrypt(&self, ciphertext: &[u8]) -> Option<Vec<u8>> {
-        let base = Some(UBig::from_be_bytes(ciphertext)).filter(|base| *base < self.modulus)?;
-        let power = (0..self.exponent.bit_len()).rev().fold(UBig::ONE, |power, bit| {
-            let squared = &power * &power % &self.modulus;
-            if self.exponent.bit(bit) { squared * &base % &self.modulus } else { squared }
+        let base = Some(BigUint::from_bytes_be(ciphertext)).filter(|base| *base < self.modulus)?;
+        let power = (0..self.exponent.bits()).rev().fold(BigUint::from(1_u32), |power, bit| {
+            let squared = &(&power * &power) % &self.modulus;
+            if self.exponent.bit(bit) { &(&squared * &base) % &self.modulus } else { squared }
         });
         // The block is a zero, a two, at least eight other bytes, a zero and the message.
-        let block = power.to_be_bytes();
-        let padded = block.strip_prefix(&[2]).filter(|_| block.len() + 1 == self.modulus.bit_len().div_ceil(8))?;
+        let block = power.to_bytes_be();
+        let padded =
+            block.strip_prefix(&[2]).filter(|_| block.len() + 1 == self.modulus.bits().div_ceil(8) as usize)?;
         let end_of_padding = padded.iter().position(|byte| *byte == 0).filter(|at| *at >= 8)?;
         Some(padded[end_of_padding + 1..].to_vec())
     }

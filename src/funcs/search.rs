@@ -1,13 +1,12 @@
 //! Functions that measure a collection, search it, or choose among values.
 
-use unicode_segmentation::UnicodeSegmentation;
-
 use super::call::{
     Blame, Call, Outcome, Shape, converted, count, element_type, failed, has_known_length, pending, string, unfolded,
 };
 use super::sets::Members;
 use super::signature::{ANY, CONTAINER, Function, Kind, LIST, Param};
 use crate::release::Rule;
+use crate::unicode::{grapheme_count, splitting_steps};
 use crate::value::{Data, Marks, Number, Type, Unknown, Value, convert, unify};
 
 /// Comparing values or types is much cheaper than a step of evaluation.
@@ -136,7 +135,7 @@ fn length(call: &Call) -> Outcome {
         _ if shape == Shape::Scalar => return Err(failed("a string or a collection is required")),
         _ if shape == Shape::Dynamic => pending(Type::Number),
         Data::String(text) => {
-            call.spend(value.size())?;
+            call.spend(value.size() + splitting_steps(text))?;
             count(grapheme_count(text))
         }
         Data::Unknown(text) if shape == Shape::String => {
@@ -149,10 +148,6 @@ fn length(call: &Call) -> Outcome {
         }
         _ => count(value.len()),
     })
-}
-
-pub(super) fn grapheme_count(text: &str) -> usize {
-    if text.is_ascii() && !text.contains('\r') { text.len() } else { text.graphemes(true).count() }
 }
 
 fn matchkeys(call: &Call) -> Outcome {

@@ -1,13 +1,12 @@
 //! Functions on text. Lengths and positions count grapheme clusters, as in Terraform.
 
 use rustc_hash::FxHashSet;
-use unicode_segmentation::UnicodeSegmentation;
 
 use super::call::{Blame, Call, Outcome, failed, invalid, pending, room_for, string};
-use super::search::grapheme_count;
 use super::signature::{Function, Kind, NUMBER, Param, STRING, STRINGS};
 use crate::limits;
 use crate::release::Rule;
+use crate::unicode::{grapheme_count, graphemes, split_graphemes, splitting_steps};
 use crate::value::{Data, Type, Value};
 
 const TWO: &[Param] = &[STRING, STRING];
@@ -17,12 +16,12 @@ pub(super) const FUNCTIONS: &[Function] = &[
     Function::new("endswith", TWO, Kind::Bool, |call| Ok(Value::bool(call.text(0).ends_with(call.text(1))))),
     Function::new("indent", &[NUMBER, STRING], Kind::String, indent),
     Function::new("join", &[STRING], Kind::String, join).variadic(STRINGS),
-    Function::on_text("lower", |call| string(&call.text(0).chars().map(lower).collect::<String>())),
+    Function::on_text("lower", |call| string(&lower_case(call.text(0)))),
     Function::new("split", TWO, Kind::STRINGS, split),
     Function::new("startswith", &[STRING.or_unknown(), STRING], Kind::Bool, startswith),
     Function::new("strcontains", TWO, Kind::Bool, |call| Ok(Value::bool(call.text(0).contains(call.text(1)))))
         .nullable(),
-    Function::on_text("strrev", |call| string(&call.text(0).graphemes(true).rev().collect::<String>())),
+    Function::on_text("strrev", strrev),
     Function::new("substr", &[STRING, NUMBER, NUMBER], Kind::String, substr),
     Function::on_text("title", title),
     Function::new("trim", TWO, Kind::String, trim),
@@ -33,8 +32,16 @@ pub(super) const FUNCTIONS: &[Function] = &[
     Function::new("trimsuffix", TWO, Kind::String, |call| {
         string(call.text(0).strip_suffix(call.text(1)).unwrap_or(call.text(0)))
     }),
-    Function::on_text("upper", |call| string(&call.text(0).chars().map(upper).collect::<String>())),
+    Function::on_text("upper", |call| string(&upper_case(call.text(0)))),
 ];
+
+pub(crate) fn lower_case(text: &str) -> String {
+    if text.is_ascii() { text.to_ascii_lowercase() } else { text.chars().map(lower).collect() }
+}
+
+pub(crate) fn upper_case(text: &str) -> String {
+    if text.is_ascii() { text.to_ascii_uppercase() } else { text.chars().map(upper).collect() }
+}
 
 /// Terraform maps one character to one, whatever its neighbours are.
 pub(super) fn lower(letter: char) -> char {
@@ -125,9 +132,17 @@ fn startswith(call: &Call) -> Outcome {
 
 fn substr(call: &Call) -> Outcome {
     let (text, offset, length) = (call.text(0), call.integer(1, Blame::Call)?, call.integer(2, Blame::Call)?);
+    call.spend(splitting_steps(text))?;
     let skipped = if offset < 0 { (offset + grapheme_count(text) as i64).max(0) } else { offset };
     // After a negative offset, Terraform reads a length of zero as "to the end" too.
     let taken = if length < 0 || (length == 0 && offset < 0) { i64::MAX } else { length };
     let clamped = |amount: i64| usize::try_from(amount).unwrap_or(usize::MAX);
-    string(&text.graphemes(true).skip(clamped(skipped)).take(clamped(taken)).collect::<String>())
+    string(split_graphemes(split_graphemes(text, clamped(skipped)).1, clamped(taken)).0)
+}
+
+fn strrev(call: &Call) -> Outcome {
+    call.spend(splitting_steps(call.text(0)))?;
+    let mut clusters: Vec<_> = graphemes(call.text(0)).collect();
+    clusters.reverse();
+    string(&clusters.concat())
 }

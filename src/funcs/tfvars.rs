@@ -1,7 +1,6 @@
 //! The functions of the built-in `terraform` provider, which write values as HCL and read them back.
 
 use super::call::{Blame, Call, Outcome, failed, pending, room_for, string};
-use super::search::grapheme_count;
 use super::signature::{ANY, Function, Kind, STRING};
 use super::templates::caused_by;
 use crate::addr::Quoted;
@@ -9,6 +8,7 @@ use crate::diag::Diagnostic;
 use crate::eval::constant;
 use crate::source::Sources;
 use crate::syntax::is_identifier;
+use crate::unicode::grapheme_count;
 use crate::value::{Data, Entry, Type, Value, json};
 
 pub(super) const FUNCTIONS: &[Function] = &[

@@ -35,6 +35,7 @@ pub use unify::unify;
 pub use unknown::Unknown;
 
 use crate::Str;
+use crate::unicode::normalized;
 
 /// Immutable and cheap to clone. `==` is identity of content: it ignores marks and origins, and two unknowns are equal.
 #[derive(Clone, Debug)]
@@ -67,17 +68,6 @@ pub enum Data {
 const _: () = assert!(size_of::<Data>() == 2 * size_of::<usize>());
 
 pub type Entry = (Str, Value);
-
-/// Text in Unicode normal form C, as every string and key must be.
-pub fn normalized(text: &str) -> Str {
-    // Every JavaScript host has the tables already, and they would be 65 kB of the compressed module.
-    #[cfg(target_arch = "wasm32")]
-    let compose = |text: &str| String::from(js_sys::JsString::from(text).normalize("NFC"));
-    #[cfg(not(target_arch = "wasm32"))]
-    let compose = |text: &str| unicode_normalization::UnicodeNormalization::nfc(text).collect::<String>();
-    // Nothing below U+0300 combines, and UTF-8 spells all of that in bytes below 0xCC.
-    if text.bytes().all(|byte| byte < 0xcc) { text.into() } else { compose(text).into() }
-}
 
 impl From<Data> for Value {
     fn from(data: Data) -> Self {

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::{Data, Number, Origin, Type, Value};
 use crate::Str;
+use crate::unicode::{last_grapheme, normalized};
 
 #[derive(Clone, Debug)]
 pub struct Unknown {
@@ -28,10 +29,9 @@ impl Unknown {
 
     /// A string that is not null and starts with `text`, less its last character if what follows could alter that.
     pub fn with_prefix(text: &str) -> Unknown {
-        use unicode_segmentation::UnicodeSegmentation;
         const DELIMITERS: &str = "-_:;/\\,.(){}[]|?!~ \t@#$%^&*+\"'";
-        let text = super::normalized(text);
-        let last = text.graphemes(true).next_back().filter(|last| last.len() > 1 || !DELIMITERS.contains(last));
+        let text = normalized(text);
+        let last = Some(last_grapheme(&text)).filter(|last| last.len() > 1 || !DELIMITERS.contains(last));
         let safe = &text[..text.len() - last.map_or(0, str::len)];
         Unknown { prefix: (!safe.is_empty()).then(|| safe.into()), ..Unknown::not_null(Type::String) }
     }

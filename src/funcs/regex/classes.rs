@@ -4,10 +4,10 @@
 //! decided only for ASCII and for the *alphabet*: the other characters that the searched text holds.
 
 use rustc_hash::FxHashSet;
-use unicode_normalization::char::is_combining_mark;
 
 use crate::funcs::strings::{lower, upper};
 use crate::sort::{Order, distinct};
+use crate::unicode::is_mark;
 
 pub(super) type Ranges = Vec<(u32, u32)>;
 
@@ -131,7 +131,7 @@ fn categories_of(c: char) -> &'static [&'static str] {
         Some((category, _)) => std::slice::from_ref(category),
         None if c.is_control() => &["Cc"],
         None if c.is_whitespace() => &["Zs"],
-        None if is_combining_mark(c) => &["M"],
+        None if is_mark(c) => &["M"],
         None if c.is_numeric() => &["N"],
         None if c.is_uppercase() => &["Lu"],
         None if c.is_lowercase() => &["Ll"],
@@ -165,7 +165,7 @@ pub(super) fn unicode(name: &str, alphabet: &[char]) -> Option<(Ranges, bool)> {
     }
     let mut is_exact = true;
     let members = ('\0'..='\x7f').chain(alphabet.iter().copied()).filter(|&c| match (&script, categories_of(c)) {
-        (Some(ranges), _) => holds(ranges, c) && (c.is_alphanumeric() || is_combining_mark(c)),
+        (Some(ranges), _) => holds(ranges, c) && (c.is_alphanumeric() || is_mark(c)),
         (None, [only]) if only.starts_with(name) => true,
         (None, possible) => {
             is_exact &= !possible.iter().any(|category| name.starts_with(category));

@@ -75,7 +75,7 @@ fn with_filter_default(rule: &Value) -> Value {
 /// The one spelling of an IP protocol in a security group rule.
 pub fn protocol(text: &str) -> String {
     const SPELLINGS: [(&str, &str); 5] = [("all", "-1"), ("1", "icmp"), ("6", "tcp"), ("17", "udp"), ("58", "icmpv6")];
-    let text = text.to_lowercase();
+    let text = text.to_ascii_lowercase();
     SPELLINGS.into_iter().find(|(other, _)| *other == text).map_or(text, |(_, usual)| usual.into())
 }
 

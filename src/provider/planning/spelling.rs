@@ -3,6 +3,7 @@
 use super::Planner;
 use crate::funcs::encoding::base64_decode;
 use crate::funcs::hashes::Hash;
+use crate::funcs::strings::{lower_case, upper_case};
 use crate::provider::cloud::{policy, protocol};
 use crate::provider::fields::is_zero;
 use crate::provider::schema::{Attribute, Equality, Stored};
@@ -59,8 +60,8 @@ impl Planner<'_> {
             (Some("sha1"), _) | (_, Some(Stored::Hash)) => {
                 Some(Hash::Sha1.hex(base64_decode(text).as_deref().unwrap_or(text.as_bytes())))
             }
-            (_, Some(Stored::Lower)) => Some(text.to_lowercase()),
-            (_, Some(Stored::Upper)) => Some(text.to_uppercase()),
+            (_, Some(Stored::Lower)) => Some(lower_case(text)),
+            (_, Some(Stored::Upper)) => Some(upper_case(text)),
             (_, None) => None,
         }
     }
@@ -104,5 +105,5 @@ fn is_defaulted(old: &Value, new: &Value) -> bool {
 
 /// Azure's `West Europe` is `westeurope`.
 fn location(text: &str) -> String {
-    text.replace(' ', "").to_lowercase()
+    lower_case(&text.replace(' ', ""))
 }

@@ -1,6 +1,6 @@
 //! The `random` provider. Its results are stand-ins of the right form, new for each object unless it has a seed.
 
-use dashu_int::UBig;
+use num_bigint::BigUint;
 
 use super::checks::{self, Checked};
 use crate::diag::Diagnostic;
@@ -156,7 +156,7 @@ fn id_results(bytes: &[u8], prefix: &str, marks: Marks) -> Results {
         ("b64_std", &standard),
         ("b64_url", &for_urls),
         ("hex", &hex(bytes)),
-        ("dec", &UBig::from_be_bytes(bytes).to_string()),
+        ("dec", &BigUint::from_bytes_be(bytes).to_str_radix(10)),
     ];
     let prefixed = spellings.map(|(name, text)| (name, Value::string(&format!("{prefix}{text}")).marked(marks)));
     prefixed.into_iter().chain([("id", Value::string(&for_urls))]).collect()

@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 use super::{Fault, JsonError, Scanned, Scanner, Wanted};
 use crate::Str;
 use crate::limits::{NUMBER_DIGITS, VALUE_DEPTH, VALUE_SIZE};
-use crate::value::{Data, Entry, Number, NumberError, Type, Value, normalized};
+use crate::unicode::normalized;
+use crate::value::{Data, Entry, Number, NumberError, Type, Value};
 
 /// Reads JSON as `jsondecode` does: objects and tuples, with exact numbers.
 pub fn read(text: &str) -> Result<Value, JsonError> {

@@ -1,6 +1,6 @@
 //! Binary floats to and from decimal text.
 
-use dashu_int::UBig;
+use num_bigint::BigUint;
 
 use super::NumberError;
 use super::float::Float;
@@ -14,15 +14,15 @@ pub fn read(text: &str, precision: u32) -> Result<Float, NumberError> {
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
     let (significand, power) = unsigned.split_once(['e', 'E', 'p', 'P']).unwrap_or((unsigned, "0"));
     let (whole, fraction) = significand.split_once('.').unwrap_or((significand, ""));
-    let digits = [whole, fraction].concat();
+    let digits: Vec<u8> = [whole, fraction].concat().bytes().map(|digit| digit.wrapping_sub(b'0')).collect();
     let power: i64 = power.parse().map_err(|_| NumberError::NotANumber)?;
-    if digits.is_empty() || !digits.bytes().all(|digit| digit.is_ascii_digit()) {
+    if digits.is_empty() || digits.iter().any(|&digit| digit > 9) {
         return Err(NumberError::NotANumber);
     }
     if digits.len() > NUMBER_DIGITS.most || power.unsigned_abs() > 4 * NUMBER_DIGITS.most as u64 {
         return Err(NumberError::TooLarge);
     }
-    let mantissa = UBig::from_str_radix(&digits, 10).map_err(|_| NumberError::NotANumber)?;
+    let mantissa = BigUint::from_radix_be(&digits, 10).ok_or(NumberError::NotANumber)?;
     let twos = power - fraction.len() as i64;
     let fives = if unsigned.contains(['p', 'P']) { twos - power } else { twos };
     let unscaled = Float::new(text.starts_with('-'), mantissa, twos);
@@ -30,14 +30,14 @@ pub fn read(text: &str, precision: u32) -> Result<Float, NumberError> {
     Ok(if fives < 0 { unscaled.divided_by(&scale, precision) } else { unscaled.times(&scale) })
 }
 
-fn power_of_five(exponent: i64) -> UBig {
-    UBig::from(5u8).pow(exponent.unsigned_abs() as usize)
+fn power_of_five(exponent: i64) -> BigUint {
+    BigUint::from(5_u32).pow(exponent.unsigned_abs() as u32)
 }
 
 /// Every digit of `mantissa * 2^exponent`.
-pub fn expand(mantissa: &UBig, exponent: i64) -> Digits {
-    let whole = if exponent < 0 { mantissa * power_of_five(exponent) } else { mantissa << exponent as usize };
-    let digits = whole.to_string();
+pub fn expand(mantissa: &BigUint, exponent: i64) -> Digits {
+    let whole = if exponent < 0 { mantissa * &power_of_five(exponent) } else { mantissa << exponent as usize };
+    let digits = whole.to_str_radix(10);
     let point = digits.len() as i64 + exponent.min(0);
     trimmed(digits, point)
 }
@@ -82,8 +82,8 @@ pub fn shortest(float: &Float, precision: u32) -> Digits {
     }
     let padding = (precision as usize + 1).saturating_sub(float.bits());
     let (halves, exponent) = (&float.mantissa << padding, float.exponent - padding as i64);
-    let (below, _) = expand(&(&halves - UBig::ONE), exponent);
-    let (above, _) = expand(&(halves + UBig::ONE), exponent);
+    let (below, _) = expand(&(halves.clone() - 1_u32), exponent);
+    let (above, _) = expand(&(halves + 1_u32), exponent);
     // Halfway cases read back as the even neighbour, so an even number owns its bounds.
     let owns_bounds = padding > 1;
     for (place, digit) in exact.0.bytes().enumerate() {

@@ -2,21 +2,21 @@
 
 use std::cmp::Ordering;
 
-use dashu_int::ops::{BitTest, DivRem};
-use dashu_int::{IBig, Sign, UBig};
+use num_bigint::{BigInt, BigUint, Sign};
+use num_integer::Integer;
 
 /// `mantissa * 2^exponent`, with an odd mantissa unless it is zero. Zero has a sign.
 #[derive(Clone, Debug)]
 pub struct Float {
     pub negative: bool,
-    pub mantissa: UBig,
+    pub mantissa: BigUint,
     pub exponent: i64,
 }
 
 impl Float {
-    pub fn new(negative: bool, mantissa: UBig, exponent: i64) -> Float {
+    pub fn new(negative: bool, mantissa: BigUint, exponent: i64) -> Float {
         match mantissa.trailing_zeros() {
-            Some(zeros) => Float { negative, mantissa: mantissa >> zeros, exponent: exponent + zeros as i64 },
+            Some(zeros) => Float { negative, mantissa: &mantissa >> zeros as usize, exponent: exponent + zeros as i64 },
             None => Float { negative, mantissa, exponent: 0 },
         }
     }
@@ -43,11 +43,11 @@ impl Float {
     }
 
     pub fn is_zero(&self) -> bool {
-        self.mantissa.is_zero()
+        self.mantissa.bits() == 0
     }
 
     pub fn bits(&self) -> usize {
-        self.mantissa.bit_len()
+        self.mantissa.bits() as usize
     }
 
     /// The magnitude is below two to this power.
@@ -56,14 +56,14 @@ impl Float {
     }
 
     /// The value in units of `2^exponent`, rounded towards zero.
-    fn scaled(&self, exponent: i64) -> IBig {
+    fn scaled(&self, exponent: i64) -> BigInt {
         let shift = self.exponent - exponent;
         let distance = shift.unsigned_abs() as usize;
         let magnitude = if shift >= 0 { &self.mantissa << distance } else { &self.mantissa >> distance };
-        IBig::from_parts(if self.negative { Sign::Negative } else { Sign::Positive }, magnitude)
+        BigInt::from_biguint(if self.negative { Sign::Minus } else { Sign::Plus }, magnitude)
     }
 
-    pub fn truncated(&self) -> IBig {
+    pub fn truncated(&self) -> BigInt {
         self.scaled(0)
     }
 
@@ -74,14 +74,14 @@ impl Float {
             return self;
         }
         // The last bit is set, so the part dropped is exactly half only when it is that one bit.
-        let up = self.mantissa.bit(excess - 1) && (excess > 1 || self.mantissa.bit(1));
-        Float::new(self.negative, (self.mantissa >> excess) + UBig::from(up), self.exponent + excess as i64)
+        let up = self.mantissa.bit(excess as u64 - 1) && (excess > 1 || self.mantissa.bit(1));
+        Float::new(self.negative, (&self.mantissa >> excess) + u32::from(up), self.exponent + excess as i64)
     }
 
     pub fn plus(&self, other: &Float) -> Float {
         let exponent = self.exponent.min(other.exponent);
         let (sign, sum) = (self.scaled(exponent) + other.scaled(exponent)).into_parts();
-        Float::new(sign == Sign::Negative || (self.negative && other.negative), sum, exponent)
+        Float::new(sign == Sign::Minus || (self.negative && other.negative), sum, exponent)
     }
 
     pub fn times(&self, other: &Float) -> Float {
@@ -92,7 +92,7 @@ impl Float {
     pub fn divided_by(&self, other: &Float, precision: u32) -> Float {
         let shift = (precision as usize + 2 + other.bits()).saturating_sub(self.bits());
         let (quotient, remainder) = (&self.mantissa << shift).div_rem(&other.mantissa);
-        let mantissa = (quotient << 1) + UBig::from(!remainder.is_zero());
+        let mantissa = (&quotient << 1_usize) + u32::from(remainder != BigUint::ZERO);
         Float::new(self.negative != other.negative, mantissa, self.exponent - other.exponent - shift as i64 - 1)
     }
 

@@ -10,7 +10,7 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::rc::Rc;
 
-use dashu_int::{IBig, Sign, UBig};
+use num_bigint::{BigInt, BigUint, Sign};
 
 use crate::diag::Diagnostic;
 use crate::limits::NUMBER_DIGITS;
@@ -76,9 +76,9 @@ impl Number {
     }
 
     /// Exactly this integer, however long.
-    pub fn from_integer(value: IBig) -> Outcome {
+    pub fn from_integer(value: BigInt) -> Outcome {
         let (sign, mantissa) = value.into_parts();
-        let float = Float::new(sign == Sign::Negative, mantissa, 0);
+        let float = Float::new(sign == Sign::Minus, mantissa, 0);
         let precision = float.top().max(COUNTED.into()) as u32;
         Number::rounded(float, precision)
     }
@@ -109,7 +109,7 @@ impl Number {
     /// `None` for an infinity.
     fn float(&self) -> Option<Float> {
         match &self.magnitude {
-            Magnitude::Small(whole) => Some(Float::new(*whole < 0, UBig::from(whole.unsigned_abs()), 0)),
+            Magnitude::Small(whole) => Some(Float::new(*whole < 0, BigUint::from(whole.unsigned_abs()), 0)),
             Magnitude::Large(float) => Some(Float::clone(float)),
             Magnitude::Infinite { .. } => None,
         }
@@ -126,7 +126,7 @@ impl Number {
     }
 
     /// The whole part, rounded towards zero. `None` for an infinity.
-    pub fn to_integer(&self) -> Option<IBig> {
+    pub fn to_integer(&self) -> Option<BigInt> {
         self.float().map(|float| float.truncated())
     }
 
@@ -221,8 +221,8 @@ impl Number {
             return self.clone();
         };
         let away = float.negative == negative && !float.is_zero();
-        let mantissa = float.truncated().into_parts().1 + UBig::from(away);
-        Number::exact(Float::new(float.negative && !mantissa.is_zero(), mantissa, 0), self.precision)
+        let mantissa = float.truncated().into_parts().1 + u32::from(away);
+        Number::exact(Float::new(float.negative && mantissa != BigUint::ZERO, mantissa, 0), self.precision)
     }
 
     /// The result of a machine operation, if both operands and the result are small.
@@ -277,7 +277,7 @@ impl Number {
             (None, None) => Err(NumberError::NotANumber),
             (Some(a), Some(b)) if a.is_zero() && b.is_zero() => Err(NumberError::NotANumber),
             (Some(a), Some(b)) if !b.is_zero() => Number::rounded(a.divided_by(&b, precision), precision),
-            (Some(_), None) => Number::rounded(Float::new(negative, UBig::ZERO, 0), precision),
+            (Some(_), None) => Number::rounded(Float::new(negative, BigUint::ZERO, 0), precision),
             _ => Ok(Number::infinity(negative)),
         }
     }
@@ -293,7 +293,7 @@ impl Number {
         }
         let precision = self.precision.max(other.precision);
         let (sign, whole) = a.divided_by(&b, precision).rounded(precision).truncated().into_parts();
-        let quotient = Float::new(sign == Sign::Negative, whole, 0).rounded(self.precision);
+        let quotient = Float::new(sign == Sign::Minus, whole, 0).rounded(self.precision);
         let taken = b.times(&quotient).rounded(self.precision);
         Number::rounded(a.plus(&Float { negative: !taken.negative, ..taken }), self.precision)
     }
