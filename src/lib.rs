@@ -14,8 +14,6 @@ pub mod explain;
 pub mod fix;
 pub mod funcs;
 pub mod graph;
-#[cfg(target_arch = "wasm32")]
-mod heap;
 pub mod limits;
 pub mod plan;
 pub mod project;

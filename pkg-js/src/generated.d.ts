@@ -1,11 +1,11 @@
 // The modules that tools/build/package.ts makes while it bundles.
 
 declare module "generated:bindings" {
-  /** The functions of src/wasm.rs. Each call makes a set with no instance behind it yet. */
+  /** The functions of src/wasm/mod.rs. Each call makes a set with no instance behind it yet. */
   export function createBindings(): {
     initSync(source: { module: WebAssembly.Module }): void;
     addPack(text: string): void;
-    call(verb: string, input: object): string;
+    call(verb: string, input: object): [json: string, name?: string, text?: string];
   };
 }
 

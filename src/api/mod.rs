@@ -37,6 +37,20 @@ pub enum Error {
     Misuse(String),
 }
 
+pub struct Answer {
+    pub json: String,
+    /// A long member of the result, by name, which is empty in `json`. Escaping it only for that to be undone is slow.
+    pub apart: Option<(&'static str, String)>,
+}
+
+impl Answer {
+    fn of(result: &dyn ToJson) -> Answer {
+        let mut out = Writer::default();
+        result.write_json(&mut out);
+        Answer { json: out.text, apart: None }
+    }
+}
+
 /// Keeps parsed files and packs between calls. No answer depends on an earlier call.
 ///
 /// ```
@@ -67,21 +81,28 @@ impl Engine {
         self.catalog.add_pack(text).map_err(Error::Misuse)
     }
 
-    /// Runs the verb of that name in `pkg-js/src/types.ts`, and gives its result as JSON.
-    pub fn call(&mut self, verb: &str, input: Input) -> Result<String, Error> {
+    /// Runs the verb of that name in `pkg-js/src/types.ts`, and gives its result.
+    pub fn call(&mut self, verb: &str, input: Input) -> Result<Answer, Error> {
         match verb {
-            "plan" => to_json(&self.plan(input)?),
-            "apply" => to_json(&self.apply(&input)?),
-            "why" => to_json(&self.why(input)?),
-            "check" => to_json(&self.check(&input)?),
-            "fix" => to_json(&self.fix(&input)?),
-            "evaluate" => to_json(&self.evaluate(&input)?),
-            "explain" => to_json(&self.explain(&input)?),
-            "compare" => to_json(&self.compare(&input)?),
-            "load" => to_json(&self.load(&input)?),
-            "schema" => to_json(&self.schema(input.address.as_deref().unwrap_or_default())?),
-            "types" => to_json(&self.types(input.address.as_deref().unwrap_or_default())?),
-            "about" => to_json(&About::this_engine()),
+            "plan" => {
+                let mut result = self.plan(input)?;
+                let apart = result.listing.as_mut().map(|listing| ("text", std::mem::take(&mut listing.text)));
+                Ok(Answer { apart, ..Answer::of(&result) })
+            }
+            "apply" => {
+                let mut result = self.apply(&input)?;
+                Ok(Answer { apart: Some(("state", std::mem::take(&mut result.state))), ..Answer::of(&result) })
+            }
+            "why" => Ok(Answer::of(&self.why(input)?)),
+            "check" => Ok(Answer::of(&self.check(&input)?)),
+            "fix" => Ok(Answer::of(&self.fix(&input)?)),
+            "evaluate" => Ok(Answer::of(&self.evaluate(&input)?)),
+            "explain" => Ok(Answer::of(&self.explain(&input)?)),
+            "compare" => Ok(Answer::of(&self.compare(&input)?)),
+            "load" => Ok(Answer::of(&self.load(&input)?)),
+            "schema" => Ok(Answer::of(&self.schema(input.address.as_deref().unwrap_or_default())?)),
+            "types" => Ok(Answer::of(&self.types(input.address.as_deref().unwrap_or_default())?)),
+            "about" => Ok(Answer::of(&About::this_engine())),
             _ => Err(Error::Misuse(format!("There is no verb \"{verb}\"."))),
         }
     }
@@ -90,10 +111,4 @@ impl Engine {
     fn require_packs(&self) -> Result<(), Error> {
         if self.catalog.wants_packs() { Err(Error::NeedsPacks(self.catalog.take_wanted())) } else { Ok(()) }
     }
-}
-
-fn to_json(result: &dyn ToJson) -> Result<String, Error> {
-    let mut out = Writer::default();
-    result.write_json(&mut out);
-    Ok(out.text)
 }

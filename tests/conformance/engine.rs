@@ -4,7 +4,7 @@
 use std::io::{self, BufRead, Write};
 use std::path::{Path, PathBuf};
 
-use knownafter::api::{Engine, Error, Input};
+use knownafter::api::{Answer, Engine, Error, Input};
 
 #[derive(serde::Deserialize)]
 struct Request {
@@ -12,7 +12,7 @@ struct Request {
     input: Input,
 }
 
-fn answer(engine: &mut Engine, line: &str, packs: &Path) -> Result<String, String> {
+fn answer(engine: &mut Engine, line: &str, packs: &Path) -> Result<Answer, String> {
     loop {
         let request: Request = serde_json::from_str(line).map_err(|error| error.to_string())?;
         let wanted = match engine.call(&request.verb, request.input) {
@@ -33,7 +33,9 @@ fn main() -> io::Result<()> {
     let mut out = io::stdout().lock();
     for line in io::stdin().lock().lines() {
         match answer(&mut engine, &line?, &packs) {
-            Ok(answer) => writeln!(out, "{{\"answer\":{answer}}}")?,
+            Ok(Answer { json, apart }) => {
+                writeln!(out, "{{\"answer\":{json},\"apart\":{}}}", serde_json::json!(apart))?
+            }
             Err(error) => writeln!(out, "{}", serde_json::json!({ "error": error }))?,
         }
     }

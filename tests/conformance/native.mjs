@@ -42,9 +42,9 @@ async function ask(verb, input) {
     throw new Error("the engine crashed");
   }
   child.stdout.unref();
-  const { answer, error } = JSON.parse(value);
+  const { answer, apart, error } = JSON.parse(value);
   if (error) throw new Error(error);
-  return answer;
+  return apart ? { ...answer, [apart[0]]: apart[1] } : answer;
 }
 
 export function call(verb, input) {

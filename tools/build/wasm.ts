@@ -1,11 +1,12 @@
 // Compiles the crate into pkg-js/wasm, unless the same sources were compiled before.
 import { createHash } from "node:crypto";
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { CACHE, cached, filesBelow, ROOT, run, say } from "../setup/shell.ts";
 import { wasmToolsPath } from "../setup/wasm-tools.ts";
 import { crateNotices } from "./notices.ts";
+import { optimize, RUST_FLAGS } from "./optimize.ts";
 
 export const WASM_FOLDER = join(ROOT, "pkg-js/wasm");
 export const MODULE_FILE = "knownafter_bg.wasm";
@@ -49,27 +50,21 @@ function compile(folder: string, dev: boolean): void {
     "--no-typescript",
   ];
   // Panic messages name source files; the builder's home folder has no place in a published module.
-  const CARGO_ENCODED_RUSTFLAGS = `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=cargo`;
+  const hidden = `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=cargo`;
+  const CARGO_ENCODED_RUSTFLAGS = [hidden, ...(dev ? [] : RUST_FLAGS)].join("\x1f");
   const env = { PATH, CARGO_ENCODED_RUSTFLAGS, ...(dev && QUICK_PROFILE) };
   run("wasm-pack", ["--quiet", "build", ...options, "--out-dir", folder, "--out-name", "knownafter"], env);
   writeFileSync(join(folder, NOTICES_FILE), crateNotices());
   if (dev) return;
   say("Optimising the engine");
-  const module = join(folder, MODULE_FILE);
-  // Inlining makes the module compress worse, and putting copies of one generic function side by side, better.
-  const passes = [
-    "-O2",
-    "--skip-pass=inlining-optimizing",
-    "--skip-pass=dae-optimizing",
-    "--reorder-functions-by-name",
-  ];
-  run("wasm-opt", [...passes, "--strip-debug", "--strip-producers", module, "-o", module], { PATH });
+  optimize(join(folder, MODULE_FILE), PATH);
 }
 
 function sourceDigest(): string {
   const digest = createHash("sha256");
-  const folders = ["src", "providers", ".cargo"].filter((folder) => existsSync(join(ROOT, folder)));
-  for (const path of ["Cargo.toml", "Cargo.lock", "tools/build/wasm.ts", ...folders.flatMap(filesBelow)]) {
+  const folders = ["src", "providers"];
+  const tools = ["wasm", "optimize", "arrange"].map((name) => `tools/build/${name}.ts`);
+  for (const path of ["Cargo.toml", "Cargo.lock", ...tools, ...folders.flatMap(filesBelow)]) {
     digest.update(`${path}\0`).update(readFileSync(join(ROOT, path)));
   }
   return digest.digest("hex").slice(0, 16);

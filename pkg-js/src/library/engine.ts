@@ -26,26 +26,27 @@ export class Engine {
       this.#module = await this.#host.compile(file);
     });
     for (;;) {
-      const answer = this.#ask(verb, input);
-      if (typeof answer === "string") return JSON.parse(answer);
-      await Promise.all(answer.map((name) => this.#loadPack(name)));
+      const answer = this.#ask<Result>(verb, input);
+      if ("result" in answer) return answer.result;
+      await Promise.all(answer.packs.map((name) => this.#loadPack(name)));
     }
   }
 
   /** For input that `call` has answered before, so that everything which it needs is loaded. */
   callAgain<Result>(verb: string, input: object): Result {
-    const answer = this.#ask(verb, input);
-    if (typeof answer !== "string") throw new Error(`knownafter: the pack for ${answer.join(", ")} is not loaded`);
-    return JSON.parse(answer);
+    const answer = this.#ask<Result>(verb, input);
+    if ("result" in answer) return answer.result;
+    throw new Error(`knownafter: the pack for ${answer.packs.join(", ")} is not loaded`);
   }
 
-  /** The result as JSON, or the names of the packs to load first. */
-  #ask(verb: string, input: object): string | string[] {
+  /** The result, or the names of the packs to load first. */
+  #ask<Result>(verb: string, input: object): { result: Result } | { packs: string[] } {
     try {
-      return this.#bindings().call(verb, input);
+      const [json, name, text] = this.#bindings().call(verb, input);
+      return { result: Object.assign(JSON.parse(json), name && { [name]: text }) };
     } catch (thrown) {
       if (typeof thrown === "string") throw new TypeError(thrown);
-      if (Array.isArray(thrown) && thrown.some((name) => !this.#packs.has(name))) return thrown;
+      if (Array.isArray(thrown) && thrown.some((name) => !this.#packs.has(name))) return { packs: thrown };
       this.#instance = undefined;
       throw new Error(`The knownafter engine crashed in ${verb}: ${thrown}. This is a bug in knownafter.`, {
         cause: thrown,
