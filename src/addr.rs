@@ -118,13 +118,66 @@ impl ModuleAddr {
 }
 
 impl InstanceAddr {
-    /// As `to_string`, but with one allocation for most addresses where that takes five.
+    /// As `to_string`, but several times faster, which tells, since a plan writes each address many times.
     pub fn text(&self) -> String {
         let ResourceName { type_name, name, .. } = &self.resource;
         let mut text = String::with_capacity(self.module.as_str().len() + type_name.len() + name.len() + 24);
-        let _ = write!(text, "{self}");
+        self.write(&mut text);
         text
     }
+
+    pub fn write(&self, out: &mut String) {
+        if let Some(module) = self.module.last() {
+            out.push_str(&module.text);
+            out.push_str(".");
+        }
+        self.resource.write(out);
+        self.key.write(out);
+    }
+
+    /// As a state's `dependencies` hold it.
+    pub fn without_keys(&self) -> String {
+        let modules: String = self.module.steps().iter().map(|step| format!("module.{}.", step.name)).collect();
+        format!("{modules}{}", self.resource)
+    }
+
+    /// About how many bytes it takes in a plan, which repeats it several times.
+    pub fn printed_bytes(&self) -> usize {
+        let key = if let Key::Name(name) = &self.key { name.len() } else { 0 };
+        4 * (self.module.as_str().len() + self.resource.type_name.len() + self.resource.name.len() + key)
+    }
+}
+
+impl ResourceName {
+    fn write(&self, out: &mut String) {
+        if self.mode != Mode::Managed {
+            out.push_str(self.mode.as_str());
+            out.push_str(".");
+        }
+        out.push_str(&self.type_name);
+        out.push_str(".");
+        out.push_str(&self.name);
+    }
+}
+
+impl Key {
+    fn write(&self, out: &mut String) {
+        match self {
+            Key::None => return,
+            Key::Index(index) => {
+                out.push_str("[");
+                out.push_str(itoa::Buffer::new().format(*index));
+            }
+            Key::Name(name) => drop(write!(out, "[{}", Quoted(name))),
+        }
+        out.push_str("]");
+    }
+}
+
+fn display(f: &mut fmt::Formatter<'_>, write: &dyn Fn(&mut String)) -> fmt::Result {
+    let mut text = String::with_capacity(64);
+    write(&mut text);
+    f.write_str(&text)
 }
 
 impl PartialEq for ModuleAddr {
@@ -155,20 +208,6 @@ impl Ord for ModuleAddr {
 impl PartialOrd for ModuleAddr {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
-    }
-}
-
-impl InstanceAddr {
-    /// As a state's `dependencies` hold it.
-    pub fn without_keys(&self) -> String {
-        let modules: String = self.module.steps().iter().map(|step| format!("module.{}.", step.name)).collect();
-        format!("{modules}{}", self.resource)
-    }
-
-    /// About how many bytes it takes in a plan, which repeats it several times.
-    pub fn printed_bytes(&self) -> usize {
-        let key = if let Key::Name(name) = &self.key { name.len() } else { 0 };
-        4 * (self.module.as_str().len() + self.resource.type_name.len() + self.resource.name.len() + key)
     }
 }
 
@@ -223,11 +262,7 @@ impl ProviderSource {
 
 impl fmt::Display for Key {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Key::None => Ok(()),
-            Key::Index(index) => write!(f, "[{index}]"),
-            Key::Name(name) => write!(f, "[{}]", Quoted(name)),
-        }
+        display(f, &|out| self.write(out))
     }
 }
 
@@ -262,30 +297,15 @@ impl fmt::Display for ModuleAddr {
     }
 }
 
-/// Several times faster than `write!`, which tells, since a plan writes each address many times.
-fn write_all(f: &mut fmt::Formatter<'_>, parts: &[&str]) -> fmt::Result {
-    for part in parts {
-        f.write_str(part)?;
-    }
-    Ok(())
-}
-
 impl fmt::Display for ResourceName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.mode != Mode::Managed {
-            write_all(f, &[self.mode.as_str(), "."])?;
-        }
-        write_all(f, &[&self.type_name, ".", &self.name])
+        display(f, &|out| self.write(out))
     }
 }
 
 impl fmt::Display for InstanceAddr {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if !self.module.is_root() {
-            write_all(f, &[self.module.as_str(), "."])?;
-        }
-        self.resource.fmt(f)?;
-        self.key.fmt(f)
+        f.write_str(&self.text())
     }
 }
 

@@ -34,6 +34,7 @@ pub const WORK_AT_ONCE: Limit = Limit { what: "steps of evaluation in one named 
 pub const WORK: Limit = Limit { what: "steps of evaluation in one plan", most: 30_000_000 };
 
 impl Limit {
+    #[inline(always)]
     pub fn check(&self, amount: usize) -> Result<(), Diagnostic> {
         if amount <= self.most { Ok(()) } else { Err(self.exceeded()) }
     }
@@ -73,10 +74,13 @@ impl Budget {
 
     pub fn spend(&self, steps: usize) -> Result<(), Diagnostic> {
         self.spent.set(self.spent.get().saturating_add(steps));
-        match self.allowed.get() {
-            allowed if self.spent.get() < allowed => Ok(()),
-            allowed => Err(self.refuse(if allowed < WORK.most { &WORK_AT_ONCE } else { &WORK })),
-        }
+        if self.spent.get() < self.allowed.get() { Ok(()) } else { Err(self.overspent()) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn overspent(&self) -> Diagnostic {
+        self.refuse(if self.allowed.get() < WORK.most { &WORK_AT_ONCE } else { &WORK })
     }
 
     /// Counts bytes that the plan will show. `measure` is told how many are left, and may stop once it is past that.

@@ -22,6 +22,9 @@ impl Evaluator<'_> {
                 "Only constant values may be used here.",
             );
         }
+        if let Some(function) = funcs::find_plain(name, &self.context.release).filter(|_| name != "templatestring") {
+            return self.call_found(function, call, whole);
+        }
         let namespaced = self.has(Rule::NamespacedFunctions);
         let provider = name.strip_prefix("provider::").and_then(|rest| rest.split_once("::")).map(|parts| parts.0);
         if provider.is_some_and(|provider| !namespaced || !self.scope.declares_provider(provider)) {
@@ -39,11 +42,18 @@ impl Evaluator<'_> {
                 self.fail((&call.arguments[0]).into(), &[], INVALID_ARGUMENT, detail)
             }
             _ => match funcs::find(name, release) {
-                Some(function) if call.expand_last => self.call_spreading(function, call, whole),
-                Some(function) => self.call_builtin(function, call, None, whole),
+                Some(function) => self.call_found(function, call, whole),
                 None if provider.is_some_and(|provider| provider != "terraform") => self.call_provider(call, whole),
                 None => self.unknown_function(call, whole),
             },
+        }
+    }
+
+    fn call_found(&mut self, function: &Function, call: &Call, whole: &Expr) -> Value {
+        if call.expand_last {
+            self.call_spreading(function, call, whole)
+        } else {
+            self.call_builtin(function, call, None, whole)
         }
     }
 
@@ -103,9 +113,8 @@ impl Evaluator<'_> {
         }
         let before = self.failures.len();
         let mut values = Vec::with_capacity(plain.len() + spread.len());
-        let evaluated = plain.iter().map(Ok).chain(spread.into_iter().map(Err));
-        for (at, argument) in evaluated.enumerate() {
-            let value = argument.map_or_else(|spread| spread, |expr| self.value_of(expr));
+        for at in 0..plain.len() + spread.len() {
+            let value = plain.get(at).map_or_else(|| spread[at - plain.len()].clone(), |expr| self.value_of(expr));
             if let Some(Err(error)) = function.map(|function| function.check_type(at, &value)) {
                 self.call_failed(error, std::slice::from_ref(&value), call, whole);
             }

@@ -5,7 +5,7 @@ use super::failure::{Failure, Site};
 use super::operators::bounds;
 use crate::release::Rule;
 use crate::syntax::Expr;
-use crate::value::{Data, Marks, Origin, Type, Unknown, Value, convert, unify};
+use crate::value::{Marks, Origin, Type, Unknown, Value, convert, unify};
 
 const INCONSISTENT: &str = "Inconsistent conditional result types";
 /// From this size, the common type of two results is worth remembering.
@@ -86,7 +86,7 @@ impl Evaluator<'_> {
     }
 
     fn result_type(&mut self, [a, b]: &[Value; 2], site: Site) -> Option<Type> {
-        let untyped_null = |value: &Value| matches!(value.data, Data::Null(Type::Dynamic)) && !is_marked(value);
+        let untyped_null = |value: &Value| value.is_untyped_null() && !is_marked(value);
         let types = [a.ty(), b.ty()];
         match &types {
             _ if a.is_shapeless() || b.is_shapeless() => return Some(Type::Dynamic),

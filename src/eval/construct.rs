@@ -63,6 +63,10 @@ impl Evaluator<'_> {
         self.spend(items.len(), span);
         let (mut shape, mut entries) = (Shape::default(), Vec::with_capacity(items.len()));
         for (key, value) in items {
+            if let ExprKind::Literal(Value { data: Data::String(name), .. }) = &key.kind {
+                entries.push((name.clone(), self.value_of(value)));
+                continue;
+            }
             let name = self.unambiguous(key).then(|| self.checked(key)).flatten();
             let value = self.value_of(value);
             match name.and_then(|name| self.key(name, key, ("Null value as key", "Incorrect key type"))) {

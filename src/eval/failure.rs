@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::Evaluator;
 use crate::addr::Quoted;
 use crate::diag::{Diagnostic, Span};
+use crate::limits::Limit;
 use crate::syntax::{Expr, Reference};
 use crate::value::{Marks, Origin, Type, Value, convert};
 
@@ -72,6 +73,8 @@ impl Evaluator<'_> {
     }
 
     /// Whether evaluation may go on after this check of a limit.
+    #[cold]
+    #[inline(never)]
     pub(super) fn within(&mut self, check: Result<(), Diagnostic>, span: Span) -> bool {
         if let Err(diagnostic) = check {
             self.halt(diagnostic.at(span));
@@ -79,8 +82,16 @@ impl Evaluator<'_> {
         !self.halted
     }
 
+    #[inline(always)]
+    pub(super) fn keeps_to(&mut self, limit: &Limit, amount: usize, span: Span) -> bool {
+        if amount <= limit.most { !self.halted } else { self.within(Err(limit.exceeded()), span) }
+    }
+
     pub(super) fn spend(&mut self, steps: usize, span: Span) -> bool {
-        self.within(self.context.budget.spend(steps), span)
+        match self.context.budget.spend(steps) {
+            Ok(()) => !self.halted,
+            refusal => self.within(refusal, span),
+        }
     }
 
     /// Ends an evaluation that failed.
@@ -113,7 +124,7 @@ impl Evaluator<'_> {
         self.quiet |= quiet;
         let value = inner(self);
         self.quiet = was_quiet;
-        (value, self.failures.split_off(before))
+        (value, if self.failures.len() > before { self.failures.split_off(before) } else { Vec::new() })
     }
 
     /// The value of `expr`, unless it fails.
@@ -131,6 +142,9 @@ impl Evaluator<'_> {
         site: Site,
         error: (&'static str, &str),
     ) -> Option<Value> {
+        if value.plainly_is(to) {
+            return Some(value);
+        }
         let (summary, role) = error;
         let problem = match convert(&value, to) {
             Ok(converted) => return Some(converted),

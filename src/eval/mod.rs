@@ -28,7 +28,7 @@ use crate::limits::{EXPRESSION_DEPTH, VALUE_DEPTH, VALUE_SIZE};
 use crate::release::{Release, Rule};
 use crate::source::Sources;
 use crate::syntax::{Expr, ExprKind, Reference};
-use crate::value::{Origin, PathStep, Unknown, Value};
+use crate::value::{Data, Origin, PathStep, Unknown, Value};
 use construct::only_ours_if_unknown;
 use failure::Failure;
 use splat::has_splat;
@@ -118,7 +118,7 @@ impl<'a> Evaluator<'a> {
             return value.clone();
         }
         let depth = self.context.depth.get();
-        if !self.within(self.context.budget.spend(1).and(EXPRESSION_DEPTH.check(depth)), expr.span) {
+        if !self.spend(1, expr.span) || !self.keeps_to(&EXPRESSION_DEPTH, depth, expr.span) {
             return Value::failed();
         }
         self.context.depth.set(depth + 1);
@@ -137,6 +137,9 @@ impl<'a> Evaluator<'a> {
             ExprKind::For(each) => self.once(expr, |this| this.for_expression(each)),
         };
         self.context.depth.set(depth);
+        if matches!(value.data, Data::String(_) | Data::Number(_) | Data::Bool(_)) && !self.halted {
+            return value;
+        }
         // A name may stand for all the instances of a block, and the type of each unset block in them may be huge.
         let (size, depth) = if matches!(&expr.kind, ExprKind::Reference(reference) if !has_splat(&reference.steps)) {
             (value.size(), value.depth())
@@ -144,10 +147,14 @@ impl<'a> Evaluator<'a> {
             let extent = self.context.extents.of(&value);
             (extent.size, extent.depth)
         };
-        let check = VALUE_SIZE.check(size).and(VALUE_DEPTH.check(depth));
-        if self.within(check, expr.span) { value } else { Value::failed() }
+        if self.keeps_to(&VALUE_SIZE, size, expr.span) && self.keeps_to(&VALUE_DEPTH, depth, expr.span) {
+            value
+        } else {
+            Value::failed()
+        }
     }
 
+    #[inline(always)]
     fn has(&self, rule: Rule) -> bool {
         self.context.release.has(rule)
     }

@@ -40,7 +40,7 @@ impl Evaluator<'_> {
     /// The result for a known sequence, without its marks and origin.
     fn splat_elements(&mut self, source: &Value, steps: &[Step], site: Site) -> Value {
         if steps.is_empty() && !matches!(source.data, Data::Set(_)) {
-            return source.data.clone().into();
+            return source.clone().data.into();
         }
         // `a[*].id` is often written in each of many instances, so it is worked out once.
         let names = steps.iter().filter_map(Step::attribute);

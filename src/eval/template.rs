@@ -58,8 +58,10 @@ impl Evaluator<'_> {
     }
 
     fn append(&mut self, text: &mut Text, more: &str, span: Span) {
-        let check = STRING_BYTES.check(text.start.len() + more.len()).and(self.context.budget.spend(more.len() / 32));
-        if text.unknown.is_none() && self.within(check, span) {
+        if text.unknown.is_none()
+            && self.keeps_to(&STRING_BYTES, text.start.len() + more.len(), span)
+            && self.spend(more.len() / 32, span)
+        {
             text.start.push_str(more);
         }
     }
@@ -76,19 +78,19 @@ impl Evaluator<'_> {
     /// A string, an unknown of any type, or null after an error.
     fn interpolation(&mut self, expr: &Expr) -> Value {
         let value = self.value_of(expr);
-        let nothing = Value::null(Type::String);
+        let nothing = || Value::null(Type::String);
         match &value.data {
             Data::String(_) | Data::Unknown(_) => value,
             Data::Null(_) if value.is_stand_in() => self.excused(&Type::String, &[&value]),
             Data::Null(_) => {
                 self.fail(expr.into(), &[&value], INVALID_VALUE, "Null cannot be part of a string.");
-                nothing
+                nothing()
             }
-            _ if !self.spend(1 + PRINTING_STEPS * (value.size() - 1), expr.span) => nothing,
+            _ if !self.spend(1 + PRINTING_STEPS * (value.size() - 1), expr.span) => nothing(),
             _ => {
                 let marks = value.marks;
                 self.converted(value, &Type::String, expr.into(), (INVALID_VALUE, "The value"))
-                    .unwrap_or(nothing)
+                    .unwrap_or_else(nothing)
                     .marked(marks)
             }
         }

@@ -81,6 +81,7 @@ impl<'a> Call<'a> {
         Call { context, name, span, arguments, waits, hides: false, marks, known_origin, unknown_origin }
     }
 
+    #[inline(always)]
     pub fn has(&self, rule: Rule) -> bool {
         self.context.release.has(rule)
     }
@@ -116,6 +117,9 @@ impl<'a> Call<'a> {
     }
 
     fn rest_on(&self, origin: Origin, is_known: bool) {
+        if origin == Origin::NONE {
+            return;
+        }
         let all = if is_known { &self.known_origin } else { &self.unknown_origin };
         all.set(self.context.provenance.join(all.get(), origin));
     }

@@ -1,5 +1,7 @@
 //! The one path of every call: arity, conversion, nulls, unknowns, marks, stand-ins, provenance and limits.
 
+use std::borrow::Cow;
+
 use super::CallError;
 use super::call::{Blame, Call, Failure, Outcome, Shape, converted, invalid, pending};
 use super::signature::{Function, Kind, Needs, Param};
@@ -22,8 +24,8 @@ impl Function {
 
     /// Terraform checks each argument as it is evaluated, so it finds this even when another argument fails.
     pub fn check_type(&self, at: usize, argument: &Value) -> Result<(), CallError> {
-        let kind = self.params.get(at).copied().or(self.variadic).map_or(Kind::Any, |param| param.kind);
-        if kind == Kind::Any {
+        let kind = &self.param(at).kind;
+        if kind.plainly_fits(argument) {
             return Ok(());
         }
         match converted(argument, &kind.ty(), Blame::Argument(at)) {
@@ -46,30 +48,32 @@ impl Function {
     }
 
     fn run(&self, context: &Context, given: &[Value], span: Span) -> Outcome {
-        let mut arguments = Vec::with_capacity(given.len());
-        let (theirs, mut lifted) = (Marks::ALL.without(Marks::OURS), Marks::NONE);
-        for (at, (argument, param)) in given.iter().zip(self.each_param()).enumerate() {
-            let is_typed = param.kind != Kind::Any;
-            let lifts = !param.keeps_marks && argument.deep_marks().intersects(theirs);
-            context.budget.spend(if is_typed || lifts || !param.is_sifted { argument.size() } else { 1 })?;
-            let mut argument =
-                if is_typed { converted(argument, &param.kind.ty(), Blame::Argument(at))? } else { argument.clone() };
-            if argument.is_unknown() && !argument.ty().conforms_to(&param.kind.ty()) {
-                return Err(invalid(at, "Terraform cannot convert the elements of a set whose length is unknown"));
+        // Copied only once an argument has to change.
+        let mut arguments = Cow::Borrowed(given);
+        let (theirs, mut lifted, mut all_marks) = (Marks::ALL.without(Marks::OURS), Marks::NONE, Marks::NONE);
+        let mut waits = false;
+        for (at, argument) in given.iter().enumerate() {
+            let (param, marks) = (self.param(at), argument.deep_marks());
+            let lifts = !param.keeps_marks && marks.intersects(theirs);
+            let is_read = !matches!(param.kind, Kind::Any) || lifts || !param.is_sifted;
+            context.budget.spend(if is_read { argument.size() } else { 1 })?;
+            all_marks |= marks;
+            if !param.kind.plainly_fits(argument) {
+                arguments.to_mut()[at] = converted_argument(argument, &param.kind.ty(), at)?;
             }
             if lifts {
+                let argument = &mut arguments.to_mut()[at];
                 lifted |= argument.deep_marks().only(theirs);
-                argument = argument.without_marks(theirs);
+                *argument = argument.without_marks(theirs);
             }
-            arguments.push(argument);
+            waits |= is_lacking(&arguments[at], param);
         }
 
-        let paired = || arguments.iter().zip(self.each_param());
-        let waits = paired().any(|(argument, param)| is_lacking(argument, param));
         let mut call = Call::new(context, self.name, span, &arguments, waits);
-        call.hides = any_hidden(given);
-        for (argument, param) in paired() {
-            if !param.is_sifted || is_lacking(argument, param) {
+        call.hides = all_marks.intersects(Marks::HIDDEN);
+        for (at, argument) in call.arguments.iter().enumerate() {
+            let param = self.param(at);
+            if !param.is_sifted || (waits && is_lacking(argument, param)) {
                 call.read(argument);
             }
         }
@@ -92,12 +96,17 @@ impl Function {
             call.arguments.iter().for_each(|argument| call.read(argument));
             return Ok(pending(self.returns.map_or(Type::Dynamic, Kind::ty)));
         }
-        for (at, (argument, param)) in call.arguments.iter().zip(self.each_param()).enumerate() {
+        for (at, argument) in call.arguments.iter().enumerate() {
+            let param = self.param(at);
             if argument.is_null() && !param.allows_null {
                 return Err(invalid(at, "it must not be null"));
             }
             // Terraform checks nothing further once it meets a value of unknown type.
-            if is_lacking(argument, param) && !param.allows_untyped && Shape::of(argument) == Shape::Dynamic {
+            if call.waits
+                && is_lacking(argument, param)
+                && !param.allows_untyped
+                && Shape::of(argument) == Shape::Dynamic
+            {
                 return Ok(pending(Type::Dynamic));
             }
         }
@@ -125,7 +134,7 @@ impl Function {
             return None;
         }
         let blurred: Vec<_> =
-            arguments.iter().zip(self.each_param()).map(|(argument, param)| blur_stand_ins(argument, param)).collect();
+            arguments.iter().enumerate().map(|(at, argument)| blur_stand_ins(argument, self.param(at))).collect();
         let open = self.run(context, &blurred, span).ok()?;
         if !arguments.iter().all(Value::is_wholly_known) {
             return Some(open);
@@ -155,11 +164,19 @@ impl Function {
     }
 }
 
+fn converted_argument(argument: &Value, ty: &Type, at: usize) -> Outcome {
+    let argument = converted(argument, ty, Blame::Argument(at))?;
+    if argument.is_unknown() && !argument.ty().conforms_to(ty) {
+        return Err(invalid(at, "Terraform cannot convert the elements of a set whose length is unknown"));
+    }
+    Ok(argument)
+}
+
 fn any_hidden(arguments: &[Value]) -> bool {
     arguments.iter().any(|argument| argument.deep_marks().intersects(Marks::HIDDEN))
 }
 
-fn is_lacking(argument: &Value, param: Param) -> bool {
+fn is_lacking(argument: &Value, param: &Param) -> bool {
     match param.needs {
         Needs::Everything => !argument.is_wholly_known(),
         Needs::Shape => argument.is_unknown(),
@@ -168,7 +185,7 @@ fn is_lacking(argument: &Value, param: Param) -> bool {
 }
 
 /// `value` with each stand-in replaced by an unknown of its type.
-fn blur_stand_ins(value: &Value, param: Param) -> Value {
+fn blur_stand_ins(value: &Value, param: &Param) -> Value {
     if value.is_stand_in() {
         // Which attributes and elements a made-up object or tuple has is made up too.
         let is_open = param.kind == Kind::Any && matches!(Shape::of(value), Shape::Object | Shape::Tuple);

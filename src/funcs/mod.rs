@@ -74,13 +74,22 @@ fn all() -> impl Iterator<Item = &'static Function> {
 
 /// Finds a function of this release by its full name, such as `upper`, `core::upper` or `provider::terraform::encode_expr`.
 pub fn find(name: &str, release: Release) -> Option<&'static Function> {
+    let plain =
+        name.strip_prefix("core::").filter(|rest| release.has(Rule::NamespacedFunctions) && !rest.contains(':'));
+    by_name(plain.unwrap_or(name), &release)
+}
+
+/// As [`find`], but only for a name with no namespace, as nearly all are.
+pub fn find_plain(name: &str, release: &Release) -> Option<&'static Function> {
+    by_name(name, release).filter(|_| !name.starts_with("provider::"))
+}
+
+fn by_name(name: &str, release: &Release) -> Option<&'static Function> {
     static BY_NAME: LazyLock<FxHashMap<&str, (&Function, Releases)>> = LazyLock::new(|| {
         all().map(|function| (function.name, (function, Releases::with_function(function.name)))).collect()
     });
-    let plain =
-        name.strip_prefix("core::").filter(|rest| release.has(Rule::NamespacedFunctions) && !rest.contains(':'));
-    let (function, releases) = BY_NAME.get(plain.unwrap_or(name))?;
-    releases.contain(release).then_some(function)
+    let (function, releases) = BY_NAME.get(name)?;
+    releases.contain(*release).then_some(function)
 }
 
 /// The names of this release's functions, including those that `eval` implements.

@@ -3,7 +3,7 @@
 //! What a parameter may see follows Terraform function by function, since knowing more than it does is a fault too.
 
 use super::call::{Call, Outcome};
-use crate::value::Type;
+use crate::value::{Data, Type, Value};
 
 /// A type that can be written in a constant.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,6 +19,18 @@ pub(super) enum Kind {
 
 impl Kind {
     pub(super) const STRINGS: Kind = Kind::List(&Kind::String);
+
+    /// Whether `value` needs no conversion, as far as a glance tells.
+    #[inline(always)]
+    pub(super) fn plainly_fits(&self, value: &Value) -> bool {
+        matches!(
+            (self, &value.data),
+            (Kind::Any, _)
+                | (Kind::String, Data::String(_))
+                | (Kind::Number, Data::Number(_))
+                | (Kind::Bool, Data::Bool(_))
+        )
+    }
 
     pub(super) fn ty(self) -> Type {
         match self {
@@ -140,8 +152,9 @@ impl Function {
         Function { may_be_null: true, ..self }
     }
 
-    /// The parameter of each argument in turn.
-    pub(super) fn each_param(&self) -> impl Iterator<Item = Param> {
-        self.params.iter().copied().chain(self.variadic.into_iter().cycle())
+    /// The parameter that takes the argument at this position.
+    #[inline(always)]
+    pub(super) fn param(&self, at: usize) -> &Param {
+        self.params.get(at).or(self.variadic.as_ref()).unwrap_or(&ANY)
     }
 }

@@ -316,6 +316,7 @@ impl<'a> Walk<'a> {
         }))
     }
 
+    #[inline(always)]
     pub fn has(&self, rule: Rule) -> bool {
         self.graph.release.has(rule)
     }

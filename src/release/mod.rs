@@ -22,8 +22,8 @@ pub enum Product {
 pub struct Release {
     pub product: Product,
     pub version: Version,
-    /// One bit for each rule that is turned the other way, to see what it causes.
-    flipped: u128,
+    /// One bit for each rule that holds.
+    rules: [u8; Rule::ALL.len().div_ceil(8)],
 }
 
 /// The releases, from the first up to but not including the second, in which something holds.
@@ -38,13 +38,15 @@ const NEVER: Version = (u32::MAX, 0, 0);
 /// OpenTofu was forked between Terraform 1.5 and 1.6, and starts at this version.
 const FORK: Version = (1, 6, 0);
 
+/// As `<`, which a constant cannot use on tuples.
+const fn precedes(a: Version, b: Version) -> bool {
+    a.0 < b.0 || (a.0 == b.0 && (a.1 < b.1 || (a.1 == b.1 && a.2 < b.2)))
+}
+
 impl Releases {
     /// In Terraform from `from` until `until`, and in OpenTofu if it held at the fork.
     const fn between(from: Version, until: Version) -> Self {
-        const fn before_fork(version: Version) -> bool {
-            version.0 < FORK.0 || (version.0 == FORK.0 && version.1 < FORK.1)
-        }
-        let inherited = before_fork(from) && !before_fork(until);
+        let inherited = precedes(from, FORK) && !precedes(until, FORK);
         Self { terraform: (from, until), opentofu: (if inherited { FIRST } else { NEVER }, NEVER) }
     }
 
@@ -60,12 +62,12 @@ impl Releases {
         Self { opentofu: (from, NEVER), ..self }
     }
 
-    pub(crate) fn contain(&self, release: Release) -> bool {
+    pub(crate) const fn contain(&self, release: Release) -> bool {
         let (from, until) = match release.product {
             Product::Terraform => self.terraform,
             Product::OpenTofu => self.opentofu,
         };
-        from <= release.version && release.version < until
+        !precedes(release.version, from) && precedes(release.version, until)
     }
 }
 
@@ -120,7 +122,12 @@ impl Release {
     ];
 
     const fn new(product: Product, version: Version) -> Release {
-        Release { product, version, flipped: 0 }
+        let (mut release, mut at) = (Release { product, version, rules: [0; Rule::ALL.len().div_ceil(8)] }, 0);
+        while at < Rule::ALL.len() {
+            release.rules[at / 8] |= (Rule::ALL[at].releases().contain(release) as u8) << (at % 8);
+            at += 1;
+        }
+        release
     }
 
     /// Reads `1.5.7`, `v1.5`, `1.9.0-beta1`, `opentofu-1.11.5` or `opentofu`.
@@ -154,14 +161,18 @@ impl Release {
         terraform.chain([Self::NEWEST_OPENTOFU])
     }
 
-    pub fn has(self, rule: Rule) -> bool {
-        rule.releases().contain(self) != (self.flipped >> rule as u32 & 1 == 1)
+    #[inline(always)]
+    pub fn has(&self, rule: Rule) -> bool {
+        self.rules[rule as usize / 8] & 1 << (rule as usize % 8) != 0
     }
 
+    /// This release with some rules turned the other way, to see what they cause.
     #[must_use]
-    pub fn with_flipped(self, rules: &[Rule]) -> Release {
-        const { assert!(Rule::ALL.len() <= 128) };
-        Release { flipped: rules.iter().fold(self.flipped, |bits, &rule| bits ^ 1 << rule as u32), ..self }
+    pub fn with_flipped(mut self, rules: &[Rule]) -> Release {
+        for &rule in rules {
+            self.rules[rule as usize / 8] ^= 1 << (rule as usize % 8);
+        }
+        self
     }
 
     pub fn product_name(self) -> &'static str {

@@ -10,7 +10,7 @@ macro_rules! rules {
         impl Rule {
             pub const ALL: &[Rule] = &[$(Rule::$name,)*];
 
-            pub(super) fn releases(self) -> &'static Releases {
+            pub(super) const fn releases(self) -> &'static Releases {
                 const TABLE: &[Releases] = &[$($releases,)*];
                 &TABLE[self as usize]
             }

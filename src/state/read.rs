@@ -192,7 +192,7 @@ impl StoredInstance<'_> {
 }
 
 fn instance_key(stored: Option<Value>) -> Option<Key> {
-    match stored.map_or(Data::Null(Type::Dynamic), |key| key.data) {
+    match stored.unwrap_or_else(|| Value::null(Type::Dynamic)).data {
         Data::Null(_) => Some(Key::None),
         Data::Number(index) => u32::try_from(index.to_i64()?).ok().map(Key::Index),
         Data::String(name) => Some(Key::Name(name)),

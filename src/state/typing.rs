@@ -124,7 +124,7 @@ pub fn unflatten(entries: &[Entry], prefix: &str, ty: &Type) -> Value {
 
 /// Appends a value as a state holds it: wrapped with its type wherever `ty` leaves that open.
 pub fn write(value: &Value, ty: &Type, out: &mut String) {
-    if *ty == Type::Dynamic && !matches!(value.data, Data::Null(Type::Dynamic) | Data::Unknown(_)) {
+    if *ty == Type::Dynamic && !value.is_untyped_null() && !value.is_unknown() {
         out.push('{');
         write_with_type(value, out);
         return out.push('}');

@@ -1,12 +1,14 @@
 //! The shared storage of collections, with what is remembered about it so that many uses cost no more than one.
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::cmp::Ordering;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 use super::extent::Extent;
-use super::{Data, Entry, Lacking, Marks, Origin, Type, Value, stand_in};
+use super::summary::Summary;
+use super::{Data, Entry, Lacking, Marks, Origin, Type, Value};
 use crate::Str;
 use crate::sort::Order;
 
@@ -16,21 +18,8 @@ pub struct Collection<T> {
     pub element_type: Type,
     pub items: Vec<T>,
     pub(super) lacking: Lacking,
-    summary: Summary,
+    pub(super) summary: Summary,
     memo: OnceCell<Box<Memo>>,
-}
-
-/// Facts about everything below a collection, gathered once so that deep questions cost nothing.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Summary {
-    pub size: u32,
-    pub depth: u16,
-    pub marks: Marks,
-    pub has_unknown: bool,
-    pub has_origin: bool,
-    pub has_placeholder: bool,
-    /// Whether a null, an unknown or an empty collection has a type that could be of any size.
-    pub has_hollow: bool,
 }
 
 /// Answers that took a walk over the collection.
@@ -47,37 +36,11 @@ pub(super) struct Memo {
     /// Where each string first occurs.
     pub positions: OnceCell<FxHashMap<Str, usize>>,
     /// The last removal of marks.
-    pub unmarked: RefCell<Option<(Marks, Data)>>,
+    pub unmarked: RefCell<Option<(Marks, Value)>>,
 }
 
 /// Below this size, a walk costs about as much as remembering its result.
 const WORTH_REMEMBERING: u32 = 24;
-
-impl Summary {
-    /// Of a collection before any of its `count` elements is added.
-    fn start(element_type: &Type, count: usize) -> Self {
-        Summary { size: 1, depth: 1, has_hollow: count == 0 && !is_leaf(element_type), ..Summary::default() }
-    }
-
-    fn add(&mut self, value: &Value) {
-        let one = value.summary();
-        self.size = self.size.saturating_add(one.size);
-        self.depth = self.depth.max(one.depth.saturating_add(1));
-        self.marks |= one.marks | value.marks;
-        self.has_unknown |= one.has_unknown;
-        self.has_origin |= one.has_origin || value.origin != Origin::NONE;
-        self.has_placeholder |= one.has_placeholder;
-        self.has_hollow |= one.has_hollow;
-    }
-}
-
-fn is_leaf(ty: &Type) -> bool {
-    ty.is_primitive() || matches!(ty, Type::Dynamic)
-}
-
-fn is_deep(ty: &Type) -> bool {
-    !is_leaf(ty.element().unwrap_or(ty))
-}
 
 pub(super) fn sequence(element_type: Type, items: Vec<Value>) -> Rc<Collection<Value>> {
     let mut summary = Summary::start(&element_type, items.len());
@@ -89,11 +52,7 @@ pub(super) fn sequence(element_type: Type, items: Vec<Value>) -> Rc<Collection<V
 
 /// Sorts by key; of two entries with one key the later wins.
 pub(super) fn mapping(element_type: Type, mut items: Vec<Entry>) -> Rc<Collection<Entry>> {
-    if !items.is_sorted_by(|a, b| a.0 < b.0) {
-        items.reverse();
-        items.order_by(|a, b| a.0.cmp(&b.0));
-        items.dedup_by(|a, b| a.0 == b.0);
-    }
+    sort_entries(&mut items);
     let mut summary = Summary::start(&element_type, items.len());
     for (key, value) in &items {
         summary.add(value);
@@ -102,24 +61,37 @@ pub(super) fn mapping(element_type: Type, mut items: Vec<Entry>) -> Rc<Collectio
     Rc::new(Collection { summary, element_type, items, lacking: Lacking::Error, memo: OnceCell::new() })
 }
 
-impl Value {
-    pub(super) fn summary(&self) -> Summary {
-        let leaf = Summary { size: 1, ..Summary::default() };
-        match &self.data {
-            Data::List(items) | Data::Set(items) | Data::Tuple(items) => items.summary,
-            Data::Map(entries) | Data::Object(entries) => entries.summary,
-            Data::String(text) => Summary {
-                size: 1 + (text.len() / 32) as u32,
-                has_placeholder: text.len() == stand_in::PLACEHOLDER.len() && &**text == stand_in::PLACEHOLDER,
-                ..leaf
-            },
-            Data::Unknown(unknown) => Summary { has_unknown: true, has_hollow: is_deep(&unknown.ty), ..leaf },
-            Data::Number(number) => Summary { size: number.weight(), ..leaf },
-            Data::Null(ty) => Summary { has_hollow: is_deep(ty), ..leaf },
-            _ => leaf,
+fn sort_entries(entries: &mut Vec<Entry>) {
+    // Most are in order already, or are the few attributes of an object as someone wrote them.
+    let mut swaps_left = 64;
+    for end in 1..entries.len() {
+        for at in (1..=end).rev() {
+            match key_order(&entries[at - 1].0, &entries[at].0) {
+                Ordering::Less => break,
+                Ordering::Greater if swaps_left > 0 => {
+                    entries.swap(at - 1, at);
+                    swaps_left -= 1;
+                }
+                _ => {
+                    entries.reverse();
+                    entries.order_by(|a, b| key_order(&a.0, &b.0));
+                    return entries.dedup_by(|a, b| a.0 == b.0);
+                }
+            }
         }
     }
+}
 
+/// As `cmp`, but with no call where the first bytes differ.
+#[inline(always)]
+pub fn key_order(a: &str, b: &str) -> Ordering {
+    match (a.as_bytes(), b.as_bytes()) {
+        ([first, ..], [other, ..]) if first != other => first.cmp(other),
+        _ => a.cmp(b),
+    }
+}
+
+impl Value {
     /// Where `text` first is among the elements. Searching a large collection many times costs one pass in all.
     pub fn position_of(&self, text: &str) -> Option<usize> {
         let items = self.items()?.iter().enumerate();

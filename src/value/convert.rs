@@ -24,6 +24,9 @@ type Converted = Result<Value, ConversionError>;
 /// Keeps marks and origins, and fills in `optional()` attributes with their defaults.
 /// A failure that only a stand-in caused gives another stand-in.
 pub fn convert(value: &Value, to: &Type) -> Converted {
+    if value.plainly_is(to) {
+        return Ok(value.clone());
+    }
     let converted = convert_part(value, to, Marks::NONE)?;
     // When a set's length is unknown, Terraform does not get as far as converting the type of its elements.
     Ok(match &value.data {
@@ -36,12 +39,8 @@ pub fn convert(value: &Value, to: &Type) -> Converted {
 
 /// `around` holds the marks of the enclosing collections.
 fn convert_part(value: &Value, to: &Type, around: Marks) -> Converted {
-    match (&value.data, to) {
-        (_, Type::Dynamic) => return Ok(value.clone()),
-        (Data::String(_), Type::String) | (Data::Number(_), Type::Number) | (Data::Bool(_), Type::Bool) => {
-            return Ok(value.clone());
-        }
-        _ => {}
+    if value.plainly_is(to) {
+        return Ok(value.clone());
     }
     let around = around | value.marks;
     // What a failure becomes depends on the marks around, so only the plain case is remembered.
@@ -66,11 +65,14 @@ fn convert_part(value: &Value, to: &Type, around: Marks) -> Converted {
 
 /// `None` if the value is fine as it is.
 fn convert_afresh(value: &Value, to: &Type, around: Marks) -> Result<Option<Value>, ConversionError> {
-    // The commonest conversion of all, which needs no look at types.
+    // The two commonest conversions, which need no look at types.
+    if let (Data::Number(number), Type::String) = (&value.data, to) {
+        return Ok(Some(Data::String(number.text()).into()));
+    }
     if let (Data::Tuple(tuple), Type::List(element)) = (&value.data, to)
         && matches!(**element, Type::String | Type::Dynamic)
         && !tuple.items.is_empty()
-        && !value.summary().has_placeholder
+        && !value.has_placeholder()
         && tuple.items.iter().all(|item| item.as_str().is_some())
     {
         return Ok(Some(Value::list(Type::String, tuple.items.clone())));
@@ -93,7 +95,6 @@ fn rebuild(value: &Value, from: &Type, to: &Type, around: Marks) -> Converted {
         (Data::Null(_), _) => Value::null(resolve(from, to)),
         (Data::Unknown(unknown), _) => Value::refined(convert_unknown(unknown, to), Origin::NONE),
         (Data::Bool(value), Type::String) => Value::string(if *value { "true" } else { "false" }),
-        (Data::Number(number), Type::String) => Data::String(number.to_string().into()).into(),
         (Data::String(text), Type::Number) => match Number::read(text) {
             Ok(number) => Value::number(number),
             Err(NumberError::NotANumber) => return Err(ConversionError("a number is required".into())),

@@ -68,8 +68,10 @@ fn write_value(value: &Value, indent: usize, f: &mut fmt::Formatter<'_>) -> fmt:
         _ if value.marks.only(Marks::HIDDEN) == Marks::EPHEMERAL => return f.write_str("(ephemeral value)"),
         _ if value.marks.intersects(Marks::HIDDEN) => return f.write_str("(sensitive value)"),
         Data::Unknown(_) => return f.write_str("(known after apply)"),
-        Data::Null(Type::Dynamic) => return f.write_str("null"),
-        Data::Null(ty @ (Type::Tuple(_) | Type::Object(_))) => return write!(f, "null /* {} */", ty.kind_name()),
+        _ if value.is_untyped_null() => return f.write_str("null"),
+        Data::Null(ty) if matches!(**ty, Type::Tuple(_) | Type::Object(_)) => {
+            return write!(f, "null /* {} */", ty.kind_name());
+        }
         Data::Null(ty) => {
             write!(f, "to{}(null)", ty.kind_name())?;
             return ty.element().map_or(Ok(()), |element| write!(f, " /* of {} */", element.kind_name()));

@@ -14,11 +14,10 @@ pub struct Extent {
 }
 
 impl Extent {
-    fn around(parts: impl Iterator<Item = Extent>) -> Extent {
-        parts.fold(Extent { size: 1, depth: 1 }, |all, part| Extent {
-            size: all.size.saturating_add(part.size),
-            depth: all.depth.max(part.depth + 1),
-        })
+    const LEAF: Extent = Extent { size: 1, depth: 1 };
+
+    fn with(self, part: Extent) -> Extent {
+        Extent { size: self.size.saturating_add(part.size), depth: self.depth.max(part.depth + 1) }
     }
 }
 
@@ -29,27 +28,30 @@ pub struct Extents(RefCell<FxHashMap<usize, (Type, Extent)>>);
 impl Extents {
     /// The size and depth of `value`, with each part that has a type but no content counted as large as that type.
     pub fn of(&self, value: &Value) -> Extent {
-        if !value.summary().has_hollow {
+        if !value.has_hollow() {
             return Extent { size: value.size(), depth: value.depth() };
         } else if value.is_empty() {
             return self.of_type(&value.ty());
         }
-        let measure = || Extent::around(value.children().map(|child| self.of(child)));
+        let measure = || value.children().fold(Extent::LEAF, |all, child| all.with(self.of(child)));
         value.memo().map_or_else(measure, |memo| *memo.extent.get_or_init(measure))
     }
 
     fn of_type(&self, ty: &Type) -> Extent {
-        let measure = || Extent::around(ty.parts().map(|part| self.of_type(part)));
+        /// A smaller type is measured again sooner than it is looked up.
+        const WORTH_REMEMBERING: usize = 32;
         let address = match ty {
             Type::Tuple(types) => types.as_ptr().addr(),
             Type::Object(attributes) => attributes.as_ptr().addr(),
-            _ => return measure(),
+            _ => return ty.element().map_or(Extent::LEAF, |element| Extent::LEAF.with(self.of_type(element))),
         };
-        let known = self.0.borrow().get(&address).map(|(_, extent)| *extent);
-        known.unwrap_or_else(|| {
-            let extent = measure();
+        if let Some((_, extent)) = self.0.borrow().get(&address) {
+            return *extent;
+        }
+        let extent = ty.parts().fold(Extent::LEAF, |all, part| all.with(self.of_type(part)));
+        if extent.size >= WORTH_REMEMBERING {
             self.0.borrow_mut().insert(address, (ty.clone(), extent));
-            extent
-        })
+        }
+        extent
     }
 }

@@ -15,13 +15,14 @@ mod printed;
 mod provenance;
 mod set;
 mod stand_in;
+mod summary;
 mod ty;
 mod unify;
 mod unknown;
 
 use std::rc::Rc;
 
-pub use collection::Collection;
+pub use collection::{Collection, key_order};
 use collection::{mapping, sequence};
 pub use convert::{ConversionError, convert, shared_type};
 pub use extent::Extents;
@@ -38,7 +39,7 @@ use crate::Str;
 use crate::unicode::normalized;
 
 /// Immutable and cheap to clone. `==` is identity of content: it ignores marks and origins, and two unknowns are equal.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Value {
     pub data: Data,
     /// Marks on this value as a whole. They pass to whatever is taken out of it.
@@ -47,9 +48,9 @@ pub struct Value {
     pub origin: Origin,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub enum Data {
-    Null(Type),
+    Null(Rc<Type>),
     Unknown(Rc<Unknown>),
     Bool(bool),
     Number(Rc<Number>),
@@ -69,6 +70,26 @@ const _: () = assert!(size_of::<Data>() == 2 * size_of::<usize>());
 
 pub type Entry = (Str, Value);
 
+impl Clone for Value {
+    // One copy of this is both the smallest and, with the match inside it, the quickest.
+    #[inline(never)]
+    fn clone(&self) -> Self {
+        let data = match &self.data {
+            Data::Null(ty) => Data::Null(ty.clone()),
+            Data::Unknown(unknown) => Data::Unknown(unknown.clone()),
+            Data::Bool(value) => Data::Bool(*value),
+            Data::Number(number) => Data::Number(number.clone()),
+            Data::String(text) => Data::String(text.clone()),
+            Data::List(items) => Data::List(items.clone()),
+            Data::Set(items) => Data::Set(items.clone()),
+            Data::Tuple(items) => Data::Tuple(items.clone()),
+            Data::Map(entries) => Data::Map(entries.clone()),
+            Data::Object(entries) => Data::Object(entries.clone()),
+        };
+        Value { data, ..*self }
+    }
+}
+
 impl From<Data> for Value {
     fn from(data: Data) -> Self {
         Value { data, marks: Marks::NONE, origin: Origin::NONE }
@@ -77,7 +98,7 @@ impl From<Data> for Value {
 
 impl Value {
     pub fn null(ty: Type) -> Value {
-        Data::Null(ty).into()
+        Data::Null(Rc::new(ty)).into()
     }
 
     pub fn unknown(ty: Type, origin: Origin) -> Value {
@@ -131,7 +152,7 @@ impl Value {
 
     pub fn ty(&self) -> Type {
         match &self.data {
-            Data::Null(ty) => ty.clone(),
+            Data::Null(ty) => Type::clone(ty),
             Data::Unknown(unknown) => unknown.ty.clone(),
             Data::Bool(_) => Type::Bool,
             Data::Number(_) => Type::Number,
@@ -162,22 +183,20 @@ impl Value {
         matches!(self.data, Data::Unknown(_))
     }
 
-    pub fn is_wholly_known(&self) -> bool {
-        !self.summary().has_unknown
+    pub fn is_untyped_null(&self) -> bool {
+        matches!(&self.data, Data::Null(ty) if matches!(**ty, Type::Dynamic))
     }
 
-    /// The marks on this value and on anything inside it.
-    pub fn deep_marks(&self) -> Marks {
-        self.marks | self.summary().marks
-    }
-
-    /// How many values this one holds, itself included, counting shared ones each time and long text or numbers by length.
-    pub fn size(&self) -> usize {
-        self.summary().size as usize
-    }
-
-    pub fn depth(&self) -> usize {
-        self.summary().depth.into()
+    /// Whether converting to `ty` is sure to change nothing, as far as a glance tells.
+    #[inline(always)]
+    pub fn plainly_is(&self, ty: &Type) -> bool {
+        matches!(
+            (&self.data, ty),
+            (_, Type::Dynamic)
+                | (Data::String(_), Type::String)
+                | (Data::Number(_), Type::Number)
+                | (Data::Bool(_), Type::Bool)
+        )
     }
 
     /// How many values are directly inside a known collection.
@@ -222,9 +241,9 @@ impl Value {
         let entries = self.entries()?;
         // Among a few names, their lengths alone rule out nearly all.
         if entries.len() <= 16 {
-            return entries.iter().find(|(name, _)| **name == *key).map(|(_, value)| value);
+            return entries.iter().find(|(name, _)| name.len() == key.len() && **name == *key).map(|(_, value)| value);
         }
-        entries.binary_search_by(|(name, _)| (**name).cmp(key)).ok().map(|at| &entries[at].1)
+        entries.binary_search_by(|(name, _)| key_order(name, key)).ok().map(|at| &entries[at].1)
     }
 
     /// The values directly inside a known collection of any kind.
@@ -236,11 +255,15 @@ impl Value {
     /// The same kind of collection with each child rewritten. Anything else is returned as it is.
     #[must_use]
     pub fn map_children(&self, rewrite: &mut dyn FnMut(PathStep, &Value) -> Value) -> Value {
-        let items = self.items().unwrap_or_default().iter().enumerate();
-        let items: Vec<_> = items.map(|(index, item)| rewrite(PathStep::Index(index), item)).collect();
+        let (old_items, old_entries) = (self.items().unwrap_or_default(), self.entries().unwrap_or_default());
+        let (mut items, mut entries) = (Vec::with_capacity(old_items.len()), Vec::with_capacity(old_entries.len()));
+        for item in old_items {
+            items.push(rewrite(PathStep::Index(items.len()), item));
+        }
         let step = if matches!(self.data, Data::Map(_)) { PathStep::Key } else { PathStep::Attribute };
-        let entries = self.entries().unwrap_or_default().iter();
-        let entries: Vec<_> = entries.map(|(key, value)| (key.clone(), rewrite(step(key.clone()), value))).collect();
+        for (key, value) in old_entries {
+            entries.push((key.clone(), rewrite(step(key.clone()), value)));
+        }
         let rebuilt = match &self.data {
             Data::List(list) => Value::list(list.element_type.clone(), items),
             Data::Set(set) => Value::set(set.element_type.clone(), items),
@@ -255,20 +278,21 @@ impl Value {
     /// This value with `marks` removed at every depth.
     #[must_use]
     pub fn without_marks(&self, marks: Marks) -> Value {
-        let data = if self.summary().marks.intersects(marks) { self.data_without(marks) } else { self.data.clone() };
+        let is_inside = self.inside().is_some_and(|inside| inside.marks.intersects(marks));
+        let data = if is_inside { self.unmarked_inside(marks) } else { self.clone() }.data;
         Value { data, marks: self.marks.without(marks), origin: self.origin }
     }
 
-    fn data_without(&self, marks: Marks) -> Data {
+    fn unmarked_inside(&self, marks: Marks) -> Value {
         let memo = self.memo();
-        if let Some((_, data)) = memo.and_then(|memo| memo.unmarked.borrow().clone()).filter(|last| last.0 == marks) {
-            return data;
+        if let Some((_, value)) = memo.and_then(|memo| memo.unmarked.borrow().clone()).filter(|last| last.0 == marks) {
+            return value;
         }
-        let data = self.map_children(&mut |_, child| child.without_marks(marks)).data;
+        let value = self.map_children(&mut |_, child| child.without_marks(marks));
         if let Some(memo) = memo {
-            memo.unmarked.replace(Some((marks, data.clone())));
+            memo.unmarked.replace(Some((marks, value.clone())));
         }
-        data
+        value
     }
 }
 

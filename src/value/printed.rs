@@ -1,6 +1,6 @@
 //! About how long a value is once printed. Values are shared in memory, but a plan or a state writes out every copy.
 
-use super::{Data, Marks, Value};
+use super::{Data, Marks, Value, json};
 use crate::limits::VALUE_DEPTH;
 
 /// The punctuation and the line break around each element, and the indentation of one level.
@@ -28,14 +28,13 @@ impl Value {
             Data::Number(number) => return total.saturating_add(16 * (number.weight() as usize - 1)),
             _ => {}
         }
-        let entries = self.entries().unwrap_or_default().iter().map(|(key, child)| (key.len(), child));
-        for (key, child) in self.items().unwrap_or_default().iter().map(|child| (0, child)).chain(entries) {
-            if total > most {
-                break;
-            }
-            let inside = child.printed_at(level + 1, path.saturating_add(key), most - total);
+        let mut add = |key: usize, child: &Value| {
+            let inside = child.printed_at(level + 1, path.saturating_add(key), most.saturating_sub(total));
             total = total.saturating_add(key).saturating_add(inside);
-        }
+            total <= most
+        };
+        let _ = self.items().unwrap_or_default().iter().all(|child| add(0, child))
+            && self.entries().unwrap_or_default().iter().all(|(key, child)| add(key.len(), child));
         total
     }
 }
@@ -44,6 +43,9 @@ impl Value {
 fn printed_text(text: &str, level: usize) -> usize {
     const ESCAPE: usize = 12;
     let (is_json, mut depth) = (matches!(text.as_bytes(), [b'[' | b'{', ..]), 0);
+    if !is_json && json::is_plain(text) {
+        return 2 * text.len();
+    }
     text.bytes().fold(0, |total: usize, byte| {
         match byte {
             b'[' | b'{' if is_json => depth += 1,

@@ -96,7 +96,7 @@ impl Provenance {
     /// `element` as an expression sees it once taken out of `container`: with its marks and its route.
     pub fn extract(&self, container: &Value, element: &Value) -> Value {
         let origin = self.within(container.origin, element.origin);
-        Value { data: element.data.clone(), marks: element.marks | container.marks, origin }
+        Value { data: element.clone().data, marks: element.marks | container.marks, origin }
     }
 
     /// Whether two origins tell the same story, as those of two look-ups of one element do.
@@ -124,7 +124,7 @@ impl Provenance {
 
     /// The origin of something computed from all of `value`. If parts are unknown, only those count.
     pub fn gather(&self, value: &Value) -> Origin {
-        if !value.summary().has_origin {
+        if !value.inside().is_some_and(|inside| inside.has_origin) {
             return value.origin;
         }
         let memo = value.memo();

@@ -42,6 +42,6 @@ impl Value {
 
     /// Whether this value or a part of it is shapeless, so that even an error about its type proves nothing.
     pub fn holds_shapeless(&self) -> bool {
-        self.summary().has_placeholder && self.deep_marks().intersects(Marks::STAND_IN)
+        self.has_placeholder() && self.deep_marks().intersects(Marks::STAND_IN)
     }
 }

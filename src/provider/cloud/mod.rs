@@ -72,7 +72,7 @@ fn merged(maps: &[Option<&Value>], keeps: &dyn Fn(&str) -> bool) -> Value {
     let entries = maps().flat_map(|map| {
         let entries = map.entries().unwrap_or_default().iter().filter(|(key, value)| !value.is_null() && keeps(key));
         entries.map(|(key, value)| -> Entry {
-            (key.clone(), Value::from(value.data.clone()).marked(marks::derived_from(value)))
+            (key.clone(), Value::from(value.clone().data).marked(marks::derived_from(value)))
         })
     });
     let marks = maps().fold(Marks::NONE, |all, map| all | marks::derived_from(&Value::bool(true).marked(map.marks)));

@@ -57,7 +57,7 @@ impl Behaviour for BuiltIn {
         };
         let output = match kept("input", input).and_then(|prior| prior.get("output")) {
             Some(output) if !id.is_unknown() => concealed_like(output, input),
-            _ if id.is_unknown() && input.is_null() => input.data.clone().into(),
+            _ if id.is_unknown() && input.is_null() => input.clone().data.into(),
             // The type of a hidden object holds its keys.
             _ if input.deep_marks().intersects(Marks::HIDDEN) && input.without_secrets().ty() != input.ty() => {
                 Value::unknown(input.ty(), Origin::NONE).marked(Marks::CONCEALED)

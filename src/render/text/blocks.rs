@@ -17,7 +17,7 @@ fn blocks_of<'a>(parent: &Pair<'a>, schema: &'a NestedBlock) -> Vec<(Option<&'a 
     }
     match schema.nesting {
         Nesting::Single | Nesting::Group => blocks.push((None, all.clone())),
-        Nesting::Map => blocks.extend(all.keys().into_iter().map(|key| (Some(key), all.named(key, ty)))),
+        Nesting::Map => all.each_entry(ty, &mut |key, pair| blocks.push((Some(key), pair))),
         nesting => blocks.extend(all.elements(Some(nesting), ty).into_iter().map(|pair| (None, pair))),
     }
     // A path to the blocks as a whole is shown on each of them, and so is any path into a set.

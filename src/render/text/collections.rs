@@ -1,14 +1,14 @@
 //! Lists, sets, maps and objects: which elements are shown, and which are folded into a count.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 
 use super::align::{self, Match};
 use super::page::{Page, Style};
 use super::pair::{Change, Kind, Pair, UNTYPED, kind};
 use super::strings::quote;
 use crate::provider::schema::{Block, Nesting};
-use crate::sort::Order;
-use crate::value::{PathStep, Type, Value, json};
+use crate::value::{Entry, PathStep, Type, Value, json, key_order};
 
 /// One `name = value` line of a block, an object or a map.
 pub struct Member<'a> {
@@ -40,43 +40,42 @@ fn attribute_name(name: &str) -> Cow<'_, str> {
 }
 
 impl<'a> Pair<'a> {
-    /// The keys of both sides, in order.
-    pub fn keys(&self) -> Vec<&'a str> {
+    /// Visits the keys of both sides in order, each with its pair.
+    pub fn each_entry(&self, ty: &'a Type, visit: &mut dyn FnMut(&'a str, Pair<'a>)) {
         let entries = |side: Option<&'a Value>| side.and_then(Value::entries).unwrap_or_default();
-        let (old, new) = (entries(self.before), entries(self.after));
-        let mut keys: Vec<&str> = Vec::with_capacity(old.len() + new.len());
-        for (key, _) in old {
-            keys.push(key);
+        let (mut old, mut new) = (entries(self.before), entries(self.after));
+        loop {
+            let (key, order) = match (old.first(), new.first()) {
+                (None, None) => return,
+                (Some((key, _)), None) => (key, Ordering::Less),
+                (None, Some((key, _))) => (key, Ordering::Greater),
+                (Some((a, _)), Some((b, _))) => match key_order(a, b) {
+                    Ordering::Greater => (b, Ordering::Greater),
+                    order => (a, order),
+                },
+            };
+            let take = |side: &mut &'a [Entry], has_key: bool| Some(&has_key.then(|| side.split_off_first())??.1);
+            visit(key, self.entry(key, [take(&mut old, order.is_le()), take(&mut new, order.is_ge())], ty));
         }
-        for (key, _) in new {
-            keys.push(key);
-        }
-        if old.is_empty() || new.is_empty() {
-            return keys;
-        }
-        keys.order();
-        keys.dedup();
-        keys
     }
 
     /// The attributes of a block, or of a type with no schema, that are worth a line or a count.
     pub fn attributes(&self, schema: Option<&'a Block>) -> Vec<Member<'a>> {
+        let mut members = Vec::new();
         let Some(schema) = schema else {
-            return self
-                .keys()
-                .into_iter()
-                .filter_map(|key| Member::unless_null(key, self.named(key, UNTYPED)))
-                .collect();
+            self.each_entry(UNTYPED, &mut |key, pair| members.extend(Member::unless_null(key, pair)));
+            return members;
         };
-        let members = schema.attributes.iter().filter_map(|attribute| {
+        for attribute in &schema.attributes {
             let (name, pair) = (&*attribute.name, self.attribute(attribute));
-            if !attribute.write_only {
-                return Member::unless_null(name, pair);
+            if attribute.write_only {
+                let change = if self.before.is_some() && self.after.is_some() { Change::None } else { self.change() };
+                members.push(Member { name: name.into(), pair, change });
+            } else if let Some(member) = Member::unless_null(name, pair) {
+                members.push(member);
             }
-            let change = if self.before.is_some() && self.after.is_some() { Change::None } else { self.change() };
-            Some(Member { name: name.into(), pair, change })
-        });
-        members.collect()
+        }
+        members
     }
 
     /// The elements of both sides, matched as the kind of collection demands. `None` is a plain list.
@@ -144,8 +143,9 @@ impl Page {
 
     pub fn mapping(&mut self, pair: &Pair, change: Change, level: usize, style: Style) {
         let by_key = |name: fn(&str) -> Cow<str>, ty, nested| {
-            let member = |key| Member::new(name(key), Pair { nested, ..pair.named(key, ty) });
-            pair.keys().into_iter().map(member).collect::<Vec<_>>()
+            let mut members = Vec::with_capacity(pair.after.or(pair.before).map_or(0, Value::len));
+            pair.each_entry(ty, &mut |key, entry| members.push(Member::new(name(key), Pair { nested, ..entry })));
+            members
         };
         let (members, null_suffix) = match (pair.nested, pair.ty) {
             (Some((Nesting::Map, block)), _) => (by_key(quoted, &block.ty, Some((Nesting::Single, block))), true),

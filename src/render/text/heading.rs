@@ -19,7 +19,8 @@ pub fn write(instance: &Instance, release: Release, out: &mut String) {
         let _ = writeln!(out, "{opening}{previous} has moved to {address}");
         return;
     }
-    let _ = write!(out, "{opening}{address}");
+    out.push_str(opening);
+    address.write(out);
     if let Some(key) = &instance.deposed {
         let _ = write!(out, " (deposed object {key})");
     }

@@ -70,15 +70,7 @@ pub fn text(plan: &Plan) -> Text {
 }
 
 fn line_breaks(bytes: &[u8]) -> u32 {
-    const ONES: u64 = u64::MAX / 255;
-    let (words, rest) = bytes.as_chunks();
-    let mut count = 0;
-    // Eight bytes at a time: the top bit of each is left clear only where it was a line break.
-    for &word in words {
-        let differences = u64::from_le_bytes(word) ^ (ONES * u64::from(b'\n'));
-        count += (((differences & (ONES * 0x7f)) + ONES * 0x7f) | differences | (ONES * 0x7f)).count_zeros();
-    }
-    count + rest.iter().filter(|&&byte| byte == b'\n').count() as u32
+    memchr::memchr_iter(b'\n', bytes).count() as u32
 }
 
 fn no_changes(plan: &Plan) -> String {

@@ -3,6 +3,14 @@
 use std::fmt::Write;
 
 use super::pair::{Change, Pair};
+use super::strings::is_plain;
+
+macro_rules! padded {
+    ($text:literal) => {
+        concat!("                                ", $text)
+    };
+}
+const PADDING: usize = padded!("").len();
 
 pub struct Page {
     pub out: String,
@@ -31,24 +39,24 @@ impl Page {
         self.out.push_str(text);
     }
 
-    pub fn spaces(&mut self, mut count: usize) {
-        const SPACES: &str = "                                ";
-        while count > 0 {
-            let now = count.min(SPACES.len());
-            self.push(&SPACES[..now]);
-            count -= now;
+    /// Appends `count` spaces and then what follows the spaces in `padded`, mostly in one copy.
+    fn pad(&mut self, mut count: usize, padded: &str) {
+        while count > PADDING {
+            self.push(&padded[..PADDING]);
+            count -= PADDING;
         }
+        self.push(padded.get(PADDING - count..).unwrap_or_default());
     }
 
     /// Starts a line with the symbol of a change in its margin.
     pub fn margin(&mut self, level: usize, change: Change) {
-        self.spaces(4 * level);
-        self.push(match change {
-            Change::None => "    ",
-            Change::Add => "  + ",
-            Change::Remove => "  - ",
-            Change::Edit => "  ~ ",
-        });
+        let symbol = match change {
+            Change::None => padded!("    "),
+            Change::Add => padded!("  + "),
+            Change::Remove => padded!("  - "),
+            Change::Edit => padded!("  ~ "),
+        };
+        self.pad(4 * level, symbol);
     }
 
     /// Starts a line that has no symbol.
@@ -85,10 +93,10 @@ impl Page {
             };
             let unchanged =
                 noun != "block" && pair.before == pair.after && pair.after.is_some_and(|after| after.is_wholly_known());
-            self.spaces(4 * level);
-            self.out.extend(["  # Warning: this ", noun, " will ", first, "\n"]);
-            self.spaces(4 * level);
-            self.out.extend(["  # ", second, "after applying this change."]);
+            self.pad(4 * level, padded!("  # "));
+            self.out.extend(["Warning: this ", noun, " will ", first, "\n"]);
+            self.pad(4 * level, padded!("  # "));
+            self.out.extend([second, "after applying this change."]);
             self.push(if unchanged { " The value is unchanged.\n" } else { "\n" });
         }
         self.margin(level, change);
@@ -98,8 +106,8 @@ impl Page {
     pub fn member(&mut self, name: &str, width: usize, pair: &Pair, change: Change, level: usize, style: Style) {
         self.begin(pair, change, level, "attribute value");
         self.push(name);
-        self.spaces(width.saturating_sub(name.chars().count()));
-        self.push(" = ");
+        let length = if is_plain(name) { name.len() } else { name.chars().count() };
+        self.pad(width.saturating_sub(length), padded!(" = "));
         self.value(pair, change, level, style);
         self.push("\n");
     }

@@ -77,9 +77,13 @@ impl<'a> Pair<'a> {
     }
 
     pub fn named(&self, name: &str, ty: &'a Type) -> Self {
+        self.entry(name, [self.before.and_then(|old| old.get(name)), self.after.and_then(|new| new.get(name))], ty)
+    }
+
+    /// The pair of what each side has under `name`.
+    pub fn entry(&self, name: &str, [before, after]: [Option<&'a Value>; 2], ty: &'a Type) -> Self {
         // An object made of attributes that becomes unknown shows each of them as unknown.
-        let after = self.after.and_then(|after| if after.is_unknown() { Some(after) } else { after.get(name) });
-        let sides = [self.before.and_then(|before| before.get(name)), after];
+        let sides = [before, self.after.filter(|whole| whole.is_unknown()).or(after)];
         self.child(sides, ty, &|step| step.name().is_some_and(|other| **other == *name))
     }
 

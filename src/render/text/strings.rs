@@ -10,13 +10,22 @@ use crate::value::{Value, json};
 
 /// Appends `text` in quotes, with the escapes of Go's string literals.
 pub fn quote(text: &str, out: &mut String) {
-    out.push('"');
-    let (bytes, mut plain) = (text.as_bytes(), 0);
-    while plain < bytes.len() && matches!(bytes[plain], b' ' | b'!' | b'#'..=b'[' | b']'..=b'~') {
-        plain += 1;
+    out.push_str("\"");
+    if is_plain(text) {
+        out.push_str(text)
+    } else {
+        escape(text, out)
     }
-    out.push_str(&text[..plain]);
-    for c in text[plain..].chars() {
+    out.push_str("\"");
+}
+
+/// Whether the text is printable ASCII that needs no escape.
+pub fn is_plain(text: &str) -> bool {
+    text.bytes().all(|byte| matches!(byte, b' ' | b'!' | b'#'..=b'[' | b']'..=b'~'))
+}
+
+fn escape(text: &str, out: &mut String) {
+    for c in text.chars() {
         match "\"\\\x07\x08\x0c\n\r\t\x0b".find(c) {
             Some(at) => out.extend(["\\", &"\"\\abfnrtv"[at..=at]]),
             None if is_printable(c) => out.push(c),
@@ -25,7 +34,6 @@ pub fn quote(text: &str, out: &mut String) {
             None => drop(write!(out, "\\U{:08x}", c as u32)),
         }
     }
-    out.push('"');
 }
 
 /// Rust's debug format escapes the same classes of character, and a combining mark too if it stands first.
@@ -42,10 +50,16 @@ fn spelled_number(digits: &str) -> Value {
 
 /// Appends a string in quotes, or the number that it holds.
 pub fn quote_or_spell(text: &str, out: &mut String) {
-    match text.strip_prefix(NUMBER_TAG).filter(|digits| digits.bytes().all(|byte| b"0123456789+-.eE".contains(&byte))) {
+    let tagged = text.as_bytes().first().filter(|first| !first.is_ascii()).and_then(|_| text.strip_prefix(NUMBER_TAG));
+    match tagged.filter(|digits| digits.bytes().all(|byte| b"0123456789+-.eE".contains(&byte))) {
         Some(digits) => out.push_str(digits),
         None => quote(text, out),
     }
+}
+
+/// Whether the text has several lines or starts as JSON does.
+pub fn may_be_structured(text: &str) -> bool {
+    matches!(text.as_bytes(), [b'{' | b'[', ..]) || text.bytes().any(|byte| byte == b'\n')
 }
 
 enum Content<'a> {

@@ -1,10 +1,8 @@
 //! One value's change, from after the `=` to the end of its last line.
 
-use std::fmt::Write;
-
 use super::page::{Page, Style};
 use super::pair::{Change, Kind, Pair, counts_as_null, kind};
-use super::strings::quote_or_spell;
+use super::strings::{may_be_structured, quote_or_spell};
 use crate::provider::schema::Nesting;
 use crate::value::{Data, Marks, Type, Value};
 
@@ -56,7 +54,9 @@ impl Page {
     }
 
     fn primitives(&mut self, pair: &Pair, change: Change, level: usize, style: Style) {
-        if self.structured_strings(pair, change, level, style) {
+        let stands_out =
+            |side: Option<&Value>| side.and_then(Value::as_str).is_some_and(|text| may_be_structured(text));
+        if (stands_out(pair.before) || stands_out(pair.after)) && self.structured_strings(pair, change, level, style) {
             return;
         }
         if let (Change::Edit, Some(before)) = (change, pair.before) {
@@ -73,7 +73,7 @@ impl Page {
     fn literal(&mut self, value: &Value, ty: &Type) {
         match &value.data {
             Data::String(text) if !counts_as_null(value, ty) => quote_or_spell(text, &mut self.out),
-            Data::Number(number) => drop(write!(self.out, "{number}")),
+            Data::Number(number) => self.push(&number.text()),
             Data::Bool(value) => self.push(if *value { "true" } else { "false" }),
             _ => self.push("null"),
         }

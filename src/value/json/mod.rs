@@ -34,7 +34,7 @@ pub fn write(value: &Value, out: &mut String) {
 fn write_value(value: &Value, signs_zero: bool, out: &mut String) {
     match &value.data {
         Data::Number(number) if !signs_zero && number.is_zero() => out.push('0'),
-        Data::Number(number) if !number.is_infinite() => drop(write!(out, "{number}")),
+        Data::Number(number) if !number.is_infinite() => out.push_str(&number.text()),
         Data::Null(_) | Data::Unknown(_) | Data::Number(_) => out.push_str("null"),
         Data::Bool(value) => out.push_str(if *value { "true" } else { "false" }),
         Data::String(text) => write_string(text, out),
@@ -101,6 +101,11 @@ fn plain_length(bytes: &[u8], stops: &Stops) -> usize {
         length += 1;
     }
     length
+}
+
+/// Whether `jsonencode` writes the text as it is.
+pub(super) fn is_plain(text: &str) -> bool {
+    plain_length(text.as_bytes(), &TERRAFORM_ESCAPES) == text.len()
 }
 
 /// Appends a JSON string, escaped as `jsonencode` does.

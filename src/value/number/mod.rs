@@ -12,6 +12,7 @@ use std::rc::Rc;
 
 use num_bigint::{BigInt, BigUint, Sign};
 
+use crate::Str;
 use crate::diag::Diagnostic;
 use crate::limits::NUMBER_DIGITS;
 use float::Float;
@@ -152,10 +153,14 @@ impl Number {
     }
 
     /// What it takes to print or compute with this number, where a machine word takes one.
+    #[inline(always)]
     pub(super) fn weight(&self) -> u32 {
-        let Magnitude::Large(float) = &self.magnitude else { return 1 };
-        let words = (float.top().unsigned_abs() / 64) as u32;
-        2 + float.bits() as u32 / 16 + words * words / 4
+        #[cold]
+        fn of_large(float: &Float) -> u32 {
+            let words = (float.top().unsigned_abs() / 64) as u32;
+            2 + float.bits() as u32 / 16 + words * words / 4
+        }
+        if let Magnitude::Large(float) = &self.magnitude { of_large(float) } else { 1 }
     }
 
     pub(super) fn is_copy_of(&self, other: &Number) -> bool {
@@ -337,18 +342,22 @@ impl Ord for Number {
     }
 }
 
-/// As `tostring` prints it.
 impl fmt::Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.magnitude {
-            Magnitude::Small(whole) => whole.fmt(f),
-            Magnitude::Infinite { negative } => f.write_str(if *negative { "-Inf" } else { "+Inf" }),
-            Magnitude::Large(float) => f.write_str(&decimal::positional(float.negative, self.shortest_digits())),
-        }
+        f.write_str(&self.text())
     }
 }
 
 impl Number {
+    /// As `tostring` gives it.
+    pub fn text(&self) -> Str {
+        match &self.magnitude {
+            Magnitude::Small(whole) => itoa::Buffer::new().format(*whole).into(),
+            Magnitude::Infinite { negative } => if *negative { "-Inf" } else { "+Inf" }.into(),
+            Magnitude::Large(float) => decimal::positional(float.negative, self.shortest_digits()).into(),
+        }
+    }
+
     /// Ten significant digits, with an exponent when far from one. Sets of collections are ordered by this text.
     pub(super) fn sort_text(&self) -> String {
         if self.is_infinite() || self.to_i64().is_some_and(|whole| whole.unsigned_abs() < 10_000_000_000) {
