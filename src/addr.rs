@@ -6,6 +6,7 @@ use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 use crate::Str;
+use crate::gather::Gather;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Key {
@@ -90,7 +91,7 @@ impl ModuleAddr {
 
     /// The steps from the root down.
     pub fn steps(&self) -> Vec<&ModuleStep> {
-        let mut steps: Vec<_> = std::iter::successors(self.last(), |step| step.parent.last()).collect();
+        let mut steps: Vec<_> = std::iter::successors(self.last(), |step| step.parent.last()).gather();
         steps.reverse();
         steps
     }
@@ -137,7 +138,7 @@ impl InstanceAddr {
 
     /// As a state's `dependencies` hold it.
     pub fn without_keys(&self) -> String {
-        let modules: String = self.module.steps().iter().map(|step| format!("module.{}.", step.name)).collect();
+        let modules: String = self.module.steps().iter().map(|step| format!("module.{}.", step.name)).gather();
         format!("{modules}{}", self.resource)
     }
 
@@ -235,7 +236,7 @@ impl ProviderSource {
     /// Reads `name`, `namespace/name` or `host/namespace/name`.
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.to_ascii_lowercase();
-        let (host, namespace, name) = match text.split('/').collect::<Vec<_>>()[..] {
+        let (host, namespace, name) = match text.split('/').gather::<Vec<_>>()[..] {
             [name] | [_, "-", name] => return (!name.is_empty()).then(|| Self::implied(name)),
             [namespace, name] | ["registry.terraform.io" | "registry.opentofu.org", namespace, name] => {
                 (None, namespace, name)
@@ -313,7 +314,7 @@ impl fmt::Display for Pattern {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let modules = self.modules.iter().map(|(name, key)| format!("module.{name}{key}"));
         let resource = self.resource.iter().map(|(resource, key)| format!("{resource}{key}"));
-        f.write_str(&modules.chain(resource).collect::<Vec<_>>().join("."))
+        f.write_str(&modules.chain(resource).gather::<Vec<_>>().join("."))
     }
 }
 

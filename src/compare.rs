@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::addr::InstanceAddr;
 use crate::diag::Diagnostic;
+use crate::gather::Gather;
 use crate::limits::{Budget, any_exceeded};
 use crate::plan::{Action, Instance, Plan, count_listed};
 use crate::project::Project;
@@ -53,7 +54,7 @@ impl Comparison<'_> {
                 Ok(()) => Ok((plan, sources)),
             }
         };
-        releases.iter().map(plan_on).collect()
+        releases.iter().map(plan_on).gather()
     }
 
     /// The plan of the first revision that fails, or else of the project.
@@ -78,7 +79,7 @@ impl Comparison<'_> {
 
     pub fn differences(&self, plans: &[&Plan]) -> Vec<Difference> {
         let mut numbers = Numbers::default();
-        let all: Vec<_> = plans.iter().map(|plan| Outcomes::of(plan, &mut numbers)).collect();
+        let all: Vec<_> = plans.iter().map(|plan| Outcomes::of(plan, &mut numbers)).gather();
         let mut blamed = vec![Vec::new(); numbers.len() + 1];
         for (pair, outcomes) in plans.windows(2).zip(all.windows(2)) {
             let ([from, to], [before, after]) = (pair, outcomes) else { continue };
@@ -98,7 +99,7 @@ impl Comparison<'_> {
             if all.iter().any(|one| all.iter().any(|other| one.differs(other, number))) {
                 differences.push(Difference {
                     address: address.cloned(),
-                    outcomes: all.iter().map(|outcomes| outcomes.at(number)).collect(),
+                    outcomes: all.iter().map(|outcomes| outcomes.at(number)).gather(),
                     rules: blamed.get_mut(number).map(std::mem::take).unwrap_or_default(),
                 });
             }

@@ -2,6 +2,8 @@
 //!
 //! The engine is a pure function of files, state and options: it has no disk, clock, network or randomness.
 
+#![cfg_attr(not(test), warn(clippy::disallowed_methods, clippy::disallowed_types))]
+
 pub mod addr;
 pub mod api;
 pub mod check;
@@ -13,6 +15,7 @@ pub mod eval;
 pub mod explain;
 pub mod fix;
 pub mod funcs;
+mod gather;
 pub mod graph;
 pub mod limits;
 pub mod plan;

@@ -1,6 +1,7 @@
 //! One stable sort for every element type, and sorted vectors in place of B-trees. The standard sorts and trees are
 //! compiled anew for each type, which would be a sixth of the wasm module.
 
+use crate::gather::Gather;
 use std::cmp::Ordering;
 
 pub trait Order<T> {
@@ -24,7 +25,7 @@ impl<T> Order<T> for [T] {
     }
 
     fn order_by_key<K: Ord>(&mut self, key: impl FnMut(&T) -> K) {
-        let keys: Vec<K> = self.iter().map(key).collect();
+        let keys: Vec<K> = self.iter().map(key).gather();
         permute(sorted_positions(keys.len(), &mut |a, b| keys[a].cmp(&keys[b])), &mut |a, b| self.swap(a, b));
     }
 }
@@ -85,7 +86,7 @@ fn sorted_positions(count: usize, compare: &mut dyn FnMut(usize, usize) -> Order
     if (1..count).all(|at| compare(at - 1, at).is_le()) {
         return Vec::new();
     }
-    let mut positions: Vec<usize> = (0..count).collect();
+    let mut positions: Vec<usize> = (0..count).gather();
     positions.sort_by(|&a, &b| compare(a, b));
     positions
 }

@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 
 use crate::Str;
 use crate::diag::{Diagnostic, FileId, Span};
+use crate::gather::Gather;
 use crate::sort::{ByName, Order, distinct};
 use crate::syntax::{self, Body, Expr};
 use crate::value::json::{Record, Writer};
@@ -81,7 +82,7 @@ impl SourceFile {
     fn position(&self, offset: u32) -> Position {
         let starts = self.line_starts.get_or_init(|| {
             let first = if self.text.starts_with('\u{feff}') { 3 } else { 0 };
-            std::iter::once(first).chain(self.text.match_indices('\n').map(|(at, _)| at as u32 + 1)).collect()
+            std::iter::once(first).chain(self.text.match_indices('\n').map(|(at, _)| at as u32 + 1)).gather()
         });
         let line = starts.partition_point(|&start| start <= offset).max(1);
         let (start, end) = (starts[line - 1] as usize, offset as usize);
@@ -100,7 +101,7 @@ impl SourceFile {
                 total += utf16_units(stride);
                 total
             };
-            std::iter::once(0).chain(bytes.chunks(STRIDE).map(add)).collect()
+            std::iter::once(0).chain(bytes.chunks(STRIDE).map(add)).gather()
         });
         strides[offset / STRIDE] + utf16_units(&bytes[offset / STRIDE * STRIDE..offset])
     }
@@ -129,7 +130,7 @@ impl Sources {
 
     /// These files with some of them added or rewritten.
     pub fn edited(&self, edits: &[(String, String)]) -> Sources {
-        self.with(self.files().map(|file| (file.path.to_string(), file.text.as_str())).collect(), edits)
+        self.with(self.files().map(|file| (file.path.to_string(), file.text.as_str())).gather(), edits)
     }
 
     fn with<'a>(&self, mut files: Vec<(String, &'a str)>, more: &'a [(String, String)]) -> Sources {
@@ -203,7 +204,7 @@ impl Sources {
     }
 
     pub fn missing(&self) -> Vec<String> {
-        distinct(self.missing.borrow().iter().cloned().collect())
+        distinct(self.missing.borrow().iter().cloned().gather())
     }
 
     pub fn file(&self, id: FileId) -> Option<&SourceFile> {

@@ -105,11 +105,11 @@ mod tables {
     use unicode_segmentation::UnicodeSegmentation;
 
     pub fn composed(text: &str) -> String {
-        text.nfc().collect()
+        String::from_iter(text.nfc())
     }
 
     pub fn cluster_lengths(text: &str, most: usize) -> Vec<usize> {
-        text.graphemes(true).take(most).map(str::len).collect()
+        Vec::from_iter(text.graphemes(true).take(most).map(str::len))
     }
 }
 

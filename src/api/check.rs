@@ -5,6 +5,7 @@ use super::{Engine, Error, Input, Outcome};
 use crate::check::{self, Harm, Hazard, Survey};
 use crate::explain::Link;
 use crate::fix::{Allowance, Proven, unified_diff};
+use crate::gather::Gather;
 use crate::project::Project;
 use crate::sort::Order;
 use crate::source::{Files, Location};
@@ -133,7 +134,7 @@ impl Engine {
         let diff = files
             .iter()
             .map(|(path, text)| unified_diff(path, input.files.get(path).map(String::as_str), text))
-            .collect();
+            .gather();
         Ok(FixResult {
             outcome,
             files,
@@ -160,7 +161,7 @@ fn with_fixes(project: &Project, state: &State, survey: &Survey, allowance: &All
         let proven = Proven::new(project, state, survey, finding, allowance);
         let mut fixes: Vec<_> = proven
             .map(|fix| Fix { kind: fix.kind, title: fix.title, files: fix.files, gives_up: fix.gives_up })
-            .collect();
+            .gather();
         fixes.order_by_key(|fix| fix.gives_up.len());
         Finding {
             rule: finding.hazard,
@@ -174,5 +175,5 @@ fn with_fixes(project: &Project, state: &State, survey: &Survey, allowance: &All
             fixes,
         }
     };
-    survey.findings.iter().map(describe).collect()
+    survey.findings.iter().map(describe).gather()
 }

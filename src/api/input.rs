@@ -9,6 +9,7 @@ use super::{Engine, Error};
 use crate::addr::{Mode, ModuleAddr};
 use crate::config::{self, Assignment};
 use crate::diag::Diagnostic;
+use crate::gather::Gather;
 use crate::plan::{Options, Plan};
 use crate::project::Project;
 use crate::release::Release;
@@ -146,7 +147,7 @@ impl Input {
         let defaults = Options::default();
         let mut options = Options {
             assume_missing_variables: self.missing_variables.as_deref() == Some("stand-in"),
-            pins: Rc::new(json_entries("dataResults", self.data_results.as_deref(), problems)?.into_iter().collect()),
+            pins: Rc::new(json_entries("dataResults", self.data_results.as_deref(), problems)?.into_iter().gather()),
             workspace: self.workspace.as_deref().map_or(defaults.workspace.clone(), Into::into),
             destroy: self.destroy,
             refresh: self.refresh.unwrap_or(defaults.refresh),
@@ -188,7 +189,7 @@ impl Input {
         let values = json_entries("variables", self.variables.as_deref(), problems)?;
         arguments
             .chain(values.into_iter().map(|(name, value)| Ok(Assignment::Value { name: name.to_string(), value })))
-            .collect()
+            .gather()
     }
 }
 

@@ -8,6 +8,7 @@ use super::{Engine, Error, Input, Outcome, Part};
 use crate::Str;
 use crate::addr::Mode;
 use crate::explain::{self, Assumption, Explained, Explainer, RootCause};
+use crate::gather::Gather;
 use crate::plan::{Action, ActionReason, Instance, Plan};
 use crate::render;
 use crate::source::{Location, Sources};
@@ -177,13 +178,13 @@ fn stored_objects(state: &State) -> Vec<StoredObject> {
         .sorted_objects()
         .into_iter()
         .map(|object| StoredObject { address: object.address.text(), text: object.value.to_string() })
-        .collect()
+        .gather()
 }
 
 impl Listing {
     pub(super) fn new(plan: &Plan, sources: &Sources) -> Listing {
         let rendered = render::text(plan);
-        let lines: FxHashMap<_, _> = rendered.lines.iter().map(|&(id, first, last)| (id, (first, last))).collect();
+        let lines: FxHashMap<_, _> = rendered.lines.iter().map(|&(id, first, last)| (id, (first, last))).gather();
         let mut listing = Listing {
             text: rendered.text,
             has_changes: plan.outputs.iter().any(|output| output.action != Action::NoOp),
@@ -225,9 +226,9 @@ impl Change {
             symbol: instance.action.symbol(),
             reason: instance.reason,
             location,
-            may_be_replaced: instance.doubts.iter().map(|doubt| doubt.why.clone()).collect(),
+            may_be_replaced: instance.doubts.iter().map(|doubt| doubt.why.clone()).gather(),
             lines,
-            stand_ins: assumed.map(|(name, _)| name.clone()).collect(),
+            stand_ins: assumed.map(|(name, _)| name.clone()).gather(),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::{Engine, Error};
 use crate::addr::{Mode, ProviderSource};
+use crate::gather::Gather;
 use crate::provider::Lookup;
 use crate::provider::pack::Pack;
 use crate::provider::schema::{Block, Replacement};
@@ -87,7 +88,7 @@ impl About {
     pub fn this_engine() -> About {
         About {
             engine: env!("CARGO_PKG_VERSION"),
-            releases: Release::known().map(|release| release.to_string()).collect(),
+            releases: Release::known().map(|release| release.to_string()).gather(),
             default_release: Release::NEWEST.to_string(),
             providers: Pack::all_names(),
             functions: crate::funcs::names(Release::NEWEST),
@@ -134,11 +135,11 @@ impl Engine {
         let pack = self.catalog.pack(&ProviderSource::implied(provider));
         self.require_packs()?;
         let pack = pack.ok_or_else(|| no_pack(provider))?;
-        let names = |mode| pack.type_names(mode).into_iter().map(String::from).collect();
+        let names = |mode| pack.type_names(mode).into_iter().map(String::from).gather();
         Ok(TypesResult {
             resources: names(Mode::Managed),
             data_sources: names(Mode::Data),
-            functions: pack.functions().into_iter().map(String::from).collect(),
+            functions: pack.functions().into_iter().map(String::from).gather(),
         })
     }
 }

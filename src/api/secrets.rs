@@ -8,17 +8,18 @@ use rustc_hash::FxHashSet;
 use crate::Str;
 use crate::config::Config;
 use crate::diag::{Diagnostic, Span};
+use crate::gather::Gather;
 use crate::source::{SourceFile, Sources};
 use crate::syntax::{Attribute, Block, Body, Expr, ExprKind};
 
 pub(super) fn find(config: &Config, sources: &Sources) -> Vec<Span> {
-    let folders: FxHashSet<&str> = config.nodes.iter().map(|node| &*node.module.folder).chain(["."]).collect();
+    let folders: FxHashSet<&str> = config.nodes.iter().map(|node| &*node.module.folder).chain(["."]).gather();
     let has_ending = |file: &SourceFile, endings: &[&str]| {
         endings.iter().any(|ending| file.path.trim_end_matches(".json").ends_with(ending))
     };
     let is_loaded = |file: &SourceFile| folders.contains(file.path.rsplit_once('/').map_or(".", |(folder, _)| folder));
     let modules: Vec<_> =
-        sources.files().filter(|file| has_ending(file, &[".tf", ".tofu"]) && is_loaded(file)).collect();
+        sources.files().filter(|file| has_ending(file, &[".tf", ".tofu"]) && is_loaded(file)).gather();
 
     let mut names = FxHashSet::default();
     for file in modules.iter().filter(|file| file.text.contains("sensitive")) {

@@ -5,6 +5,7 @@ use crate::Str;
 use crate::addr::InstanceId;
 use crate::diag::{Diagnostic, did_you_mean};
 use crate::explain::{Explainer, Explanation};
+use crate::gather::Gather;
 use crate::plan::Plan;
 use crate::syntax::parse_address;
 use crate::value::json::{Record, Writer};
@@ -28,11 +29,11 @@ impl Engine {
         let explainer = Explainer::new(&plan, &sources);
         let expansions =
             plan.unknown_expansions.iter().filter(|expansion| expansion.address.starts_with(address.trim()));
-        let mut explanations: Vec<_> = expansions.map(|expansion| explainer.explain_expansion(expansion)).collect();
+        let mut explanations: Vec<_> = expansions.map(|expansion| explainer.explain_expansion(expansion)).gather();
         let (ids, attribute) = named_instances(&plan, address.trim());
         explanations.extend(explainer.explain(&ids, attribute));
         let not_found = (explanations.is_empty() && !plan.failed()).then(|| {
-            let known: Vec<_> = plan.instances.iter().map(|instance| instance.address.to_string()).collect();
+            let known: Vec<_> = plan.instances.iter().map(|instance| instance.address.to_string()).gather();
             Diagnostic::error(
                 "No such address",
                 format!(

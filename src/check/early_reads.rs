@@ -9,6 +9,7 @@ use super::{Fault, Finding, Harm, Hazard, subject};
 use crate::Str;
 use crate::addr::{InstanceId, Mode};
 use crate::explain::Link;
+use crate::gather::Gather;
 use crate::graph::NodeId;
 use crate::plan::{Action, Instance, Plan, WhatIf};
 use crate::sort::grouped;
@@ -25,7 +26,7 @@ pub(super) fn find(lab: &Lab, plan: &Plan, when: &str, findings: &mut Vec<Findin
         instance.address.resource.mode == Mode::Data
             && instance.timing.as_ref().is_some_and(|timing| timing.read_during_plan)
     };
-    let reads: Vec<_> = with_ids(plan).filter(|(_, instance)| is_early(instance)).collect();
+    let reads: Vec<_> = with_ids(plan).filter(|(_, instance)| is_early(instance)).gather();
     if reads.is_empty() {
         return;
     }
@@ -85,7 +86,7 @@ pub(super) fn find(lab: &Lab, plan: &Plan, when: &str, findings: &mut Vec<Findin
                 .resource_of(object)
                 .map(|object| Fault::Early { read: block, object, attribute: tie.attribute })
                 .into_iter()
-                .collect(),
+                .gather(),
         });
     }
 }
@@ -99,7 +100,7 @@ pub(super) fn find_hidden(lab: &Lab, deployment: &Deployment, findings: &mut Vec
         .iter()
         .filter(|instance| instance.timing.as_ref().is_some_and(|timing| timing.deferred));
     let waited: FxHashSet<_> =
-        waited.map(|read| &read.address).filter(|address| lookups::is_lookup(&address.resource.type_name)).collect();
+        waited.map(|read| &read.address).filter(|address| lookups::is_lookup(&address.resource.type_name)).gather();
     if waited.is_empty() {
         return;
     }
@@ -107,7 +108,7 @@ pub(super) fn find_hidden(lab: &Lab, deployment: &Deployment, findings: &mut Vec
     let objects = PendingObjects::new(lab, settled, |instance| instance.timing.is_none());
     let reads = settled.instances.iter().filter(|read| waited.contains(&read.address));
     let ties = reads.filter_map(|read| objects.same_name(read).or_else(|| objects.taken_attribute(read)));
-    let sought: FxHashSet<_> = ties.map(|tie| &settled.instance(tie.object).address).collect();
+    let sought: FxHashSet<_> = ties.map(|tie| &settled.instance(tie.object).address).gather();
     if !sought.is_empty() {
         let mut state = deployment.state.clone();
         state.objects.retain(|object| !sought.contains(&object.address) && !waited.contains(&object.address));

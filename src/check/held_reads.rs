@@ -10,6 +10,7 @@ use super::{Fault, Finding, Harm, Hazard, listed, lookups, subject, unknowns};
 use crate::addr::{InstanceAddr, InstanceId, Mode};
 use crate::diag::Span;
 use crate::explain::{Cause, Explainer};
+use crate::gather::Gather;
 use crate::graph::NodeId;
 use crate::plan::{Action, Hold, Instance, Plan, Route};
 use crate::release::Rule;
@@ -19,7 +20,7 @@ const MOST_LINES: usize = 4;
 
 pub(super) fn find(lab: &Lab, deployment: &Deployment, findings: &mut Vec<Finding>) {
     let graph = lab.graph();
-    let restless: FxHashSet<_> = deployment.restless().filter_map(|instance| lab.node_of(instance)).collect();
+    let restless: FxHashSet<_> = deployment.restless().filter_map(|instance| lab.node_of(instance)).gather();
     let mut watched = vec![graph.release.has(Rule::OnlyNamedInstancesDefer); graph.nodes.len()];
     let mut far = vec![false; graph.nodes.len()];
     for watch in (0..graph.resources.len())
@@ -74,11 +75,11 @@ struct Spread<'a> {
 impl<'a> Spread<'a> {
     fn new(lab: &'a Lab<'a>, deployment: &'a Deployment, plan: &'a Plan, changed: &FxHashSet<NodeId>) -> Self {
         let first = &deployment.first;
-        let in_first = first.instances.iter().map(|instance| (&instance.address, instance)).collect();
+        let in_first = first.instances.iter().map(|instance| (&instance.address, instance)).gather();
         let (lines, by_span, reached_by) = Default::default();
         let mut spread =
             Spread { lab, plan, explainer: lab.explainer(plan), first, in_first, lines, by_span, reached_by };
-        let restless: FxHashSet<_> = deployment.restless().map(|instance| &instance.address).collect();
+        let restless: FxHashSet<_> = deployment.restless().map(|instance| &instance.address).gather();
         for (id, instance) in with_ids(plan) {
             let mut reached_by = Vec::new();
             if instance.action != Action::NoOp
@@ -124,7 +125,7 @@ impl<'a> Spread<'a> {
                 && instance.action.is_replace()
                 && instance.address.resource.type_name.starts_with("template_");
             let header = lab.graph().resources[block].declaration.block.header;
-            return is_template.then(|| self.line(header, None, id, Fault::Template(block))).into_iter().collect();
+            return is_template.then(|| self.line(header, None, id, Fault::Template(block))).into_iter().gather();
         };
         let mut lines = Vec::new();
         for hold in &timing.holds {
@@ -154,7 +155,7 @@ impl<'a> Spread<'a> {
         }
         let in_place = lookups::changes_in_place(object);
         let (mut stack, mut seen): (Vec<&Instance>, _) =
-            (self.in_first.get(&read.address).copied().into_iter().collect(), FxHashSet::default());
+            (self.in_first.get(&read.address).copied().into_iter().gather(), FxHashSet::default());
         while let Some(user) = stack.pop().filter(|_| seen.len() < MOST_VISITED) {
             for (id, attribute) in attributes_behind(self.first, &user.config) {
                 let source = self.first.instance(id);
@@ -202,7 +203,7 @@ impl<'a> Spread<'a> {
             .into_iter()
             .filter(|(victims, ..)| !victims.is_empty())
             .map(|(victims, one, many)| subject(victims, one, many))
-            .collect();
+            .gather();
         let (changed, named) = (&plan.instance(line.changed).address, self.lab.text(line.span).trim_matches('"'));
         let cause = match line.route {
             None => format!("{changed} is a resource, so after any edit its text is unknown until apply"),

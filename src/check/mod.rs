@@ -15,6 +15,7 @@ use std::cmp::Reverse;
 use crate::Str;
 use crate::diag::{Diagnostic, Span};
 use crate::explain::Link;
+use crate::gather::Gather;
 use crate::plan::{Action, Hold, Plan};
 use crate::project::Project;
 use crate::sort::Order;
@@ -116,7 +117,7 @@ pub fn survey(project: &Project, state: &State) -> Survey {
 
     let mut seen = rustc_hash::FxHashSet::default();
     findings.retain(|finding| seen.insert((finding.hazard, finding.span)));
-    let explained: rustc_hash::FxHashSet<_> = findings.iter().flat_map(|finding| &finding.affected).collect();
+    let explained: rustc_hash::FxHashSet<_> = findings.iter().flat_map(|finding| &finding.affected).gather();
     diagnostics.retain(|problem| {
         problem.is_error() || problem.address.as_ref().is_none_or(|address| !explained.contains(address))
     });

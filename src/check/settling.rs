@@ -5,6 +5,7 @@ use super::traces::{Users, addresses, attributes_behind};
 use super::{Fault, Finding, Harm, Hazard, listed, subject, unknowns};
 use crate::addr::{InstanceId, Mode};
 use crate::explain::{Cause, Explainer, Source};
+use crate::gather::Gather;
 use crate::plan::{Action, Instance, Plan};
 use crate::release::Rule;
 use crate::sort::grouped;
@@ -113,7 +114,7 @@ fn caught_up_late(lab: &Lab, plan: &Plan, findings: &mut Vec<Finding>) {
 /// 0.11 and 0.12 keep a result that was read with an object's old values, unless they notice the change.
 fn stale_after_refresh(lab: &Lab, deployment: &Deployment, findings: &mut Vec<Finding>) {
     let graph = lab.graph();
-    let plan = &lab.replacing(deployment, graph.resources.iter().map(|resource| resource.node).collect());
+    let plan = &lab.replacing(deployment, graph.resources.iter().map(|resource| resource.node).gather());
     let first_object = |read: &Instance| {
         let mut sources =
             attributes_behind(plan, &read.config).into_iter().map(|(source, _)| &plan.instance(source).address);
@@ -152,7 +153,7 @@ fn stale_after_refresh(lab: &Lab, deployment: &Deployment, findings: &mut Vec<Fi
             trigger: format!("when {object} changes"),
             affected: [victims, addresses].concat(),
             chain: explainer.chain(first),
-            faults: (&*name.type_name == "template_file").then_some(Fault::Template(block)).into_iter().collect(),
+            faults: (&*name.type_name == "template_file").then_some(Fault::Template(block)).into_iter().gather(),
         });
     }
 }

@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::experiments::with_ids;
 use crate::Str;
 use crate::addr::{InstanceId, Mode};
+use crate::gather::Gather;
 use crate::plan::Plan;
 use crate::sort::Order;
 use crate::value::{Trace, Value};
@@ -14,7 +15,7 @@ const MOST_VISITED: usize = 400;
 
 pub(super) fn attributes_behind(plan: &Plan, value: &Value) -> Vec<(InstanceId, Str)> {
     let provenance = &plan.provenance;
-    let origins = value.children().map(|part| provenance.gather(part)).chain([value.origin]).collect();
+    let origins = value.children().map(|part| provenance.gather(part)).chain([value.origin]).gather();
     let mut found = Vec::new();
     provenance.visit_sources(origins, MOST_VISITED, &mut |source| {
         if let Trace::Attribute { instance, name } = source {
@@ -56,8 +57,8 @@ impl Users {
 }
 
 pub(super) fn addresses(plan: &Plan, ids: &[InstanceId]) -> Vec<String> {
-    let mut addresses: Vec<_> = ids.iter().map(|&id| &plan.instance(id).address).collect();
+    let mut addresses: Vec<_> = ids.iter().map(|&id| &plan.instance(id).address).gather();
     addresses.order();
     addresses.dedup();
-    addresses.into_iter().map(ToString::to_string).collect()
+    addresses.into_iter().map(ToString::to_string).gather()
 }

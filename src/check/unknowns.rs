@@ -5,6 +5,7 @@ use super::traces::addresses;
 use super::{Fault, Finding, Harm, Hazard, listed};
 use crate::addr::{InstanceId, Mode};
 use crate::explain::{Cause, Explainer, Source};
+use crate::gather::Gather;
 use crate::plan::{Plan, UnknownExpansion, UnknownProvider};
 use crate::value::Value;
 
@@ -98,7 +99,7 @@ fn blank_provider(
     let users: Vec<_> = super::experiments::with_ids(plan)
         .filter(|(_, instance)| instance.provider == provider.provider)
         .map(|(id, _)| id)
-        .collect();
+        .gather();
     let affected = addresses(plan, &users);
     let message = format!(
         "{} waits for apply, which leaves the {} provider's configuration unknown. Terraform does not wait for it: the provider plans {} with blank settings, and may fail or reach the wrong place.",

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::reader::Reader;
+use crate::gather::Gather;
 use crate::release::Rule;
 use crate::source::{SourceFile, Sources, folder_prefix};
 use crate::syntax::{Body, parse_legacy_file};
@@ -22,7 +23,7 @@ pub(super) struct ModuleFile<'a> {
 impl Reader<'_> {
     pub fn module_files<'s>(&self, sources: &'s Sources, folder: &str) -> Vec<ModuleFile<'s>> {
         let tofu_files = self.has(Rule::TofuFiles);
-        let all: Vec<_> = visible_files(sources, folder).collect();
+        let all: Vec<_> = visible_files(sources, folder).gather();
         let mut files = Vec::new();
         for &(name, file) in &all {
             let (native, json) = name.strip_suffix(".json").map_or((name, ""), |native| (native, ".json"));

@@ -31,6 +31,7 @@ use reader::Reader;
 use tree::Tree;
 
 use crate::diag::{Diagnostic, Span, has_errors};
+use crate::gather::Gather;
 use crate::release::{Product, Release};
 use crate::source::Sources;
 
@@ -48,10 +49,10 @@ pub fn load(
     if !reader.has_errors() {
         reader.check_tree(&config);
     }
-    let excluding: Vec<_> = required_versions(&config).filter(|(_, it, _)| !it.allow(release.version)).collect();
+    let excluding: Vec<_> = required_versions(&config).filter(|(_, it, _)| !it.allow(release.version)).gather();
     // A module written for another release may use anything, so its other errors would only mislead.
     if !excluding.is_empty() {
-        found = excluding.into_iter().map(|(text, _, span)| unsupported_release(release, text).at(span)).collect();
+        found = excluding.into_iter().map(|(text, _, span)| unsupported_release(release, text).at(span)).gather();
     }
     side_files::read(&mut config, sources, release, &mut found);
     // A module that is called twice has its mistakes found twice.
@@ -70,7 +71,7 @@ pub fn newest_allowed_release(sources: &Sources) -> Release {
     {
         config = Tree::load(&mut Reader::new(oldest, &mut diagnostics), sources, &[]);
     }
-    let constraints: Vec<_> = required_versions(&config).map(|(_, constraints, _)| constraints).collect();
+    let constraints: Vec<_> = required_versions(&config).map(|(_, constraints, _)| constraints).gather();
     // An exact constraint may name a patch release that is not the last of its line.
     let named = constraints.iter().flat_map(Constraints::versions);
     let named = named.filter_map(|(major, minor, patch)| Release::parse(&format!("{major}.{minor}.{patch}")).ok());

@@ -14,6 +14,7 @@ use super::resource::{READ_ONLY_RESOURCE, RESOURCE};
 use super::{Check, Module, Resource};
 use crate::Str;
 use crate::addr::{Mode, ProviderSource};
+use crate::gather::Gather;
 use crate::release::{Product, Rule};
 use crate::syntax::{Attribute, Block, Expr, ExprKind};
 
@@ -76,7 +77,7 @@ impl Reader<'_> {
             if is_override && !is_whole {
                 break;
             }
-            let settings: Vec<_> = blocks.iter().filter(|block| &*block.kind.text == "terraform").collect();
+            let settings: Vec<_> = blocks.iter().filter(|block| &*block.kind.text == "terraform").gather();
             self.settings(&settings, is_override, &mut module);
             for block in blocks {
                 self.sort(block, is_override, &mut declarations, &mut module);

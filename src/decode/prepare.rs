@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::{Argument, Arguments, Blocks, Each, Form, Item, Strictness};
 use crate::Str;
 use crate::diag::{Diagnostic, Span, did_you_mean};
+use crate::gather::Gather;
 use crate::provider::schema::{self, Nesting};
 use crate::release::Rule;
 use crate::sort::Order;
@@ -24,9 +25,9 @@ pub(super) enum Shape<'a> {
 impl<'a> Shape<'a> {
     fn unset(self) -> Vec<Entry> {
         match self {
-            Shape::Schema(block) => block.members().map(|member| (member.name().clone(), member.unset())).collect(),
+            Shape::Schema(block) => block.members().map(|member| (member.name().clone(), member.unset())).gather(),
             Shape::Object(Type::Object(fields)) => {
-                fields.iter().map(|field| (field.name.clone(), Value::null(field.ty.clone()))).collect()
+                fields.iter().map(|field| (field.name.clone(), Value::null(field.ty.clone()))).gather()
             }
             _ => Vec::new(),
         }
@@ -75,7 +76,7 @@ fn constraint(nesting: Nesting, block: &schema::Block) -> Type {
         ty: member.nested().map_or_else(|| member.ty(), |(nesting, block)| constraint(nesting, block)),
         optional: (!member.attribute().is_some_and(|attribute| attribute.required)).then(|| member.unset()),
     });
-    nesting.wrap(Type::Object(fields.collect()))
+    nesting.wrap(Type::Object(fields.gather()))
 }
 
 pub(super) struct Checker<'a> {
@@ -128,7 +129,7 @@ impl Checker<'_> {
             }
         }
         let place = |(name, argument): (Str, _)| Some((unset.binary_search_by(|e| e.0.cmp(&name)).ok()?, argument));
-        Arguments { written: written.into_iter().filter_map(place).collect(), unset }
+        Arguments { written: written.into_iter().filter_map(place).gather(), unset }
     }
 
     fn legacy_syntax(&self) -> bool {

@@ -5,6 +5,7 @@ use super::splat::has_splat;
 use super::{Evaluator, type_constraint};
 use crate::diag::{Diagnostic, did_you_mean};
 use crate::funcs::{self, CallError, Function};
+use crate::gather::Gather;
 use crate::release::Rule;
 use crate::syntax::{Call, Expr, ExprKind};
 use crate::value::{Data, Marks, Origin, Trace, Type, Value};
@@ -62,7 +63,7 @@ impl Evaluator<'_> {
         let (name, release) = (&*call.name.text, self.context.release);
         let (product, number) = (release.product_name(), release.number());
         let hint = if self.quiet { String::new() } else { did_you_mean(name, funcs::names(release)) };
-        let detail = match name.split("::").collect::<Vec<_>>()[..] {
+        let detail = match name.split("::").gather::<Vec<_>>()[..] {
             ["provider", provider, _]
                 if self.has(Rule::NamespacedFunctions) && !self.scope.declares_provider(provider) =>
             {
@@ -132,7 +133,7 @@ impl Evaluator<'_> {
     pub(super) fn spread(&mut self, value: &Value, expr: &Expr) -> Result<Vec<Value>, Value> {
         match (value.items(), value.as_unknown().map(|unknown| &unknown.ty)) {
             (Some(items), _) if self.spend(items.len(), expr.span) => {
-                Ok(items.iter().map(|item| self.context.provenance.extract(value, item)).collect())
+                Ok(items.iter().map(|item| self.context.provenance.extract(value, item)).gather())
             }
             (_, Some(Type::Dynamic | Type::List(_) | Type::Set(_) | Type::Tuple(_))) => {
                 Err(Value::unknown(Type::Dynamic, value.origin).marked(our_marks(&[value])))
@@ -190,7 +191,7 @@ impl Evaluator<'_> {
             diagnostic.detail = format!("{} failed on an element of a sensitive value.", call.name.text);
             diagnostic.values.clear();
         }
-        self.fail_with(at.into(), &arguments.iter().collect::<Vec<_>>(), Some(diagnostic))
+        self.fail_with(at.into(), &arguments.iter().gather::<Vec<_>>(), Some(diagnostic))
     }
 
     /// We cannot run a provider's function, but Terraform would have its result during plan.

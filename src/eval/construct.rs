@@ -3,6 +3,7 @@
 use super::Evaluator;
 use super::traversal::is_written_out;
 use crate::diag::Span;
+use crate::gather::Gather;
 use crate::release::Rule;
 use crate::syntax::{Expr, ExprKind};
 use crate::value::{Data, Marks, Origin, Provenance, Type, Value};
@@ -55,7 +56,7 @@ impl Shape {
 impl Evaluator<'_> {
     pub(super) fn tuple(&mut self, items: &[Expr], span: Span) -> Value {
         self.spend(items.len(), span);
-        let items: Vec<_> = items.iter().map(|item| self.value_of(item)).collect();
+        let items: Vec<_> = items.iter().map(|item| self.value_of(item)).gather();
         if self.has(Rule::LooseTypes) { self.spliced(items) } else { Value::tuple(items) }
     }
 

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use super::Evaluator;
 use crate::diag::Span;
+use crate::gather::Gather;
 use crate::syntax::Expr;
 use crate::value::Value;
 
@@ -79,6 +80,6 @@ impl Evaluator<'_> {
     fn inputs(&self, expr: &Expr) -> Option<Vec<Value>> {
         let mut inputs = Vec::new();
         expr.visit_references(&mut |reference, span| inputs.push(self.look_up(reference, span).ok()));
-        inputs.into_iter().map(|input| Some(input?.0)).collect()
+        inputs.into_iter().map(|input| Some(input?.0)).gather()
     }
 }

@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Str;
 use crate::addr::Mode;
+use crate::gather::Gather;
 use crate::plan::{Decision, Plan};
 use crate::sort::Order;
 use crate::source::{Location, Sources};
@@ -61,7 +62,7 @@ pub fn assumptions(plan: &Plan, sources: &Sources) -> Vec<Assumption> {
         let names: Vec<_> = stand_ins
             .iter()
             .map(|one| one.attribute.as_ref().map_or(one.address.clone(), |name| format!("{}.{name}", one.address)))
-            .collect();
+            .gather();
         let names = if names.is_empty() { "a value that only a real run could tell".into() } else { names.join(", ") };
         let address = &assumption.address;
         let what = match assumption.decision {

@@ -8,6 +8,7 @@ use super::search::{Quest, Search, Source};
 use crate::Str;
 use crate::addr::InstanceId;
 use crate::diag::Span;
+use crate::gather::Gather;
 use crate::plan::{Action, ActionReason, Hold, Instance, Plan};
 use crate::sort::Order;
 use crate::source::Sources;
@@ -135,7 +136,7 @@ impl<'a> Explainer<'a> {
             }
             source => Cause::Argument(difference, source),
         };
-        differences.into_iter().map(cause).collect()
+        differences.into_iter().map(cause).gather()
     }
 
     fn is_only_deferred(&self, cause: &Cause) -> bool {
@@ -248,7 +249,7 @@ impl<'a> Explainer<'a> {
                 self.source_of(&difference.after).filter(|it| !must_show || self.shows_change(&difference, it))?;
             Some(Cause::Argument(difference, Some(source)))
         };
-        known.filter_map(cause).collect()
+        known.filter_map(cause).gather()
     }
 
     fn overtaken_change(&self, read: &Instance) -> Option<Cause> {

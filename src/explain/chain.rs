@@ -7,6 +7,7 @@ use super::search::Quest;
 use super::{Explanation, Link};
 use crate::Str;
 use crate::addr::{InstanceId, Mode};
+use crate::gather::Gather;
 use crate::plan::{Action, UnknownExpansion};
 use crate::value::{NamedKind, NamedValue, Origin, Value};
 
@@ -93,8 +94,7 @@ impl<'a> Chains<'a> {
         let mut chain = Vec::new();
         self.extend(&mut chain, Some(stop.clone()));
         let End { root, guess } = self.end(stop);
-        let doubts: Vec<_> =
-            guess.map(|guess| guess.to_string()).into_iter().chain(explainer.dead_end(&root)).collect();
+        let doubts: Vec<_> = guess.map(|guess| guess.to_string()).into_iter().chain(explainer.dead_end(&root)).gather();
         let is_read = explainer.plan.instance(instance).timing.is_some();
         Explanation {
             address: explainer.address(instance).to_string(),
@@ -146,7 +146,7 @@ impl Explainer<'_> {
     /// The chain for each instance's action, or for one attribute of each.
     pub fn explain(&self, instances: &[InstanceId], attribute: Option<Str>) -> Vec<Explanation> {
         let mut chains = Chains::sharing(self, instances.len());
-        instances.iter().map(|&instance| chains.of_instance(instance, attribute.clone())).collect()
+        instances.iter().map(|&instance| chains.of_instance(instance, attribute.clone())).gather()
     }
 
     pub fn chain(&self, instance: InstanceId) -> Vec<Link> {

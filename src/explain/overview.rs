@@ -7,6 +7,7 @@ use super::chain::Chains;
 use super::{Explanation, Link};
 use crate::Str;
 use crate::addr::{InstanceId, Mode};
+use crate::gather::Gather;
 use crate::plan::{Action, Route};
 use crate::sort::Order;
 use crate::source::Location;
@@ -117,7 +118,7 @@ impl Explainer<'_> {
         let ids = self.affected(all.clone());
         let mut chains = Chains::sharing(self, ids.len());
         let mut explanations: Vec<_> =
-            self.plan.unknown_expansions.iter().map(|expansion| chains.of_expansion(expansion)).collect();
+            self.plan.unknown_expansions.iter().map(|expansion| chains.of_expansion(expansion)).gather();
         explanations.extend(ids.iter().map(|&id| chains.of_instance(id, None)));
         Explained { root_causes: self.root_causes(&ids, &mut chains), graph: self.graph(&ids, &all), explanations }
     }
@@ -151,7 +152,7 @@ impl Explainer<'_> {
         }
 
         groups.order_by_key(|(root, group)| (std::cmp::Reverse(group.counts), self.address(*root), *root));
-        groups.into_iter().map(|(root, group)| self.root_cause(root, group)).collect()
+        groups.into_iter().map(|(root, group)| self.root_cause(root, group)).gather()
     }
 
     fn root_cause(&self, root: InstanceId, Group { counts, effects, attribute }: Group) -> RootCause {
@@ -161,7 +162,7 @@ impl Explainer<'_> {
         let Link { address, message, location, .. } = self.link(&stop);
         let counted = counts.into_iter().zip(HARMS).filter(|(count, _)| *count > 0);
         let mut counted: Vec<_> =
-            counted.map(|(count, (_, noun))| format!("{count} {noun}{}", if count == 1 { "" } else { "s" })).collect();
+            counted.map(|(count, (_, noun))| format!("{count} {noun}{}", if count == 1 { "" } else { "s" })).gather();
         let last = counted.pop().unwrap_or_default();
         let list = if counted.is_empty() { last } else { format!("{} and {last}", counted.join(", ")) };
         let is_one_line = self.causes(root).len() == 1 && location.is_some() && self.dead_end(&stop).is_none();
@@ -171,7 +172,7 @@ impl Explainer<'_> {
 
     fn graph(&self, ids: &[InstanceId], all: &[InstanceId]) -> CauseGraph {
         let mut shown: FxHashSet<_> =
-            ids.iter().copied().filter(|&id| self.plan.instance(id).timing.is_some()).collect();
+            ids.iter().copied().filter(|&id| self.plan.instance(id).timing.is_some()).gather();
         let (mut edges, mut joined) = (Vec::new(), FxHashSet::default());
         for &id in ids {
             // That a new object uses another new object's id is no news; that it uses a deferred read is.
@@ -201,7 +202,7 @@ impl Explainer<'_> {
                 location: instance.declaration.as_ref().and_then(|it| self.sources.locate(it.block.header)),
             }
         };
-        CauseGraph { nodes: all.iter().filter(|id| shown.contains(id)).map(node).collect(), edges }
+        CauseGraph { nodes: all.iter().filter(|id| shown.contains(id)).map(node).gather(), edges }
     }
 }
 

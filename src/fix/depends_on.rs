@@ -5,6 +5,7 @@ use super::edit::{Draft, Edit, end_of};
 use crate::addr::Mode;
 use crate::config::{DependsOn, ModuleCall};
 use crate::diag::Span;
+use crate::gather::Gather;
 use crate::graph::{NodeKind, Target};
 use crate::plan::{Hold, Route};
 use crate::release::Rule;
@@ -76,14 +77,14 @@ impl Workshop<'_> {
                 is_inside(node)
                     && graph.nodes[node].dependencies.iter().any(|&on| is_inside(on) && graph.is_managed(on))
             })
-            .collect();
+            .gather();
         graph.mark_downstream(&mut after_resource);
         let firsts = graph.resources.iter().filter(|resource| {
             is_inside(resource.node) && graph.is_managed(resource.node) && !after_resource[resource.node]
         });
-        let blocks: Vec<_> = firsts.map(|resource| &resource.declaration.block).collect();
+        let blocks: Vec<_> = firsts.map(|resource| &resource.declaration.block).gather();
 
-        let entries: Vec<_> = call.depends_on.entries.iter().map(|(_, span)| self.entry_text(*span)).collect();
+        let entries: Vec<_> = call.depends_on.entries.iter().map(|(_, span)| self.entry_text(*span)).gather();
         let variable = format!(
             "variable \"{name}\" {{\n  description = \"What this module's resources wait for. Its data sources do not.\"\n  type        = any\n  default     = null\n}}"
         );
@@ -119,7 +120,7 @@ impl Workshop<'_> {
             let entry = format!("{}.{output}", self.entry_text(hold.span));
             Draft::new("narrow-depends-on", format!("Wait only for {entry}"), vec![(hold.span, entry)])
         };
-        outputs.take(MOST_TRIED).map(draft).collect()
+        outputs.take(MOST_TRIED).map(draft).gather()
     }
 
     /// Before 0.13 a reference to an id waits as `depends_on` does, and settles.

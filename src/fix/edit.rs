@@ -2,6 +2,7 @@
 
 use super::Workshop;
 use crate::diag::Span;
+use crate::gather::Gather;
 use crate::sort::Order;
 use crate::source::{Files, folder_prefix};
 
@@ -23,7 +24,7 @@ impl Draft {
 
     /// `None` if edits overlap, or a file is not the user's to edit or is in the JSON syntax.
     pub fn files(&self, workshop: &Workshop) -> Option<Files> {
-        let mut edits: Vec<&Edit> = self.edits.iter().collect();
+        let mut edits: Vec<&Edit> = self.edits.iter().gather();
         edits.order_by_key(|(span, _)| (span.file.0, span.start, span.end));
         edits.dedup();
         let mut files = self.new_files.clone();
@@ -105,7 +106,7 @@ impl Workshop<'_> {
         let text = self.sources.text(braces);
         let inside = text.strip_suffix('}').unwrap_or(text);
         let line_start = self.around(braces).0.rsplit('\n').next().unwrap_or_default();
-        let indent: String = line_start.chars().take_while(|c| matches!(c, ' ' | '\t')).collect();
+        let indent: String = line_start.chars().take_while(|c| matches!(c, ' ' | '\t')).gather();
         let at = |from: usize, to: usize| Span {
             start: braces.start + from as u32,
             end: braces.start + to as u32,

@@ -14,6 +14,7 @@ use rustc_hash::FxHashSet;
 
 use crate::addr::Mode;
 use crate::check::{self, Fault, Finding, Hazard, Lab, Survey};
+use crate::gather::Gather;
 use crate::graph::Graph;
 use crate::plan::Action;
 use crate::project::Project;
@@ -165,7 +166,7 @@ fn sufferers(survey: &Survey) -> FxHashSet<(Hazard, &str)> {
         .findings
         .iter()
         .flat_map(|finding| finding.affected.iter().map(|address| (finding.hazard, address.as_str())))
-        .collect()
+        .gather()
 }
 
 fn is_cured(finding: &Finding, after: &Survey) -> bool {
@@ -185,7 +186,7 @@ fn brings_nothing_new(before: &Survey, after: &Survey) -> bool {
 /// Whether the edit, made to the configuration once it is deployed, leaves every object as it is.
 fn changes_no_object(before: &Survey, edited: &Project) -> bool {
     let Some(deployment) = &before.deployment else { return true };
-    let restless: FxHashSet<_> = deployment.restless().map(|instance| &instance.address).collect();
+    let restless: FxHashSet<_> = deployment.restless().map(|instance| &instance.address).gather();
     let plan = Lab::new(edited).plan(deployment.state.clone(), Default::default());
     let mut changes = plan
         .instances

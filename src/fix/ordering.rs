@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::addr::Mode;
 use crate::check::{Survey, is_lookup};
+use crate::gather::Gather;
 use crate::graph::{Graph, NodeId};
 use crate::plan::Instance;
 use crate::project::Project;
@@ -18,7 +19,7 @@ pub(super) fn given_up(before: &Project, survey: &Survey, after: &Project, new_s
     let lost = lost_pairs(&before.graph, &after.graph)
         .into_iter()
         .map(|(later, earlier)| format!("{later} no longer waits for {earlier}."));
-    let mut sentences: Vec<_> = lost.chain(earlier_lookups(&after.graph, survey, new_survey)).collect();
+    let mut sentences: Vec<_> = lost.chain(earlier_lookups(&after.graph, survey, new_survey)).gather();
     if sentences.len() > MOST_NAMED {
         let more = sentences.split_off(MOST_NAMED - 1).len();
         sentences.push(format!("It gives up {more} more like these."));
@@ -35,11 +36,11 @@ fn lost_pairs(before: &Graph, after: &Graph) -> Vec<(String, String)> {
                     .resource_at(*node)
                     .is_some_and(|resource| !resource.declaration.block.name.type_name.starts_with("template_"))
         };
-        (0..graph.nodes.len()).filter(is_real).map(|node| (graph.describe(node), node)).collect()
+        (0..graph.nodes.len()).filter(is_real).map(|node| (graph.describe(node), node)).gather()
     };
     let now = managed(after);
     let mut kept: Vec<_> =
-        managed(before).into_iter().filter_map(|(name, old)| Some((old, *now.get(&name)?, name))).collect();
+        managed(before).into_iter().filter_map(|(name, old)| Some((old, *now.get(&name)?, name))).gather();
     kept.order();
     let mut lost: Vec<Option<&String>> = vec![None; kept.len()];
     // Only what lies behind a resource whose nearest resources differ can have been lost.
@@ -48,7 +49,7 @@ fn lost_pairs(before: &Graph, after: &Graph) -> Vec<(String, String)> {
     let mut is_suspect = vec![false; before.nodes.len()];
     kept.iter().for_each(|&(old, new, _)| is_suspect[old] = old_ways[old] != new_ways[new]);
     before.mark_upstream(&mut is_suspect);
-    let suspects: Vec<_> = kept.iter().filter(|(old, ..)| is_suspect[*old]).collect();
+    let suspects: Vec<_> = kept.iter().filter(|(old, ..)| is_suspect[*old]).gather();
     // Each pass follows as many resources as an integer has bits.
     for chunk in suspects.chunks(u128::BITS as usize) {
         let (old, new) = (
@@ -60,7 +61,7 @@ fn lost_pairs(before: &Graph, after: &Graph) -> Vec<(String, String)> {
             *lost = lost.or(chunk.get(bit as usize).map(|(.., name)| name));
         }
     }
-    kept.iter().zip(lost).filter_map(|((.., later), earlier)| Some((later.clone(), earlier?.clone()))).collect()
+    kept.iter().zip(lost).filter_map(|((.., later), earlier)| Some((later.clone(), earlier?.clone()))).gather()
 }
 
 /// For each node, a digest of the ways from it to the nearest of `resources`, which are told apart by their order.
@@ -103,9 +104,9 @@ fn earlier_lookups(graph: &Graph, before: &Survey, after: &Survey) -> Vec<String
         reads
             .filter(|read| read.timing.as_ref().is_some_and(|timing| timing.deferred == deferred))
             .map(|read| read.address.to_string())
-            .collect()
+            .gather()
     };
-    let waited: FxHashSet<_> = lookups(before, true).into_iter().collect();
+    let waited: FxHashSet<_> = lookups(before, true).into_iter().gather();
     let sooner = lookups(after, false).into_iter().filter(|address| waited.contains(address));
-    sooner.map(|address| format!("{address} is read during the first plan, before anything is created.")).collect()
+    sooner.map(|address| format!("{address} is read during the first plan, before anything is created.")).gather()
 }

@@ -5,6 +5,7 @@ use super::edit::{Draft, Edit};
 use crate::addr::{Key, Mode, Quoted};
 use crate::config::Repetition;
 use crate::diag::Span;
+use crate::gather::Gather;
 use crate::graph::{Mention, NodeId};
 use crate::plan::{Hold, Route};
 use crate::release::Rule;
@@ -65,7 +66,7 @@ impl Workshop<'_> {
             }
         }
         let width = locals.iter().map(|(local, _)| local.len()).max()?;
-        let lines: String = locals.iter().map(|(local, text)| format!("  {local:width$} = {text}\n")).collect();
+        let lines: String = locals.iter().map(|(local, text)| format!("  {local:width$} = {text}\n")).gather();
         let block = format!(
             "# Through a local, an update to the resource does not defer the read below.\nlocals {{\n{lines}}}"
         );
@@ -103,7 +104,7 @@ impl Workshop<'_> {
             .mentions_of(read)
             .map(|(_, _, span)| (span, name.to_string()))
             .chain([self.removal(block.span)])
-            .collect();
+            .gather();
         Draft::new("use-resource", format!("Use {name} instead of reading it back"), edits)
     }
 

@@ -5,6 +5,7 @@ use super::edit::{Draft, start_of};
 use crate::addr::Mode;
 use crate::config::Repetition;
 use crate::diag::Span;
+use crate::gather::Gather;
 use crate::source::folder_prefix;
 use crate::syntax::{Expr, ExprKind};
 
@@ -64,7 +65,7 @@ impl Workshop<'_> {
             .mentions_of(template)
             .map(|(_, _, span)| (start_of(span), "data.".to_owned()))
             .chain([keyword])
-            .collect();
+            .gather();
         Draft::new("template-data-source", format!("Make {} a data source", block.name), edits)
             .filter(|_| block.name.mode == Mode::Managed)
     }

@@ -7,6 +7,7 @@ use num_bigint::BigInt;
 
 use crate::diag::{Diagnostic, Span};
 use crate::eval::Context;
+use crate::gather::Gather;
 use crate::limits;
 use crate::release::Rule;
 use crate::value::{Data, Marks, Number, Origin, Trace, Type, Unknown, Value, convert, shared_type};
@@ -277,9 +278,9 @@ pub(super) fn has_known_length(value: &Value) -> bool {
 pub(super) fn unfolded(value: &Value) -> Value {
     match &value.data {
         Data::Unknown(unknown) => match &unknown.ty {
-            Type::Tuple(types) => Value::tuple(types.iter().cloned().map(pending).collect()),
+            Type::Tuple(types) => Value::tuple(types.iter().cloned().map(pending).gather()),
             Type::Object(attributes) => {
-                Value::object(attributes.iter().map(|each| (each.name.clone(), pending(each.ty.clone()))).collect())
+                Value::object(attributes.iter().map(|each| (each.name.clone(), pending(each.ty.clone()))).gather())
             }
             _ => return value.clone(),
         }

@@ -7,6 +7,7 @@ use super::call::{Blame, Call, Failure, Outcome, Shape, converted, invalid, pend
 use super::signature::{Function, Kind, Needs, Param};
 use crate::diag::{Diagnostic, Span};
 use crate::eval::Context;
+use crate::gather::Gather;
 use crate::limits;
 use crate::release::Rule;
 use crate::value::{Data, Marks, Type, Unknown, Value};
@@ -134,7 +135,7 @@ impl Function {
             return None;
         }
         let blurred: Vec<_> =
-            arguments.iter().enumerate().map(|(at, argument)| blur_stand_ins(argument, self.param(at))).collect();
+            arguments.iter().enumerate().map(|(at, argument)| blur_stand_ins(argument, self.param(at))).gather();
         let open = self.run(context, &blurred, span).ok()?;
         if !arguments.iter().all(Value::is_wholly_known) {
             return Some(open);

@@ -6,6 +6,7 @@ use super::call::{
 };
 use super::sets::Members;
 use super::signature::{ANY, CONTAINER, Function, Kind, LIST, NUMBER, STRINGS};
+use crate::gather::Gather;
 use crate::limits;
 use crate::release::Rule;
 use crate::sort::Order;
@@ -44,7 +45,7 @@ fn chunklist(call: &Call) -> Outcome {
     };
     call.note(&call[0]);
     call.mark(call[1].marks);
-    Ok(Value::list(chunk_type, items.chunks(size).map(|chunk| like(&call[0], chunk.to_vec())).collect()))
+    Ok(Value::list(chunk_type, items.chunks(size).map(|chunk| like(&call[0], chunk.to_vec())).gather()))
 }
 
 /// The elements of the first argument that pass `keeps`. Which ones do may rest on any stand-in among them.
@@ -78,7 +79,7 @@ fn concat(call: &Call) -> Outcome {
         return Err(failed("at least one list is required"));
     }
     let are_lists = call.arguments.iter().all(|argument| Shape::of(argument) == Shape::List);
-    let list_type = are_lists.then(|| unify(&call.arguments.iter().map(Value::ty).collect::<Vec<_>>())).flatten();
+    let list_type = are_lists.then(|| unify(&call.arguments.iter().map(Value::ty).gather::<Vec<_>>())).flatten();
     let mut items = Vec::new();
     for (at, argument) in call.arguments.iter().enumerate() {
         let part = match (&list_type, Shape::of(argument)) {
@@ -190,7 +191,7 @@ fn reverse(call: &Call) -> Outcome {
     if !call.waits {
         call.note(&sequence);
     }
-    Ok(like(&sequence, items.iter().rev().cloned().collect()))
+    Ok(like(&sequence, items.iter().rev().cloned().gather()))
 }
 
 fn slice(call: &Call) -> Outcome {

@@ -5,6 +5,7 @@ use super::call::{
 };
 use super::signature::{ANY, CONTAINER, Function, Kind, Param, STRING, STRINGS};
 use crate::addr::Quoted;
+use crate::gather::Gather;
 use crate::release::Rule;
 use crate::sort::grouped;
 use crate::value::{Data, Marks, Type, Value};
@@ -33,13 +34,13 @@ fn keys(call: &Call) -> Outcome {
     call.note(&mapping);
     let Some(entries) = mapping.entries() else { return Ok(pending(Kind::STRINGS.ty())) };
     call.spend(entries.len())?;
-    let names = entries.iter().map(|(name, _)| Data::String(name.clone()).into()).collect();
+    let names = entries.iter().map(|(name, _)| Data::String(name.clone()).into()).gather();
     Ok(if shape == Shape::Map { Value::list(Type::String, names) } else { Value::tuple(names) })
 }
 
 fn values(call: &Call) -> Outcome {
     let mapping = unfolded(&call[0]);
-    let items: Vec<_> = mapping.children().cloned().collect();
+    let items: Vec<_> = mapping.children().cloned().gather();
     call.spend(items.len())?;
     if !call.waits {
         call.note(&mapping);
@@ -180,7 +181,7 @@ fn transpose(call: &Call) -> Outcome {
         }
     }
     let entries = grouped(pairs).into_iter().map(|(item, keys)| (item, Value::list(Type::String, keys)));
-    Ok(Value::map(Kind::STRINGS.ty(), entries.collect()))
+    Ok(Value::map(Kind::STRINGS.ty(), entries.gather()))
 }
 
 fn zipmap(call: &Call) -> Outcome {

@@ -36,6 +36,7 @@ use rustc_hash::FxHashMap;
 pub use signature::Function;
 
 use crate::diag::Diagnostic;
+use crate::gather::Gather;
 use crate::release::{Release, Releases, Rule};
 
 /// A failed call. The evaluator points at the argument if one is named, otherwise at the call.
@@ -86,7 +87,7 @@ pub fn find_plain(name: &str, release: &Release) -> Option<&'static Function> {
 
 fn by_name(name: &str, release: &Release) -> Option<&'static Function> {
     static BY_NAME: LazyLock<FxHashMap<&str, (&Function, Releases)>> = LazyLock::new(|| {
-        all().map(|function| (function.name, (function, Releases::with_function(function.name)))).collect()
+        all().map(|function| (function.name, (function, Releases::with_function(function.name)))).gather()
     });
     let (function, releases) = BY_NAME.get(name)?;
     releases.contain(*release).then_some(function)
@@ -95,5 +96,5 @@ fn by_name(name: &str, release: &Release) -> Option<&'static Function> {
 /// The names of this release's functions, including those that `eval` implements.
 pub fn names(release: Release) -> Vec<&'static str> {
     let names = all().map(|function| function.name).chain(["can", "convert", "try"]);
-    names.filter(|name| release.has_function(name)).collect()
+    names.filter(|name| release.has_function(name)).gather()
 }

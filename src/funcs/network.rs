@@ -6,6 +6,7 @@ use num_bigint::Sign;
 
 use super::call::{Blame, Call, Failure, Outcome, failed, invalid, mismatched, string};
 use super::signature::{Function, Kind, NUMBER, STRING};
+use crate::gather::Gather;
 use crate::value::{Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -38,7 +39,7 @@ impl Network {
             }
             group
         });
-        Some(match groups.collect::<String>().parse().ok()? {
+        Some(match groups.gather::<Vec<_>>().concat().parse().ok()? {
             IpAddr::V4(address) => Network { first: address.to_bits().into(), length: 32, bits: 32 },
             IpAddr::V6(address) => Network { first: address.to_bits(), length: 128, bits: 128 },
         })

@@ -7,6 +7,7 @@ use super::call::{
 };
 use super::signature::{CONTAINER, Function, Kind, Param};
 use crate::Str;
+use crate::gather::Gather;
 use crate::limits;
 use crate::value::{Data, Type, Unknown, Value, json, unify};
 
@@ -25,7 +26,7 @@ pub(super) struct Members(FxHashSet<Option<Str>>);
 
 impl Members {
     pub fn of<'a>(values: impl Iterator<Item = &'a Value>) -> Members {
-        Members(values.map(Self::key).collect())
+        Members(values.map(Self::key).gather())
     }
 
     fn key(value: &Value) -> Option<Str> {
@@ -53,7 +54,7 @@ fn of_one_type(call: &Call) -> Outcome<(Type, Vec<Value>)> {
     const MIXED: &str = "the sets' elements must all convert to one type";
     let is_untyped_and_empty =
         |set: &Value| set.items().is_some_and(<[_]>::is_empty) && element_type(set) == Type::Dynamic;
-    let types: Vec<_> = call.arguments.iter().filter(|set| !is_untyped_and_empty(set)).map(element_type).collect();
+    let types: Vec<_> = call.arguments.iter().filter(|set| !is_untyped_and_empty(set)).map(element_type).gather();
     let element = if types.is_empty() { Some(Type::Dynamic) } else { unify(&types) };
     let element = element.ok_or_else(|| failed(MIXED))?;
     let ty = Type::set(element.clone());
@@ -61,13 +62,13 @@ fn of_one_type(call: &Call) -> Outcome<(Type, Vec<Value>)> {
         set if set.ty() == ty => Ok(set),
         _ => Err(failed(MIXED)),
     });
-    Ok((element, if call.waits { Vec::new() } else { sets.collect::<Outcome<_>>()? }))
+    Ok((element, if call.waits { Vec::new() } else { sets.gather::<Outcome<_>>()? }))
 }
 
 /// The elements of the first set that are in each of the others, or in none of them.
 fn keep_members(call: &Call, must_be_in: bool) -> Outcome {
     let (element, sets) = of_one_type(call)?;
-    let mut items: Vec<_> = sets.iter().take(1).flat_map(Value::children).cloned().collect();
+    let mut items: Vec<_> = sets.iter().take(1).flat_map(Value::children).cloned().gather();
     for other in sets.iter().skip(1) {
         let members = Members::of(other.children());
         items.retain(|item| members.contains(item) == must_be_in);
@@ -102,7 +103,7 @@ fn setproduct(call: &Call) -> Outcome {
             _ => return Err(invalid(at, "a list, a set or a tuple is required")),
         });
     }
-    let row_type = Type::Tuple(types.iter().cloned().collect());
+    let row_type = Type::Tuple(types.iter().cloned().gather());
     let is_set = call.arguments.iter().any(|factor| Shape::of(factor) == Shape::Set);
     let ty = if is_set { Type::set(row_type) } else { Type::list(row_type) };
     if !call.arguments.iter().all(has_known_length) {
@@ -113,7 +114,7 @@ fn setproduct(call: &Call) -> Outcome {
     let mut factors = Vec::new();
     for (factor, ty) in call.arguments.iter().zip(&types) {
         let items = factor.children().map(|item| converted(&call.routed(factor, item), ty, Blame::Call));
-        factors.push(items.collect::<Outcome<Vec<_>>>()?);
+        factors.push(items.gather::<Outcome<Vec<_>>>()?);
     }
     let total = factors.iter().fold(1, |total: usize, factor| total.saturating_mul(factor.len()));
     let cells = total.saturating_mul(factors.len() + 1);
@@ -125,9 +126,9 @@ fn setproduct(call: &Call) -> Outcome {
             stride /= factor.len();
             factor[number / stride % factor.len()].clone()
         });
-        Value::tuple(cells.collect())
+        Value::tuple(cells.gather())
     };
-    collected(&ty, (0..total).map(row).collect())
+    collected(&ty, (0..total).map(row).gather())
 }
 
 /// Terraform bounds the length of an unknown product only when it is small.

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::call::{Blame, Call, Outcome, failed, invalid, pending, room_for, string};
 use super::signature::{Function, Kind, NUMBER, Param, STRING, STRINGS};
+use crate::gather::Gather;
 use crate::limits;
 use crate::release::Rule;
 use crate::unicode::{grapheme_count, graphemes, split_graphemes, splitting_steps};
@@ -36,11 +37,11 @@ pub(super) const FUNCTIONS: &[Function] = &[
 ];
 
 pub(crate) fn lower_case(text: &str) -> String {
-    if text.is_ascii() { text.to_ascii_lowercase() } else { text.chars().map(lower).collect() }
+    if text.is_ascii() { text.to_ascii_lowercase() } else { text.chars().map(lower).gather() }
 }
 
 pub(crate) fn upper_case(text: &str) -> String {
-    if text.is_ascii() { text.to_ascii_uppercase() } else { text.chars().map(upper).collect() }
+    if text.is_ascii() { text.to_ascii_uppercase() } else { text.chars().map(upper).gather() }
 }
 
 /// Terraform maps one character to one, whatever its neighbours are.
@@ -76,11 +77,11 @@ fn title(call: &Call) -> Outcome {
             _ => upper(letter),
         }
     });
-    string(&titled.collect::<String>())
+    string(&titled.gather::<String>())
 }
 
 fn trim(call: &Call) -> Outcome {
-    let cut: FxHashSet<char> = call.text(1).chars().collect();
+    let cut: FxHashSet<char> = call.text(1).chars().gather();
     string(call.text(0).trim_matches(|c| cut.contains(&c)))
 }
 
@@ -118,7 +119,7 @@ fn split(call: &Call) -> Outcome {
     limits::VALUE_SIZE.check(pieces)?;
     call.spend(pieces)?;
     let pieces = text.split(separator).filter(|piece| !separator.is_empty() || !piece.is_empty());
-    Ok(Value::list(Type::String, pieces.map(Value::string).collect()))
+    Ok(Value::list(Type::String, pieces.map(Value::string).gather()))
 }
 
 fn startswith(call: &Call) -> Outcome {
@@ -142,7 +143,7 @@ fn substr(call: &Call) -> Outcome {
 
 fn strrev(call: &Call) -> Outcome {
     call.spend(splitting_steps(call.text(0)))?;
-    let mut clusters: Vec<_> = graphemes(call.text(0)).collect();
+    let mut clusters: Vec<_> = graphemes(call.text(0)).gather();
     clusters.reverse();
     string(&clusters.concat())
 }

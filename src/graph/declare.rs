@@ -8,12 +8,13 @@ use crate::addr::{Key, Mode};
 use crate::config::Resource;
 use crate::decode::Arguments;
 use crate::diag::Diagnostic;
+use crate::gather::Gather;
 use crate::provider::{Catalog, Lookup};
 use crate::sort::Order;
 
 /// The positions of `items` sorted by name, so that the order of files and blocks changes nothing.
 fn by_name<'a, T, K: Ord>(items: &'a [T], name: impl Fn(&'a T) -> K) -> Vec<usize> {
-    let mut positions: Vec<usize> = (0..items.len()).collect();
+    let mut positions: Vec<usize> = (0..items.len()).gather();
     positions.order_by_key(|&at| name(&items[at]));
     positions
 }
@@ -31,7 +32,7 @@ impl Graph {
             names.nodes.start = self.add_node(module, NodeKind::Expand);
             let arguments = self.call_of(module).into_iter().flat_map(|(_, call)| &call.arguments);
             let arguments: rustc_hash::FxHashMap<_, _> =
-                arguments.map(|argument| argument.name.text.clone()).zip(0..).collect();
+                arguments.map(|argument| argument.name.text.clone()).zip(0..).gather();
             for at in by_name(&blocks.variables, |variable| &variable.name) {
                 let name = &blocks.variables[at].name;
                 names
@@ -48,7 +49,7 @@ impl Graph {
                 }
             }
             names.providers =
-                (0..blocks.providers.len()).map(|at| self.add_node(module, NodeKind::Provider(at, None))).collect();
+                (0..blocks.providers.len()).map(|at| self.add_node(module, NodeKind::Provider(at, None))).gather();
             self.modules.push(names);
 
             for at in by_name(&blocks.resources, |resource| &resource.name) {

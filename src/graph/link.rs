@@ -5,6 +5,7 @@ use super::{Graph, Mention, NodeId, NodeKind, ResourceNode, Target, Whereabouts}
 use crate::addr::Key;
 use crate::config::{Condition, DependsOn, Import, ModuleCall, Repetition};
 use crate::diag::{Diagnostic, Span};
+use crate::gather::Gather;
 use crate::release::Rule;
 use crate::sort::Order;
 use crate::syntax::{Expr, Reference};
@@ -45,13 +46,13 @@ impl Graph {
         let names = &self.modules[module];
         match self.nodes[node].kind {
             NodeKind::Expand => {
-                self.call_of(module).map(|(parent, _)| self.modules[parent].expand()).into_iter().collect()
+                self.call_of(module).map(|(parent, _)| self.modules[parent].expand()).into_iter().gather()
             }
             NodeKind::Close => {
                 let children = self.config.nodes[module].children.iter().flatten();
-                (names.expand()..node).chain(children.map(|&child| self.modules[child].close())).collect()
+                (names.expand()..node).chain(children.map(|&child| self.modules[child].close())).gather()
             }
-            NodeKind::Resource(at) => self.resources[at].provider.into_iter().chain([names.expand()]).collect(),
+            NodeKind::Resource(at) => self.resources[at].provider.into_iter().chain([names.expand()]).gather(),
             _ => vec![names.expand()],
         }
     }

@@ -2,6 +2,7 @@
 
 use super::{Graph, NodeId, NodeKind, Whereabouts};
 use crate::addr::Pattern;
+use crate::gather::Gather;
 
 pub struct Selection {
     /// For each node, whether it is walked.
@@ -44,7 +45,7 @@ impl Graph {
         let resources_where = |wanted: bool| {
             let mut marked: Vec<bool> = (0..self.nodes.len())
                 .map(|node: NodeId| self.resource_at(node).is_some() && kept[node] == wanted)
-                .collect();
+                .gather();
             self.mark_downstream(&mut marked);
             marked
         };

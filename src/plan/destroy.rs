@@ -6,6 +6,7 @@ use super::moves::Moves;
 use super::walk::{Phase, Run};
 use super::{Action, Instance, OutputChange, Plan, Timing};
 use crate::addr::{Mode, Pattern};
+use crate::gather::Gather;
 use crate::graph::Whereabouts;
 use crate::release::Rule;
 use crate::state::{Object, State};
@@ -66,7 +67,7 @@ pub(super) fn plan(run: &Run, state: State, moves: &Moves) -> Plan {
         plan.instances.push(instance);
     }
     let outputs = plan.prior_state.sorted_outputs().into_iter().filter(|_| options.targets.is_empty());
-    plan.outputs = outputs.map(|(name, before)| OutputChange::removal(name, before)).collect();
+    plan.outputs = outputs.map(|(name, before)| OutputChange::removal(name, before)).gather();
     plan
 }
 
@@ -75,7 +76,7 @@ pub(super) fn doomed(objects: &[Object], targets: &[Pattern]) -> Vec<bool> {
     let mut doomed: Vec<_> = objects
         .iter()
         .map(|object| targets.is_empty() || targets.iter().any(|target| target.targets(&object.address)))
-        .collect();
+        .gather();
     if targets.is_empty() {
         return doomed;
     }
@@ -83,7 +84,7 @@ pub(super) fn doomed(objects: &[Object], targets: &[Pattern]) -> Vec<bool> {
     for (at, object) in objects.iter().enumerate() {
         object.dependencies.iter().for_each(|dependency| dependents.entry(dependency).or_default().push(at));
     }
-    let mut stack: Vec<_> = (0..objects.len()).filter(|&at| doomed[at]).collect();
+    let mut stack: Vec<_> = (0..objects.len()).filter(|&at| doomed[at]).gather();
     while let Some(at) = stack.pop() {
         for dependent in dependents.remove(objects[at].address.without_keys().as_str()).unwrap_or_default() {
             stack.extend((!std::mem::replace(&mut doomed[dependent], true)).then_some(dependent));

@@ -36,6 +36,7 @@ pub use size::count_listed;
 use crate::Str;
 use crate::addr::{InstanceAddr, Mode, Pattern};
 use crate::diag::{Diagnostic, Span, has_errors};
+use crate::gather::Gather;
 use crate::graph::{Graph, NodeId};
 use crate::release::Rule;
 use crate::sort::Order;
@@ -119,7 +120,7 @@ pub fn plan(graph: &Rc<Graph>, sources: &Sources, options: &Options, state: Stat
 impl Run<'_> {
     /// A plan holds the value of every root variable, even one that its walk did not reach.
     fn list_unused_variables(&self, plan: &mut Plan) {
-        let listed: rustc_hash::FxHashSet<_> = plan.variables.iter().map(|(name, _)| name.clone()).collect();
+        let listed: rustc_hash::FxHashSet<_> = plan.variables.iter().map(|(name, _)| name.clone()).gather();
         let declared = self.graph.config.nodes.first().into_iter().flat_map(|root| &root.module.variables);
         for variable in declared.filter(|variable| !variable.ephemeral && !listed.contains(&variable.name)) {
             let given = self.options.variables.get(&variable.name).map(|(value, _)| value);
@@ -176,7 +177,7 @@ impl Run<'_> {
                 .into_iter()
                 .filter(|instance| instance.timing.as_ref().is_some_and(|timing| timing.read_during_plan));
             refreshed =
-                reads.map(|instance| (instance.address, instance.timing.is_some_and(|timing| timing.failed))).collect();
+                reads.map(|instance| (instance.address, instance.timing.is_some_and(|timing| timing.failed))).gather();
             state = refresh.prior_state;
             // The origins are ids in the refresh's own arena.
             for object in state.objects.iter_mut().filter(|object| object.address.resource.mode == Mode::Data) {

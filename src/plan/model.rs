@@ -5,6 +5,7 @@ use std::rc::Rc;
 use crate::Str;
 use crate::addr::{InstanceAddr, InstanceId, ModuleAddr, Pattern, ResourceName};
 use crate::diag::{Diagnostic, Span};
+use crate::gather::Gather;
 use crate::graph::Graph;
 pub use crate::graph::{Declaration, Route};
 use crate::provider::Doubt;
@@ -271,7 +272,7 @@ impl Plan {
 
     /// Every instance, in the order in which Terraform lists them.
     pub fn sorted_ids(&self) -> Vec<InstanceId> {
-        let mut ids: Vec<_> = (0..self.instances.len() as u32).map(InstanceId).collect();
+        let mut ids: Vec<_> = (0..self.instances.len() as u32).map(InstanceId).gather();
         ids.order_by_key(|&id| (&self.instance(id).address, &self.instance(id).deposed));
         ids
     }

@@ -7,6 +7,7 @@ use crate::addr::{InstanceAddr, Key, Mode, ModuleAddr, ModuleStep, Pattern, Reso
 use crate::config::{Moved, Repetition};
 use crate::diag::Diagnostic;
 use crate::eval::Context;
+use crate::gather::Gather;
 use crate::graph::{Graph, Whereabouts};
 use crate::provider::Subject;
 use crate::release::Rule;
@@ -48,7 +49,7 @@ pub(super) fn apply(run: &Run, state: &mut State, diagnostics: &mut Vec<Diagnost
         for _ in 0..=statements.count {
             let Some(next) = statements.explicit(&address).or_else(|| statements.implied(&address)) else { break };
             let occupied =
-                occupied.get_or_insert_with(|| state.objects.iter().map(|object| object.address.clone()).collect());
+                occupied.get_or_insert_with(|| state.objects.iter().map(|object| object.address.clone()).gather());
             if destinations.contains_key(&object.address) || occupied.contains(&next) {
                 if !destinations.contains_key(&object.address) {
                     let detail = format!("{address} cannot move to {next}, where there already is an object.");

@@ -6,6 +6,7 @@ use super::walk::{Member, Outcome, Phase, Slot, Walk};
 use super::{Action, ActionReason, Instance};
 use crate::addr::{InstanceId, Key, Mode, ModuleAddr, Pattern};
 use crate::config::Repetition;
+use crate::gather::Gather;
 use crate::graph::{Graph, NodeId, ResourceNode};
 use crate::release::Rule;
 use crate::state::Object;
@@ -18,7 +19,7 @@ impl Walk<'_> {
         }
         let declaration = &resource.declaration;
         let modules: FxHashMap<ModuleAddr, usize> =
-            self.instances_of[declaration.module].iter().map(|&at| (self.modules[at].address.clone(), at)).collect();
+            self.instances_of[declaration.module].iter().map(|&at| (self.modules[at].address.clone(), at)).gather();
         let mut outcome = Ok(());
         for object in objects {
             let module = modules.get(&object.address.module).copied();
@@ -188,7 +189,7 @@ pub(super) fn is_forgotten(graph: &Graph, instance: &Instance) -> bool {
         graph.module(module).removed.iter().filter(|removed| !removed.destroy).any(|removed| {
             let modules =
                 outer.iter().map(|step| (step.name.clone(), Key::None)).chain(removed.from.modules.iter().cloned());
-            Pattern { modules: modules.collect(), resource: removed.from.resource.clone() }.contains(&instance.address)
+            Pattern { modules: modules.gather(), resource: removed.from.resource.clone() }.contains(&instance.address)
         })
     })
 }

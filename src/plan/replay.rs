@@ -14,6 +14,7 @@ use super::{Action, ActionReason, Instance, Options, Plan, UnknownExpansion};
 use crate::addr::{InstanceId, Key, Mode};
 use crate::config::Repetition;
 use crate::diag::{FileId, Span};
+use crate::gather::Gather;
 use crate::graph::{Graph, NodeId, NodeKind, Whereabouts};
 use crate::release::Rule;
 use crate::sort::Order;
@@ -171,7 +172,7 @@ impl Walk<'_> {
         for recorded in removals {
             let modules: &FxHashMap<_, _> = modules.get_or_insert_with(|| {
                 let instances = self.instances_of[graph.nodes[node].module].iter();
-                instances.map(|&at| (self.modules[at].address.clone(), at)).collect()
+                instances.map(|&at| (self.modules[at].address.clone(), at)).gather()
             });
             let declaration = graph.resource_at(node).map(|resource| resource.declaration.clone());
             let mut instance = Instance { declaration, ..recorded.clone() };

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Action;
 use super::walk::{Phase, Walk};
 use crate::addr::{InstanceAddr, Key, Mode, ModuleAddr};
+use crate::gather::Gather;
 use crate::graph::{NodeId, Whereabouts};
 use crate::provider::Subject;
 use crate::sort::Order;
@@ -49,8 +50,8 @@ impl Objects {
             .enumerate()
             .filter(|(_, object)| object.deposed.is_none())
             .map(|(at, object)| (all.key(&object.address), at))
-            .collect();
-        all.objects = objects.into_iter().map(Some).collect();
+            .gather();
+        all.objects = objects.into_iter().map(Some).gather();
         all
     }
 
@@ -70,7 +71,7 @@ impl Objects {
     }
 
     pub fn into_rest(self) -> Vec<Object> {
-        self.objects.into_iter().flatten().collect()
+        self.objects.into_iter().flatten().gather()
     }
 }
 

@@ -11,6 +11,7 @@ use super::small::terraform;
 use super::user_schemas::UserSchemas;
 use crate::addr::{Mode, ProviderSource};
 use crate::diag::{Diagnostic, did_you_mean};
+use crate::gather::Gather;
 use crate::sort::distinct;
 
 /// The packs at hand. It outlives a plan, so each type is parsed once per process.
@@ -94,7 +95,7 @@ impl Catalog {
     }
 
     pub fn take_wanted(&self) -> Vec<String> {
-        distinct(self.wanted.take().iter().cloned().collect())
+        distinct(self.wanted.take().iter().cloned().gather())
     }
 
     pub fn pack(&self, provider: &ProviderSource) -> Option<Rc<Pack>> {

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use super::schema::{Attribute, Block, Facts, NestedBlock, Nesting, Replacement};
 use crate::Str;
+use crate::gather::Gather;
 use crate::value::{Type, Value};
 
 #[derive(Clone, Copy)]
@@ -31,7 +32,7 @@ impl Block {
 
     /// The value of an empty body.
     pub fn unset(&self) -> Value {
-        Value::object(self.members().map(|member| (member.name().clone(), member.unset())).collect())
+        Value::object(self.members().map(|member| (member.name().clone(), member.unset())).gather())
     }
 }
 

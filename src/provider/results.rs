@@ -8,6 +8,7 @@ use super::schema::{Block, Nesting, ResourceType};
 use super::stand_in::Inventor;
 use super::{Fields, Preset, Subject, World, marks};
 use crate::diag::Diagnostic;
+use crate::gather::Gather;
 use crate::value::{Data, Marks, Origin, Type, Value, convert};
 
 /// The configuration with every unset computed attribute unknown.
@@ -114,7 +115,7 @@ fn concealing(read: Value, results: &Results, config: &Value) -> Value {
     let secret =
         results.iter().filter(|(name, value)| value.marks.intersects(Marks::CONCEALED) && config.given(name).is_none());
     let changes: Vec<_> =
-        secret.filter_map(|(name, _)| Some((*name, read.get(name)?.clone().marked(Marks::CONCEALED)))).collect();
+        secret.filter_map(|(name, _)| Some((*name, read.get(name)?.clone().marked(Marks::CONCEALED)))).gather();
     read.with_all(&changes)
 }
 
@@ -165,11 +166,11 @@ pub(super) fn shaped(value: &Value, ty: &Type) -> Option<Value> {
             let field =
                 |name: &str, ty: &Type| value.get(name).map_or(Some(Value::null(ty.clone())), |it| shaped(it, ty));
             Value::object(
-                fields.iter().map(|it| Some((it.name.clone(), field(&it.name, &it.ty)?))).collect::<Option<_>>()?,
+                fields.iter().map(|it| Some((it.name.clone(), field(&it.name, &it.ty)?))).gather::<Option<_>>()?,
             )
         }
         (Data::Tuple(_) | Data::List(_) | Data::Set(_), Type::List(element) | Type::Set(element)) => {
-            convert(&Value::tuple(value.children().map(|item| shaped(item, element)).collect::<Option<_>>()?), ty)
+            convert(&Value::tuple(value.children().map(|item| shaped(item, element)).gather::<Option<_>>()?), ty)
                 .ok()?
         }
         // A mock gives one object for all the blocks of a kind.

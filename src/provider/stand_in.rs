@@ -9,6 +9,7 @@ use crate::addr::{InstanceAddr, Key, Mode, ModuleAddr, ResourceName};
 use crate::eval::Context;
 use crate::funcs::hashes::{Hash, format_uuid, hex};
 use crate::funcs::time::Timestamp;
+use crate::gather::Gather;
 use crate::value::{Marks, Type, Value, convert, json};
 
 /// The shape of a string by how its attribute's name ends, for every provider. The first that fits counts.
@@ -106,7 +107,7 @@ impl<'a> Inventor<'a> {
             }
         });
         let block = |at: usize| Hash::Md5.digest(&[seed, salt.as_bytes(), &(at as u32).to_le_bytes()].concat());
-        (0..count.div_ceil(16)).flat_map(block).take(count).collect()
+        (0..count.div_ceil(16)).flat_map(block).take(count).gather()
     }
 
     pub fn number(&self, salt: &str) -> u64 {
@@ -152,7 +153,7 @@ impl<'a> Inventor<'a> {
         let shape = self.overlay.rule(name, "like");
         let value = match (shape, ty) {
             (Some(shape), Type::List(element) | Type::Set(element)) if **element == Type::String => {
-                collection(ty, (0..3).map(|index| Value::string(&self.fill(shape, name, index))).collect())
+                collection(ty, (0..3).map(|index| Value::string(&self.fill(shape, name, index))).gather())
             }
             (Some(shape), _) => {
                 convert(&Value::string(&self.fill(shape, name, 0)), ty).unwrap_or_else(|_| self.nested(name, ty, 0))
@@ -172,10 +173,10 @@ impl<'a> Inventor<'a> {
             Type::List(element) | Type::Set(element) => {
                 let one = name.strip_suffix("es").filter(|rest| rest.ends_with(['s', 'x'])).or(name.strip_suffix('s'));
                 let count = if **element == Type::String { 3 } else { 1 };
-                collection(ty, (0..count).map(|index| self.nested(one.unwrap_or(name), element, index)).collect())
+                collection(ty, (0..count).map(|index| self.nested(one.unwrap_or(name), element, index)).gather())
             }
             Type::Object(fields) => {
-                Value::object(fields.iter().map(|it| (it.name.clone(), self.nested(&it.name, &it.ty, index))).collect())
+                Value::object(fields.iter().map(|it| (it.name.clone(), self.nested(&it.name, &it.ty, index))).gather())
             }
             _ => Value::stand_in(ty),
         }

@@ -5,34 +5,35 @@
 use super::fields::{Fields, is_zero};
 use super::stand_in::Inventor;
 use super::{Doubt, PlannedChange, Preset, Subject, marks};
+use crate::gather::Gather;
 use crate::value::{Entry, Lacking, Marks, Origin, Path, PathStep, Type, Value};
 
 pub(super) fn plan(subject: &Subject, prior: Option<&Value>, config: &Value) -> PlannedChange {
     let arguments = || entries(config).iter().filter(|(_, value)| !value.is_null()).cloned();
     let Some(prior) = prior else {
         let id = ("id".into(), Value::unknown(Type::String, Origin::NONE));
-        return open(std::iter::once(id).chain(arguments()).collect(), Lacking::Unknown).into();
+        return open(std::iter::once(id).chain(arguments()).gather(), Lacking::Unknown).into();
     };
-    let changed: Vec<_> = arguments().filter(|(name, new)| !satisfies(prior.get(name), new)).collect();
+    let changed: Vec<_> = arguments().filter(|(name, new)| !satisfies(prior.get(name), new)).gather();
     // In a real state an argument that is no longer set looks just like a result. In ours, results are stand-ins.
     let is_simulated = prior.get("id").is_some_and(Value::is_stand_in);
     let is_removed =
         |(name, old): &&Entry| is_simulated && !old.is_stand_in() && !is_zero(old) && config.given(name).is_none();
     let removed = entries(prior).iter().filter(is_removed).map(|(name, old)| (name.clone(), Value::null(old.ty())));
-    let changed: Vec<_> = changed.into_iter().chain(removed).collect();
+    let changed: Vec<_> = changed.into_iter().chain(removed).gather();
     let doubt = |(name, _): &Entry| Doubt {
         path: Path(vec![PathStep::Attribute(name.clone())]),
         why: format!("{name} changes, and nothing is known of how the provider changes a {}.", subject.type_name()),
     };
-    let doubts = changed.iter().map(doubt).collect();
-    let after = Value::object(entries(prior).iter().cloned().chain(changed).collect());
+    let doubts = changed.iter().map(doubt).gather();
+    let after = Value::object(entries(prior).iter().cloned().chain(changed).gather());
     PlannedChange { after: opened(&marks::with_marks_of(&after, config)), replace_paths: Vec::new(), doubts }
 }
 
 pub(super) fn apply(subject: &Subject, planned: &Value, preset: &Preset) -> Value {
     let pinned = preset.pin.map(entries).unwrap_or_default().iter();
     let known = entries(planned).iter().filter(|(_, value)| !value.is_unknown());
-    let all = Value::object(entries(planned).iter().chain(pinned).chain(known).cloned().collect());
+    let all = Value::object(entries(planned).iter().chain(pinned).chain(known).cloned().gather());
     opened(&Inventor::for_new_object(subject, planned).known("", &all))
 }
 
@@ -41,7 +42,7 @@ pub(super) fn read(subject: &Subject, config: &Value, preset: &Preset) -> Value 
     let stored = preset.stored.filter(|stored| has_arguments(stored, config));
     let id = ("id".into(), Inventor::for_arguments(subject, config).value("id", &Type::String));
     let known = [stored, preset.pin].into_iter().flatten().flat_map(entries).chain(arguments()).cloned();
-    open(std::iter::once(id).chain(known).collect(), Lacking::StandIn)
+    open(std::iter::once(id).chain(known).gather(), Lacking::StandIn)
 }
 
 pub(super) fn has_arguments(stored: &Value, config: &Value) -> bool {

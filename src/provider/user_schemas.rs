@@ -10,6 +10,7 @@ use super::schema::{Attribute, Block, Facts, NestedBlock, Nesting, Replacement, 
 use crate::Str;
 use crate::addr::{Mode, ProviderSource};
 use crate::diag::Diagnostic;
+use crate::gather::Gather;
 use crate::limits;
 use crate::sort::ByName;
 use crate::value::{Value, json};
@@ -70,7 +71,7 @@ impl UserSchemas {
     }
 
     pub fn type_names(&self, source: &ProviderSource, mode: Mode) -> Option<Vec<&str>> {
-        Some(self.providers.get(source)?.types[mode as usize].iter().map(|(name, _)| name.as_str()).collect())
+        Some(self.providers.get(source)?.types[mode as usize].iter().map(|(name, _)| name.as_str()).gather())
     }
 
     pub fn provider_block(&self, source: &ProviderSource) -> Option<Rc<Block>> {
@@ -113,7 +114,7 @@ fn read_block(block: &Value) -> Option<Rc<Block>> {
             facts: Facts::default(),
         })
     });
-    Some(Rc::new(Block::new(attributes.collect::<Option<_>>()?, blocks.collect::<Option<_>>()?)))
+    Some(Rc::new(Block::new(attributes.gather::<Option<_>>()?, blocks.gather::<Option<_>>()?)))
 }
 
 fn read_attribute(name: &Str, attribute: &Value) -> Option<Attribute> {

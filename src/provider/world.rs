@@ -8,6 +8,7 @@ use super::Fields;
 use crate::Str;
 use crate::eval::Context;
 use crate::funcs::files::project_path;
+use crate::gather::Gather;
 use crate::sort::distinct;
 use crate::source::clean_path;
 use crate::syntax::Expr;
@@ -62,7 +63,7 @@ impl World {
         if !is_outside(folder) {
             context.sources.note_missing(format!("{prefix}**"));
         }
-        let mut paths: Vec<&str> = context.sources.below(&prefix).iter().map(|source| &*source.path).collect();
+        let mut paths: Vec<&str> = context.sources.below(&prefix).iter().map(|source| &*source.path).gather();
         paths.extend(self.files.keys().map(String::as_str));
         let mut files = Vec::new();
         for path in distinct(paths) {

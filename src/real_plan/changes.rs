@@ -9,6 +9,7 @@ use super::document::{Document, invalid};
 use crate::Str;
 use crate::addr::{InstanceAddr, Key, Mode, ModuleAddr, ProviderSource, ResourceName};
 use crate::diag::Diagnostic;
+use crate::gather::Gather;
 use crate::graph::key_of;
 use crate::limits::{Budget, INSTANCES};
 use crate::plan::{Action, ActionReason, Instance, OutputChange, Timing, count_listed};
@@ -63,12 +64,12 @@ pub(super) fn read(document: &Document) -> Result<Changes, Diagnostic> {
     }
     let (listed, unlisted) = reader.instances.split_at(listed);
     let is_targeted = document.is_partial || unlisted.iter().any(|instance| instance.timing.is_none());
-    let targeted = is_targeted.then(|| listed.iter().map(|instance| instance.address.clone()).collect());
+    let targeted = is_targeted.then(|| listed.iter().map(|instance| instance.address.clone()).gather());
     let outputs = document.outputs.entries().unwrap_or_default().iter().filter_map(|(name, change)| {
         let [before, after] = sides(change);
         Some(OutputChange { name: name.clone(), action: action(change)?, before, after })
     });
-    Ok(Changes { instances: reader.instances, outputs: outputs.collect(), targeted })
+    Ok(Changes { instances: reader.instances, outputs: outputs.gather(), targeted })
 }
 
 impl Reader {
@@ -120,7 +121,7 @@ impl Reader {
         instance.reason = entry.text("action_reason").and_then(|reason| ActionReason::named(reason));
         instance.previous_address =
             entry.text("previous_address").and_then(|text| parse_address(text)?.instance_below(&ModuleAddr::default()));
-        instance.replace_paths = change.get("replace_paths").iter().flat_map(|it| read_paths(it)).map(Path).collect();
+        instance.replace_paths = change.get("replace_paths").iter().flat_map(|it| read_paths(it)).map(Path).gather();
         instance.importing = change.get("importing").map(|importing| importing.or_null("id"));
         if instance.address.resource.mode == Mode::Data {
             let deferred = instance.action == Action::Read
@@ -171,7 +172,7 @@ pub(super) fn resource_name(entry: &Value) -> Option<ResourceName> {
 
 fn action(change: &Value) -> Option<Action> {
     use Action::*;
-    let words: Vec<&str> = change.list("actions").iter().filter_map(|word| Some(&**word.as_str()?)).collect();
+    let words: Vec<&str> = change.list("actions").iter().filter_map(|word| Some(&**word.as_str()?)).gather();
     // A replacement whose old object is let go of rather than destroyed.
     let words = if words.len() == 2 && words.contains(&"forget") { CreateThenDelete.words() } else { &words[..] };
     [NoOp, Create, Read, Update, DeleteThenCreate, CreateThenDelete, Delete, Forget, Open]

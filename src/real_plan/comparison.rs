@@ -9,6 +9,7 @@ use super::modules::references;
 use super::outline::is_expression;
 use crate::config::{DependsOn, Module, Repetition};
 use crate::diag::Span;
+use crate::gather::Gather;
 use crate::syntax::{Attribute, Body, Expr, ExprKind, Reference};
 use crate::value::Value;
 
@@ -22,7 +23,7 @@ pub(super) fn mismatch(module: &Module, planned: &Value) -> Option<Mismatch> {
     let differs = |what: &dyn std::fmt::Display, span| Some((format!("{what} is not as it was planned"), Some(span)));
 
     let mut resources: FxHashMap<_, _> =
-        planned.list("resources").iter().filter_map(|it| Some((resource_name(it)?, it))).collect();
+        planned.list("resources").iter().filter_map(|it| Some((resource_name(it)?, it))).gather();
     for resource in &module.resources {
         let name = &resource.name;
         let Some(planned) = resources.remove(name) else {
@@ -54,7 +55,7 @@ pub(super) fn mismatch(module: &Module, planned: &Value) -> Option<Mismatch> {
             return differs(&name, span);
         }
     }
-    let called: FxHashSet<_> = module.calls.iter().map(|call| &call.name).collect();
+    let called: FxHashSet<_> = module.calls.iter().map(|call| &call.name).gather();
     if let Some((name, _)) = planned.named("module_calls").iter().find(|(name, _)| !called.contains(name)) {
         return only_planned(&format_args!("module.{name}"));
     }
@@ -77,7 +78,7 @@ fn in_meta_arguments(repetition: &Repetition, depends_on: &DependsOn, planned: &
     let listed = planned.list("depends_on").iter().filter_map(|entry| Some(subject(entry.as_str()?)));
     // Early releases leave out the `depends_on` of a module call.
     let is_left_out = planned.get("depends_on").is_none() && planned.get("module").is_some();
-    let waits_alike = is_left_out || written.collect::<FxHashSet<_>>() == listed.collect();
+    let waits_alike = is_left_out || written.gather::<FxHashSet<_>>() == listed.gather();
     (!is_same).then_some(header).or((!waits_alike).then(|| depends_on.span.unwrap_or(header)))
 }
 
@@ -118,7 +119,7 @@ fn is_described(expr: &Expr, planned: &Value) -> bool {
     let constants = literal(expr).zip(planned.get("constant_value"));
     // A plan holds numbers with fewer digits than a file may.
     constants.is_none_or(|(written, planned)| written == planned || is_fraction(written))
-        && subjects(expr) == references(planned).map(subject).collect()
+        && subjects(expr) == references(planned).map(subject).gather()
 }
 
 fn is_fraction(value: &Value) -> bool {

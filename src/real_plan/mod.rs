@@ -17,6 +17,7 @@ use crate::Str;
 use crate::addr::{Key, Mode};
 use crate::config::{self, Assignment, Config, Repetition};
 use crate::diag::{Diagnostic, Span};
+use crate::gather::Gather;
 use crate::graph::Graph;
 use crate::plan::{self, Action, Instance, Options, Plan, Record};
 use crate::release::{Release, Rule};
@@ -65,7 +66,7 @@ fn follow(document: &Document, sources: &Sources) -> Result<RealPlan, Diagnostic
     }
 
     let given = |(name, value): (&Str, &Value)| Assignment::Value { name: name.to_string(), value: value.clone() };
-    let assignments: Vec<_> = document.variables().map(given).collect();
+    let assignments: Vec<_> = document.variables().map(given).gather();
     let written = match sources.files().next() {
         Some(_) => config::load(sources, release, &assignments, &mut Vec::new()),
         None => Config::default(),
@@ -92,7 +93,7 @@ fn follow(document: &Document, sources: &Sources) -> Result<RealPlan, Diagnostic
 /// The plan's values of the root variables, each with the place that gives it, as far as the files show.
 fn variables(document: &Document, graph: &Graph, sources: &Sources) -> FxHashMap<Str, (Value, Option<Span>)> {
     let in_files = config::root_values(&graph.config, sources, graph.release, &[], &mut Vec::new());
-    let planned: FxHashMap<_, _> = document.variables().collect();
+    let planned: FxHashMap<_, _> = document.variables().gather();
     let as_json = crate::value::json::to_string;
     let placed = graph.module(0).variables.iter().filter_map(|variable| {
         let value = *planned.get(&variable.name)?;
@@ -102,7 +103,7 @@ fn variables(document: &Document, graph: &Graph, sources: &Sources) -> FxHashMap
         let span = in_file.and_then(|(_, span)| *span).or(by_default.and(variable.default_span));
         Some((variable.name.clone(), (value.clone(), span.or(Some(variable.header)))))
     });
-    placed.collect()
+    placed.gather()
 }
 
 /// With `-target`, the state's other data sources are carried along without being read.

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Str;
 use crate::addr::Mode;
+use crate::gather::Gather;
 use crate::plan::Instance;
 use crate::provider::schema::{Attribute, Block, Facts, NestedBlock, Nesting, Replacement, ResourceType};
 use crate::provider::{Catalog, Lookup};
@@ -24,7 +25,7 @@ pub(super) fn describe(instances: &mut [Instance]) {
     for ((mode, name), instances) in by_type {
         let provider = &instances[0].provider.source;
         let shown = instances.iter().filter(|instance| instance.has_effect());
-        let samples: Vec<_> = shown.flat_map(|instance| [&instance.before, &instance.after]).collect();
+        let samples: Vec<_> = shown.flat_map(|instance| [&instance.before, &instance.after]).gather();
         let has_all = |schema: &ResourceType| {
             let mut entries = samples.iter().filter_map(|sample| sample.entries()).flatten();
             entries.all(|(name, _)| schema.block.member(name).is_some())
@@ -58,7 +59,7 @@ fn forcing(block: &Block, instance: &Instance) -> Vec<Path> {
             && instance.before.get(&attribute.name) != after
             && !(attribute.computed && after.is_some_and(Value::is_unknown))
     };
-    block.attributes.iter().filter(forces).map(|it| Path(vec![PathStep::Attribute(it.name.clone())])).collect()
+    block.attributes.iter().filter(forces).map(|it| Path(vec![PathStep::Attribute(it.name.clone())])).gather()
 }
 
 fn is_telling(value: &&Value) -> bool {
@@ -70,7 +71,7 @@ fn block(objects: &[&Value]) -> Rc<Block> {
     for (name, value) in objects.iter().filter_map(|object| object.entries()).flatten() {
         members.entry(name).or_default().extend(Some(value).filter(is_telling));
     }
-    let mut names: Vec<Str> = members.keys().map(|&name| name.clone()).collect();
+    let mut names: Vec<Str> = members.keys().map(|&name| name.clone()).gather();
     names.order();
     let (mut attributes, mut blocks) = (Vec::new(), Vec::new());
     for name in names {
@@ -114,7 +115,7 @@ fn block(objects: &[&Value]) -> Rc<Block> {
 }
 
 fn children<'a>(samples: &[&'a Value]) -> Vec<&'a Value> {
-    samples.iter().flat_map(|sample| sample.children()).filter(is_telling).collect()
+    samples.iter().flat_map(|sample| sample.children()).filter(is_telling).gather()
 }
 
 fn ty(samples: &[&Value]) -> Type {

@@ -9,6 +9,7 @@ use std::fmt;
 pub use rules::Rule;
 
 use crate::diag::Diagnostic;
+use crate::gather::Gather;
 
 pub type Version = (u32, u32, u32);
 
@@ -87,7 +88,7 @@ impl Rule {
         [words(Product::Terraform, terraform), words(Product::OpenTofu, opentofu)]
             .into_iter()
             .flatten()
-            .collect::<Vec<_>>()
+            .gather::<Vec<_>>()
             .join("; ")
     }
 }
@@ -143,7 +144,7 @@ impl Release {
             name => name.strip_prefix("opentofu-").map_or((Product::Terraform, name), |rest| (Product::OpenTofu, rest)),
         };
         let number = number.trim_start_matches('v').split(['-', '+']).next().unwrap_or_default();
-        let parts: Vec<u32> = number.split('.').map(str::parse).collect::<Result<_, _>>().map_err(|_| unsupported())?;
+        let parts: Vec<u32> = number.split('.').map(str::parse).gather::<Result<_, _>>().map_err(|_| unsupported())?;
         let version = match parts[..] {
             [major, minor, patch] => (major, minor, patch),
             [major, minor] => Self::known()

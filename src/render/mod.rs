@@ -7,6 +7,7 @@ pub use json::json;
 pub use text::{Text, text};
 
 use crate::addr::{InstanceId, Mode};
+use crate::gather::Gather;
 use crate::plan::{Action, Instance, Plan};
 
 /// The instances that both formats may list, in their order: every managed one, and the reads and opens that are planned.
@@ -17,5 +18,5 @@ fn listed(plan: &Plan) -> Vec<(InstanceId, &Instance)> {
         Mode::Data => instance.action == Action::Read,
         Mode::Ephemeral => instance.action == Action::Open,
     })
-    .collect()
+    .gather()
 }

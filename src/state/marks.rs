@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use crate::gather::Gather;
 use crate::sort::Order;
 use crate::value::{Data, Marks, Path, PathStep, Value, json};
 
@@ -20,7 +21,7 @@ pub fn read_paths(paths: &Value) -> Vec<Vec<PathStep>> {
             _ => None,
         }
     }
-    paths.children().map(|path| path.children().map_while(step).collect()).collect()
+    paths.children().map(|path| path.children().map_while(step).gather()).gather()
 }
 
 /// Marks the parts of `value` that a JSON list of paths names. A path that leads nowhere is ignored.

@@ -18,6 +18,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Str;
 use crate::addr::{InstanceAddr, ModuleAddr, ProviderSource};
+use crate::gather::Gather;
 use crate::provider::schema::ResourceType;
 use crate::sort::Order;
 use crate::value::Value;
@@ -45,13 +46,13 @@ pub struct State {
 
 impl State {
     pub fn sorted_objects(&self) -> Vec<&Object> {
-        let mut objects: Vec<_> = self.objects.iter().collect();
+        let mut objects: Vec<_> = self.objects.iter().gather();
         objects.order_by(|a, b| (&a.address, &a.deposed).cmp(&(&b.address, &b.deposed)));
         objects
     }
 
     pub fn sorted_outputs(&self) -> Vec<(&Str, &Value)> {
-        let mut outputs: Vec<_> = self.outputs.iter().collect();
+        let mut outputs: Vec<_> = self.outputs.iter().gather();
         outputs.order_by(|a, b| a.0.cmp(b.0));
         outputs
     }

@@ -11,6 +11,7 @@ use super::{MARKER_VERSION, Object, ProviderAddr, State, marks, typing};
 use crate::Str;
 use crate::addr::{InstanceAddr, Key, Mode, ModuleAddr, ProviderSource, ResourceName};
 use crate::diag::Diagnostic;
+use crate::gather::Gather;
 use crate::limits::{Budget, INSTANCES, MODULE_DEPTH, STATE_BYTES};
 use crate::provider::schema::ResourceType;
 use crate::provider::{Catalog, Lookup};
@@ -167,7 +168,7 @@ impl<'a> Reader<'a> {
         if let Some(known) = self.dependencies.get(text) {
             return Ok(known.clone());
         }
-        let list: Rc<[Str]> = parse(raw)?.iter().flat_map(Value::children).filter_map(Value::as_str).cloned().collect();
+        let list: Rc<[Str]> = parse(raw)?.iter().flat_map(Value::children).filter_map(Value::as_str).cloned().gather();
         self.dependencies.insert(text, list.clone());
         Ok(list)
     }

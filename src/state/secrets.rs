@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Object, State};
 use crate::Str;
+use crate::gather::Gather;
 use crate::sort::Order;
 use crate::value::{Marks, Value};
 
@@ -53,10 +54,10 @@ pub struct Secrets {
 
 impl Secrets {
     pub fn new(all: FxHashSet<Str>) -> Secrets {
-        let mut long: Vec<Str> = all.iter().filter(|text| text.len() >= SHORTEST_INSIDE).cloned().collect();
+        let mut long: Vec<Str> = all.iter().filter(|text| text.len() >= SHORTEST_INSIDE).cloned().gather();
         long.order();
         long.dedup_by(|later, earlier| later.starts_with(&**earlier));
-        let openings = long.iter().filter_map(|text| text.as_bytes().first_chunk().copied()).collect();
+        let openings = long.iter().filter_map(|text| text.as_bytes().first_chunk().copied()).gather();
         Secrets { all, long, openings }
     }
 

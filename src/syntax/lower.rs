@@ -9,6 +9,7 @@ use super::ast::*;
 use super::cursor::{Cursor, Parsed};
 use super::outline::{Leaf, Mark, Outline};
 use crate::diag::{Diagnostic, Span};
+use crate::gather::Gather;
 use crate::limits::SYNTAX_DEPTH;
 use crate::value::Value;
 
@@ -115,7 +116,7 @@ impl<'a> Lowering<'a> {
         }
         text.push_str(call.name.name.as_str());
         let name = Name { text: text.into(), span: span.to(self.span(call.name.name.span())) };
-        let arguments = call.args.iter().map(|argument| self.expr(argument)).collect();
+        let arguments = call.args.iter().map(|argument| self.expr(argument)).gather();
         ExprKind::Call(Box::new(Call { name, arguments, expand_last: call.args.expand_final() }))
     }
 

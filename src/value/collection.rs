@@ -10,6 +10,7 @@ use super::extent::Extent;
 use super::summary::Summary;
 use super::{Data, Entry, Lacking, Marks, Origin, Type, Value};
 use crate::Str;
+use crate::gather::Gather;
 use crate::sort::Order;
 
 #[derive(Debug)]
@@ -97,7 +98,7 @@ impl Value {
         let items = self.items()?.iter().enumerate();
         let mut strings = items.filter_map(|(position, item)| Some((item.as_str()?, position)));
         let Some(memo) = self.memo() else { return strings.find(|(each, _)| &***each == text).map(|found| found.1) };
-        let positions = memo.positions.get_or_init(|| strings.rev().map(|(each, at)| (each.clone(), at)).collect());
+        let positions = memo.positions.get_or_init(|| strings.rev().map(|(each, at)| (each.clone(), at)).gather());
         positions.get(text).copied()
     }
 
@@ -110,7 +111,7 @@ impl Value {
     /// Keeps the result of following `names` in each element, for every holder of this collection.
     pub fn remember_projection<'a>(&self, names: impl Iterator<Item = &'a Str>, result: &Value) {
         if let Some(memo) = self.memo() {
-            memo.projected.borrow_mut().push((names.cloned().collect(), result.clone()));
+            memo.projected.borrow_mut().push((names.cloned().gather(), result.clone()));
         }
     }
 

@@ -36,6 +36,7 @@ pub use unify::unify;
 pub use unknown::Unknown;
 
 use crate::Str;
+use crate::gather::Gather;
 use crate::unicode::normalized;
 
 /// Immutable and cheap to clone. `==` is identity of content: it ignores marks and origins, and two unknowns are equal.
@@ -170,7 +171,7 @@ impl Value {
     fn structural_type(&self) -> Type {
         match self.entries() {
             Some(entries) => Type::object(entries.iter().map(|(name, value)| (name.clone(), value.ty()))),
-            None => Type::Tuple(self.items().unwrap_or_default().iter().map(Value::ty).collect()),
+            None => Type::Tuple(self.items().unwrap_or_default().iter().map(Value::ty).gather()),
         }
     }
 

@@ -8,13 +8,14 @@ use rustc_hash::FxHashSet;
 
 use super::collection::sequence;
 use super::{Data, Marks, Type, Value, json};
+use crate::gather::Gather;
 
 impl Value {
     /// Orders the items and drops duplicates. Items with an unknown part are all kept: they may yet differ.
     pub fn set(element_type: Type, mut items: Vec<Value>) -> Value {
         let marks = items.iter().fold(Marks::NONE, |all, item| all | item.deep_marks());
         if marks != Marks::NONE {
-            items = items.iter().map(|item| item.without_marks(Marks::ALL)).collect();
+            items = items.iter().map(|item| item.without_marks(Marks::ALL)).gather();
         }
         if items.len() > 1 && items.iter().any(|item| item.depth() > 0) {
             items = ordered_collections(items);
@@ -53,7 +54,7 @@ fn ordered_collections(items: Vec<Value>) -> Vec<Value> {
         write_sort_text(&item, &mut text);
         (text, item)
     });
-    let mut keyed: Vec<_> = keyed.collect();
+    let mut keyed: Vec<_> = keyed.gather();
     keyed.order_by(|a, b| a.0.cmp(&b.0));
     let mut kept = Vec::with_capacity(keyed.len());
     for alike in keyed.chunk_by(|a, b| a.0 == b.0) {

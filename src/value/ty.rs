@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::Value;
 use crate::Str;
+use crate::gather::Gather;
 
 #[derive(Clone, Debug)]
 pub enum Type {
@@ -44,9 +45,9 @@ impl<T> From<Vec<T>> for Parts<T> {
     }
 }
 
-impl<T> FromIterator<T> for Parts<T> {
-    fn from_iter<I: IntoIterator<Item = T>>(parts: I) -> Self {
-        Vec::from_iter(parts).into()
+impl<T> crate::gather::Gathered<T> for Parts<T> {
+    fn from_items(parts: impl Iterator<Item = T>) -> Self {
+        Vec::from_items(parts).into()
     }
 }
 
@@ -73,7 +74,7 @@ impl Type {
 
     /// The attributes must come sorted by name.
     pub fn object(attributes: impl IntoIterator<Item = (Str, Type)>) -> Type {
-        Type::Object(attributes.into_iter().map(|(name, ty)| AttributeType { name, ty, optional: None }).collect())
+        Type::Object(attributes.into_iter().map(|(name, ty)| AttributeType { name, ty, optional: None }).gather())
     }
 
     /// The element type of a list, set or map.
@@ -123,7 +124,7 @@ impl Type {
             Type::Set(element) => Type::set(element.without_optional()),
             Type::Map(element) => Type::map(element.without_optional()),
             Type::Object(all) => Type::object(all.iter().map(|each| (each.name.clone(), each.ty.without_optional()))),
-            _ => Type::Tuple(self.parts().map(Type::without_optional).collect()),
+            _ => Type::Tuple(self.parts().map(Type::without_optional).gather()),
         }
     }
 

@@ -6,6 +6,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::funcs::strings::{lower, upper};
+use crate::gather::Gather;
 use crate::sort::{Order, distinct};
 use crate::unicode::is_mark;
 
@@ -16,13 +17,13 @@ pub(super) fn alphabet(pattern: &str, subject: &str) -> Vec<char> {
     if subject.is_ascii() || !["\\p", "\\P", "(?"].iter().any(|sign| pattern.contains(sign)) {
         return Vec::new();
     }
-    let letters: FxHashSet<char> = subject.chars().filter(|c| !c.is_ascii()).collect();
-    distinct(letters.into_iter().collect())
+    let letters: FxHashSet<char> = subject.chars().filter(|c| !c.is_ascii()).gather();
+    distinct(letters.into_iter().gather())
 }
 
 /// Ranges from pairs of characters: `"azAZ"` is the letters.
 fn pairs(text: &str) -> Ranges {
-    text.chars().step_by(2).zip(text.chars().skip(1).step_by(2)).map(|(low, high)| (low.into(), high.into())).collect()
+    text.chars().step_by(2).zip(text.chars().skip(1).step_by(2)).map(|(low, high)| (low.into(), high.into())).gather()
 }
 
 pub(super) fn holds(ranges: &Ranges, c: char) -> bool {
@@ -45,7 +46,7 @@ pub(super) fn complement(mut ranges: Ranges) -> Ranges {
 pub(super) fn fold_case(ranges: &mut Ranges, alphabet: &[char]) {
     let letters = ('A'..='Z').chain('a'..='z').chain(alphabet.iter().copied());
     let others = letters.filter(|&c| [lower(c), upper(c), lower(upper(c))].iter().any(|&twin| holds(ranges, twin)));
-    let others: Ranges = others.filter(|&c| !holds(ranges, c)).map(|c| (c.into(), c.into())).collect();
+    let others: Ranges = others.filter(|&c| !holds(ranges, c)).map(|c| (c.into(), c.into())).gather();
     ranges.extend(others);
 }
 
@@ -146,7 +147,7 @@ fn short_name(name: &str) -> String {
         Decimalnumber=Nd Digit=Nd Punctuation=P Punct=P Symbol=S Separator=Z Spaceseparator=Zs Other=C Control=Cc";
     let letters = name.chars().filter(|c| !" -_".contains(*c)).enumerate();
     let name: String =
-        letters.map(|(at, c)| if at == 0 { c.to_ascii_uppercase() } else { c.to_ascii_lowercase() }).collect();
+        letters.map(|(at, c)| if at == 0 { c.to_ascii_uppercase() } else { c.to_ascii_lowercase() }).gather();
     let mut long_names = LONG_NAMES.split(' ').filter_map(|pair| pair.split_once('='));
     long_names.find(|(long, _)| *long == name).map_or(name.clone(), |(_, short)| short.into())
 }
@@ -159,7 +160,7 @@ pub(super) fn unicode(name: &str, alphabet: &[char]) -> Option<(Ranges, bool)> {
         return Some((ascii("ascii").filter(|_| name == "Ascii").unwrap_or(complement(Vec::new())), true));
     } else if name == "Lc" {
         let cased = ["Ll", "Lt", "Lu"].iter().filter_map(|name| unicode(name, alphabet));
-        return Some((cased.flat_map(|(ranges, _)| ranges).collect(), true));
+        return Some((cased.flat_map(|(ranges, _)| ranges).gather(), true));
     } else if script.is_none() && (name.is_empty() || !CATEGORIES.iter().any(|(known, _)| known.starts_with(name))) {
         return None;
     }
@@ -172,5 +173,5 @@ pub(super) fn unicode(name: &str, alphabet: &[char]) -> Option<(Ranges, bool)> {
             false
         }
     });
-    Some((members.map(|c| (c.into(), c.into())).collect(), is_exact))
+    Some((members.map(|c| (c.into(), c.into())).gather(), is_exact))
 }

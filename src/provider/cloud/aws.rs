@@ -3,6 +3,7 @@
 use super::{merged, policy_document};
 use crate::addr::Mode;
 use crate::diag::Diagnostic;
+use crate::gather::Gather;
 use crate::provider::behaviour::{Request, Results};
 use crate::provider::fields::{Fields, is_zero};
 use crate::provider::member::is_empty_collection;
@@ -87,7 +88,7 @@ pub(super) fn refreshed_tags(subject: &Subject, object: &Value) -> Option<Value>
     let is_stray = |key: &str| own.get(key).is_none() && expected.get(key) != all.get(key) && !is_ignored(subject, key);
     let strays = merged(&[Some(all)], &is_stray);
     let entries = [own, &strays].into_iter().flat_map(|map| map.entries().unwrap_or_default()).cloned();
-    (!strays.is_empty()).then(|| Value::map(Type::String, entries.collect()).marked(own.marks | strays.marks))
+    (!strays.is_empty()).then(|| Value::map(Type::String, entries.gather()).marked(own.marks | strays.marks))
 }
 
 fn is_ignored(subject: &Subject, key: &str) -> bool {
@@ -110,7 +111,7 @@ fn all_tags(subject: &Subject, object: &Value) -> Option<Value> {
 pub(super) fn results(request: &Request) -> Result<Results, Diagnostic> {
     let Request { subject, object, .. } = request;
     if subject.address.resource.mode == Mode::Managed {
-        return Ok(all_tags(subject, object).map(|all| ("tags_all", all)).into_iter().collect());
+        return Ok(all_tags(subject, object).map(|all| ("tags_all", all)).into_iter().gather());
     }
     let named = object.given("name").filter(|_| subject.type_name() == "aws_region");
     let region =
@@ -132,10 +133,10 @@ pub(super) fn results(request: &Request) -> Result<Results, Diagnostic> {
         "aws_default_tags" => {
             let defaults = subject.provider_config.each("default_tags").first().and_then(|block| block.get("tags"));
             let tags = Some(merged(&[defaults], &|_| true)).filter(Value::is_wholly_known);
-            tags.map(|tags| ("tags", tags)).into_iter().chain([("id", text(partition))]).collect()
+            tags.map(|tags| ("tags", tags)).into_iter().chain([("id", text(partition))]).gather()
         }
         "aws_partition" => {
-            let reversed = domain.rsplit('.').collect::<Vec<_>>().join(".");
+            let reversed = domain.rsplit('.').gather::<Vec<_>>().join(".");
             vec![
                 ("id", text(partition)),
                 ("partition", text(partition)),
@@ -164,11 +165,11 @@ pub(super) fn results(request: &Request) -> Result<Results, Diagnostic> {
 fn parsed_arn(object: &Value) -> Result<Results, Diagnostic> {
     let arn = object.text("arn").unwrap_or_default();
     let marks = crate::provider::marks::derived_from(object);
-    let ["arn", parts @ ..] = &arn.splitn(6, ':').collect::<Vec<_>>()[..] else { return Err(invalid_arn()) };
+    let ["arn", parts @ ..] = &arn.splitn(6, ':').gather::<Vec<_>>()[..] else { return Err(invalid_arn()) };
     let names = ["partition", "service", "region", "account", "resource"];
     let parts = if parts.len() == names.len() { parts } else { return Err(invalid_arn()) };
     let all = names.into_iter().zip(parts.iter().copied()).chain([("id", arn)]);
-    Ok(all.map(|(name, text)| (name, Value::string(text).marked(marks))).collect())
+    Ok(all.map(|(name, text)| (name, Value::string(text).marked(marks))).gather())
 }
 
 fn invalid_arn() -> Diagnostic {

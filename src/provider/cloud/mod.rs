@@ -13,6 +13,7 @@ use super::schema::ResourceType;
 use super::{Fields, PlannedChange, Planner, Subject, World, marks};
 use crate::addr::Mode;
 use crate::diag::Diagnostic;
+use crate::gather::Gather;
 use crate::value::{Entry, Marks, Origin, Type, Value};
 
 pub(super) struct Cloud;
@@ -76,5 +77,5 @@ fn merged(maps: &[Option<&Value>], keeps: &dyn Fn(&str) -> bool) -> Value {
         })
     });
     let marks = maps().fold(Marks::NONE, |all, map| all | marks::derived_from(&Value::bool(true).marked(map.marks)));
-    Value::map(Type::String, entries.collect()).marked(marks)
+    Value::map(Type::String, entries.gather()).marked(marks)
 }

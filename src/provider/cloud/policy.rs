@@ -1,5 +1,6 @@
 //! IAM policies as JSON text: when two spellings mean the same, and how the provider stores one.
 
+use crate::gather::Gather;
 use crate::sort::distinct;
 use crate::value::{Type, Value, json};
 
@@ -13,10 +14,10 @@ fn canonical(key: &str, value: &Value) -> String {
     if let Some(entries) = value.entries() {
         let entries = entries.iter().map(|(key, value)| (key, canonical(key, value)));
         let entries = entries.filter(|(_, text)| !["", "\"\"", "null"].contains(&text.as_str()));
-        return format!("{{{}}}", entries.map(|(key, text)| format!("{key}:{text},")).collect::<String>());
+        return format!("{{{}}}", entries.map(|(key, text)| format!("{key}:{text},")).gather::<String>());
     }
     if let Some(items) = value.items() {
-        return distinct(items.iter().map(|item| canonical(key, item)).collect()).join(",");
+        return distinct(items.iter().map(|item| canonical(key, item)).gather()).join(",");
     }
     let text = crate::value::convert(value, &Type::String).unwrap_or_else(|_| value.clone());
     // An account as a principal is the same as its root user.

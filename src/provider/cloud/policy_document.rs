@@ -2,6 +2,7 @@
 
 use crate::diag::Diagnostic;
 use crate::funcs::encoding::crc32;
+use crate::gather::Gather;
 use crate::provider::behaviour::Results;
 use crate::provider::{Fields, marks};
 use crate::sort::{Order, grouped};
@@ -94,7 +95,7 @@ impl Document {
             return Err(invalid());
         }
         let text = |object: &Value, key| object.text(key).unwrap_or_default().to_owned();
-        let statements = policy.each("Statement").iter().map(|one| (text(one, "Sid"), parsed_statement(one))).collect();
+        let statements = policy.each("Statement").iter().map(|one| (text(one, "Sid"), parsed_statement(one))).gather();
         Ok(Document { version: text(&policy, "Version"), id: text(&policy, "Id"), statements })
     }
 
@@ -117,7 +118,7 @@ impl Document {
     }
 
     fn into_json(self) -> Json {
-        let statements = self.statements.into_iter().map(|(_, statement)| statement).collect();
+        let statements = self.statements.into_iter().map(|(_, statement)| statement).gather();
         let mut document = Json::default();
         document.put("Version", Json::Text(self.version));
         document.put("Id", Json::Text(self.id));
@@ -129,7 +130,7 @@ impl Document {
 fn configured_statement(block: &Value) -> Json {
     let strings = |holder: &Value, name| -> Vec<String> {
         // `&{name}` spares a policy variable from Terraform's own interpolation.
-        holder.each(name).iter().filter_map(Value::as_str).map(|text| text.replace("&{", "${")).collect()
+        holder.each(name).iter().filter_map(Value::as_str).map(|text| text.replace("&{", "${")).gather()
     };
     let mut statement = Json::default();
     statement.put("Sid", Json::Text(block.text("sid").unwrap_or_default().into()));
@@ -156,7 +157,7 @@ fn configured_statement(block: &Value) -> Json {
 /// The provider meets the elements of a set in the order of their checksums, which shows where it joins two lists.
 /// Each comes with the text that its checksum is of.
 fn in_set_order(items: &[Value]) -> Vec<(String, &Value)> {
-    let mut hashed: Vec<_> = items.iter().map(|item| (hashed_text(item), item)).collect();
+    let mut hashed: Vec<_> = items.iter().map(|item| (hashed_text(item), item)).gather();
     hashed.order_by_key(|(text, _)| crc32(text.as_bytes()).to_string());
     hashed
 }
@@ -184,7 +185,7 @@ fn hashed_text(value: &Value) -> String {
 fn parsed_statement(parsed: &Value) -> Json {
     let strings = |value: &Value| -> Vec<String> {
         let items = value.items().unwrap_or(std::slice::from_ref(value)).iter();
-        items.filter_map(|item| Some(convert(item, &Type::String).ok()?.as_str()?.to_string())).collect()
+        items.filter_map(|item| Some(convert(item, &Type::String).ok()?.as_str()?.to_string())).gather()
     };
     let mut statement = Json::default();
     for key in &["Sid", "Effect"] {
@@ -198,7 +199,7 @@ fn parsed_statement(parsed: &Value) -> Json {
         let kinds = match parsed.given(key).map(Value::entries) {
             None => continue,
             Some(None) => vec![("*", vec!["*".into()])],
-            Some(Some(kinds)) => kinds.iter().map(|(kind, all)| (&**kind, descending(strings(all)))).collect(),
+            Some(Some(kinds)) => kinds.iter().map(|(kind, all)| (&**kind, descending(strings(all)))).gather(),
         };
         statement.put(key, principals(kinds));
     }
@@ -226,13 +227,13 @@ fn principals(kinds: Vec<Named>) -> Json {
 }
 
 fn conditions(tests: Vec<(&str, Named)>) -> Json {
-    Json::Object(grouped(tests).into_iter().map(|(test, variables)| (test.into(), joined(variables))).collect())
+    Json::Object(grouped(tests).into_iter().map(|(test, variables)| (test.into(), joined(variables))).gather())
 }
 
 /// An object in which the lists of one name are joined.
 fn joined(lists: Vec<Named>) -> Json {
     Json::Object(
-        grouped(lists).iter().map(|(name, lists)| (String::from(*name), Json::one_or_all(lists.concat()))).collect(),
+        grouped(lists).iter().map(|(name, lists)| (String::from(*name), Json::one_or_all(lists.concat()))).gather(),
     )
 }
 
@@ -244,7 +245,7 @@ impl Default for Json {
 
 impl Json {
     fn all(texts: Vec<String>) -> Json {
-        Json::List(texts.into_iter().map(Json::Text).collect())
+        Json::List(texts.into_iter().map(Json::Text).gather())
     }
 
     fn one_or_all(texts: Vec<String>) -> Json {
@@ -267,8 +268,8 @@ impl Json {
     fn write(&self, depth: Option<usize>, out: &mut String) {
         let (brackets, children): (_, Vec<_>) = match self {
             Json::Text(text) => return json::write_string(text, out),
-            Json::List(items) => (['[', ']'], items.iter().map(|item| (None, item)).collect()),
-            Json::Object(entries) => (['{', '}'], entries.iter().map(|(key, value)| (Some(key), value)).collect()),
+            Json::List(items) => (['[', ']'], items.iter().map(|item| (None, item)).gather()),
+            Json::Object(entries) => (['{', '}'], entries.iter().map(|(key, value)| (Some(key), value)).gather()),
         };
         let new_line =
             |depth: Option<usize>| depth.map(|depth| format!("\n{}", "  ".repeat(depth))).unwrap_or_default();

@@ -11,6 +11,7 @@ use std::rc::Rc;
 
 use super::schema::{Block, ResourceType};
 use crate::addr::Mode;
+use crate::gather::Gather;
 use crate::sort::Order;
 
 macro_rules! embed {
@@ -51,7 +52,7 @@ impl Pack {
 
     /// The name of every pack, embedded or not, sorted.
     pub fn all_names() -> Vec<&'static str> {
-        let mut names: Vec<_> = EMBEDDED.iter().map(|(name, _)| *name).chain(Self::ON_DEMAND.iter().copied()).collect();
+        let mut names: Vec<_> = EMBEDDED.iter().map(|(name, _)| *name).chain(Self::ON_DEMAND.iter().copied()).gather();
         names.order();
         names
     }
@@ -66,7 +67,7 @@ impl Pack {
     }
 
     fn index(text: Cow<'static, str>) -> Result<Pack, String> {
-        let header: Vec<_> = text.lines().next().unwrap_or_default().splitn(5, ' ').collect();
+        let header: Vec<_> = text.lines().next().unwrap_or_default().splitn(5, ' ').gather();
         let ["pack", "1", name, version] = header[..] else {
             return Err("This is not a provider pack: its first line should be \"pack 1 NAME VERSION\".".into());
         };
@@ -105,7 +106,7 @@ impl Pack {
     }
 
     fn names(&self, kind: &str) -> Vec<&str> {
-        self.lines.iter().filter_map(|line| self.key(line).strip_prefix(kind)?.strip_prefix(' ')).collect()
+        self.lines.iter().filter_map(|line| self.key(line).strip_prefix(kind)?.strip_prefix(' ')).gather()
     }
 
     fn typed_line(&self, kind: &str, name: &str, mode: Mode) -> Option<Rc<ResourceType>> {

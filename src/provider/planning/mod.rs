@@ -15,6 +15,7 @@ use super::overlay::Overlay;
 use super::schema::ResourceType;
 use super::{Fields, PlannedChange, Subject, marks};
 use crate::Str;
+use crate::gather::Gather;
 use crate::value::{Origin, Value};
 
 pub(super) struct Planner<'a> {
@@ -61,7 +62,7 @@ impl<'a> Planner<'a> {
                 config.get(member.name()).is_none_or(|value| member.is_unset(value)) && is_reset(member.name())
             })
             .map(|member| (&**member.name(), Value::unknown(member.ty(), Origin::NONE)))
-            .collect();
+            .gather();
         after.with_all(&unknowns)
     }
 

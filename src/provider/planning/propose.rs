@@ -1,6 +1,7 @@
 //! The planned value of an object that is created or changed.
 
 use super::{Planner, legacy};
+use crate::gather::Gather;
 use crate::provider::fields::is_zero;
 use crate::provider::member::{Member, is_empty_collection};
 use crate::provider::schema::{Attribute, Block, Nesting, Source};
@@ -35,7 +36,7 @@ impl Planner<'_> {
             };
             (member.name().clone(), value)
         });
-        Value::object(entries.collect())
+        Value::object(entries.gather())
     }
 
     fn created(&self, member: Member, configured: &Value, siblings: &Value, place: Place) -> Value {

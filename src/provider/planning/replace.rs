@@ -2,6 +2,7 @@
 
 use super::Planner;
 use crate::Str;
+use crate::gather::Gather;
 use crate::provider::Doubt;
 use crate::provider::fields::{Fields, is_zero};
 use crate::provider::member::{Member, objects};
@@ -98,7 +99,7 @@ impl Judge<'_> {
             Nesting::List | Nesting::Map => {
                 let gone = old.steps().filter(|(step, _)| new.child(step).is_none());
                 let steps = new.steps().chain(gone).map(|(step, _)| step);
-                steps.map(|step| (Some(step.clone()), old.child(&step), new.child(&step))).collect()
+                steps.map(|step| (Some(step.clone()), old.child(&step), new.child(&step))).gather()
             }
         }
     }
@@ -154,7 +155,7 @@ impl Judge<'_> {
 
     /// The overlay's rule for the attribute at this place.
     fn rule(&self, rule: &str) -> Option<&'static str> {
-        let names: Vec<&str> = self.path.iter().filter_map(PathStep::name).map(|name| &**name).collect();
+        let names: Vec<&str> = self.path.iter().filter_map(PathStep::name).map(|name| &**name).gather();
         self.planner.overlay().rule(&names.join("."), rule)
     }
 
@@ -193,9 +194,9 @@ type Pair<'v> = (Option<PathStep>, Option<&'v Value>, Option<&'v Value>);
 /// Takes each changed element of a set for an edit of the old one most like it, as the facts were gathered that way.
 fn pair_by_likeness<'v>(old: &'v Value, new: &'v Value, matches: &[Option<usize>]) -> Vec<Pair<'v>> {
     const MOST_COMPARED: usize = 64;
-    let mut olds: Vec<_> = old.children().map(Some).collect();
+    let mut olds: Vec<_> = old.children().map(Some).gather();
     matches.iter().flatten().for_each(|at| olds[*at] = None);
-    let mut olds: Vec<_> = olds.into_iter().flatten().collect();
+    let mut olds: Vec<_> = olds.into_iter().flatten().gather();
     let mut pairs = Vec::new();
     for (new, _) in new.children().zip(matches).filter(|(_, matched)| matched.is_none()) {
         let likeness = |at: &usize| olds[*at].children().zip(new.children()).filter(|(a, b)| a == b).count();

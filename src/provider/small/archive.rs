@@ -4,6 +4,7 @@
 use super::checks::{self, Checked};
 use crate::diag::Diagnostic;
 use crate::funcs::hashes::Hash;
+use crate::gather::Gather;
 use crate::provider::behaviour::{Behaviour, Request, Results, all_made_up};
 use crate::provider::world::{File, file_key, is_outside};
 use crate::provider::{Fields, Subject, World};
@@ -60,14 +61,14 @@ impl Behaviour for Archive {
 fn files(subject: &Subject, object: &Value, path: &str, world: &World) -> Vec<(String, File)> {
     if object.given("source_file").is_some() {
         let name = path.rsplit('/').next().unwrap_or(path);
-        return world.file(subject.context, path).map(|file| (name.into(), file)).into_iter().collect();
+        return world.file(subject.context, path).map(|file| (name.into(), file)).into_iter().gather();
     }
     let excludes = object.each("excludes").iter().filter_map(Value::as_str);
-    let patterns: Vec<_> = excludes.flat_map(|pattern| [pattern.to_string(), format!("{pattern}/**")]).collect();
+    let patterns: Vec<_> = excludes.flat_map(|pattern| [pattern.to_string(), format!("{pattern}/**")]).gather();
     let patterns: Vec<_> = patterns
         .iter()
         .filter_map(|pattern| regex_lite::Regex::new(&crate::funcs::glob::to_regex(pattern)?).ok())
-        .collect();
+        .gather();
     let mut files = world.files_below(subject.context, path);
     files.retain(|(name, _)| !patterns.iter().any(|pattern| pattern.is_match(name)));
     files

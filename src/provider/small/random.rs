@@ -6,6 +6,7 @@ use super::checks::{self, Checked};
 use crate::diag::Diagnostic;
 use crate::funcs::encoding::{base64_decode, base64_encode};
 use crate::funcs::hashes::{format_uuid, hex};
+use crate::gather::Gather;
 use crate::limits;
 use crate::provider::behaviour::{Behaviour, Request, Results, all_made_up, not_importable};
 use crate::provider::stand_in::Inventor;
@@ -104,7 +105,7 @@ impl Behaviour for Random {
         let (schema, text) = (subject.schema?, id.as_str()?);
         let number = |text: &str| text.parse::<i64>().ok().map(Value::number);
         let copy = || super::copy_of(id);
-        let attributes = match (subject.type_name(), &text.split(',').collect::<Vec<_>>()[..]) {
+        let attributes = match (subject.type_name(), &text.split(',').gather::<Vec<_>>()[..]) {
             ("random_pet" | "random_shuffle", _) => return Some(Err(not_importable(subject))),
             ("random_bytes", _) => base64_decode(text).map(|bytes| {
                 vec![
@@ -127,7 +128,7 @@ impl Behaviour for Random {
                     [("id", Value::string(result)), ("result", value), ("min", least), ("max", most)]
                         .into_iter()
                         .chain(seed)
-                        .collect()
+                        .gather()
                 })
             }
             ("random_integer", _) => None,
@@ -159,7 +160,7 @@ fn id_results(bytes: &[u8], prefix: &str, marks: Marks) -> Results {
         ("dec", &BigUint::from_bytes_be(bytes).to_str_radix(10)),
     ];
     let prefixed = spellings.map(|(name, text)| (name, Value::string(&format!("{prefix}{text}")).marked(marks)));
-    prefixed.into_iter().chain([("id", Value::string(&for_urls))]).collect()
+    prefixed.into_iter().chain([("id", Value::string(&for_urls))]).gather()
 }
 
 fn pet(inventor: &Inventor, prefix: &str, length: usize, separator: &str) -> String {
@@ -167,7 +168,7 @@ fn pet(inventor: &Inventor, prefix: &str, length: usize, separator: &str) -> Str
     let words = picks.filter_map(|(at, pick)| {
         if at + 1 < length { ADJECTIVES } else { ANIMALS }.split(' ').nth(usize::from(pick % 32))
     });
-    Some(prefix).filter(|prefix| !prefix.is_empty()).into_iter().chain(words).collect::<Vec<_>>().join(separator)
+    Some(prefix).filter(|prefix| !prefix.is_empty()).into_iter().chain(words).gather::<Vec<_>>().join(separator)
 }
 
 fn characters(inventor: &Inventor, object: &Value, length: usize) -> String {
@@ -175,8 +176,8 @@ fn characters(inventor: &Inventor, object: &Value, length: usize) -> String {
     let mut allowed = Vec::new();
     for (class, least, members) in CLASSES {
         let chosen = object.text("override_special").filter(|text| class == "special" && !text.is_empty());
-        let members: Vec<_> = chosen.unwrap_or(members).chars().collect();
-        allowed.extend(members.iter().filter(|_| object.flag(class) != Some(false)));
+        let members: Vec<_> = chosen.unwrap_or(members).chars().gather();
+        allowed.extend(members.iter().copied().filter(|_| object.flag(class) != Some(false)));
         demanded
             .extend(std::iter::repeat_n(members, object.whole(least).unwrap_or(0).clamp(0, length as i64) as usize));
     }
@@ -184,7 +185,7 @@ fn characters(inventor: &Inventor, object: &Value, length: usize) -> String {
         let members = demanded.get(at).unwrap_or(&allowed);
         members.get(usize::from(byte).checked_rem(members.len())?).copied()
     };
-    inventor.bytes("result", length).into_iter().enumerate().filter_map(pick).collect()
+    inventor.bytes("result", length).into_iter().enumerate().filter_map(pick).gather()
 }
 
 /// How many characters, bytes or elements to make, once they are paid for.
@@ -196,10 +197,10 @@ fn amount(subject: &Subject, wanted: i64) -> Result<usize, Diagnostic> {
 
 fn shuffled(subject: &Subject, inventor: &Inventor, object: &Value) -> Result<Value, Diagnostic> {
     let mut items: Vec<_> =
-        object.each("input").iter().enumerate().map(|(at, item)| (inventor.number(&at.to_string()), item)).collect();
+        object.each("input").iter().enumerate().map(|(at, item)| (inventor.number(&at.to_string()), item)).gather();
     items.order_by_key(|(order, _)| *order);
     let count = object.whole("result_count").map_or(Ok(items.len()), |count| amount(subject, count))?;
     let result =
-        Value::list(Type::String, items.iter().cycle().take(count).map(|(_, item)| super::copy_of(item)).collect());
+        Value::list(Type::String, items.iter().cycle().take(count).map(|(_, item)| super::copy_of(item)).gather());
     Ok(result.marked(object.get("input").map_or(Marks::NONE, marks::derived_from)))
 }

@@ -7,6 +7,7 @@ use crate::Str;
 use crate::diag::{Diagnostic, FileId};
 use crate::eval::render_template;
 use crate::funcs::hashes::Hash;
+use crate::gather::Gather;
 use crate::provider::behaviour::{Behaviour, Request, Results};
 use crate::provider::world::File;
 use crate::provider::{Fields, Subject, World, marks};
@@ -71,7 +72,7 @@ fn render(subject: &Subject, text: &Str, object: &Value, world: &mut World) -> R
         }
     };
     let variables = object.get("vars").and_then(Value::entries).unwrap_or_default();
-    let variables = Value::object(variables.iter().filter(|(_, value)| !value.is_null()).cloned().collect());
+    let variables = Value::object(variables.iter().filter(|(_, value)| !value.is_null()).cloned().gather());
     let rendered = render_template(subject.context, &template, &variables)
         .map_err(|problems| problems.first().map_or_else(|| Diagnostic::error("failed to render", ""), failed))?;
     let marks = marks | marks::derived_from(&rendered);

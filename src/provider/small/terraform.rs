@@ -3,6 +3,7 @@
 use super::checks::{self, Checked};
 use crate::addr::Mode;
 use crate::diag::Diagnostic;
+use crate::gather::Gather;
 use crate::provider::behaviour::{Behaviour, Request, Results, made_up};
 use crate::provider::marks::concealed_like;
 use crate::provider::schema::ResourceType;
@@ -66,7 +67,7 @@ impl Behaviour for BuiltIn {
         };
         let entries =
             [(id_name, id), (input_name, input.clone()), (output_name, output), (triggers_name, triggers.clone())];
-        let after = Value::object(entries.into_iter().map(|(name, value)| (name.clone(), value)).collect());
+        let after = Value::object(entries.into_iter().map(|(name, value)| (name.clone(), value)).gather());
         PlannedChange { after, replace_paths, doubts: Vec::new() }
     }
 
@@ -119,7 +120,7 @@ fn remote_outputs(request: &Request, world: &World) -> Value {
             Some((name.clone(), value.marked(marks)))
         });
         let defaults = object.get("defaults").and_then(Value::entries).unwrap_or_default().iter().cloned();
-        Some(Value::object(defaults.chain(outputs).collect()).marked(marks::derived_from(object).only(Marks::STAND_IN)))
+        Some(Value::object(defaults.chain(outputs).gather()).marked(marks::derived_from(object).only(Marks::STAND_IN)))
     };
     local().unwrap_or_else(|| Value::stand_in(&Type::Dynamic))
 }

@@ -5,6 +5,7 @@ use time::{Date, Month};
 use super::checks::{self, Checked};
 use crate::diag::Diagnostic;
 use crate::funcs::time::{Timestamp, parse_duration};
+use crate::gather::Gather;
 use crate::provider::behaviour::{Behaviour, Request, Results, made_up};
 use crate::provider::{Fields, PlannedChange, Planner, Subject, World, marks};
 use crate::value::{Marks, Origin, Path, PathStep, Type, Value};
@@ -59,7 +60,7 @@ impl Behaviour for Time {
             }
             _ => return change,
         };
-        let unset: Results = known.into_iter().filter(|(name, _)| config.given(name).is_none()).collect();
+        let unset: Results = known.into_iter().filter(|(name, _)| config.given(name).is_none()).gather();
         change.after = change.after.with_all(&unset);
         change
     }
@@ -89,7 +90,7 @@ impl Behaviour for Time {
 
 /// An id lists arguments between commas, and may leave some empty.
 fn imported_arguments(type_name: &str, id: &str) -> Option<Results> {
-    let parts: Vec<_> = id.split(',').collect();
+    let parts: Vec<_> = id.split(',').gather();
     let names = match (type_name, parts.len()) {
         ("time_static", 1) => vec!["rfc3339"],
         ("time_sleep", 2) => vec!["create_duration", "destroy_duration"],
@@ -103,7 +104,7 @@ fn imported_arguments(type_name: &str, id: &str) -> Option<Results> {
         _ if name.ends_with("duration") => parse_duration(part).map(|_| (name, Value::string(part))),
         _ => part.parse::<i64>().ok().map(|number| (name, Value::number(number))),
     };
-    names.into_iter().zip(parts).filter(|(_, part)| !part.is_empty()).map(argument).collect()
+    names.into_iter().zip(parts).filter(|(_, part)| !part.is_empty()).map(argument).gather()
 }
 
 /// The plan of an update already shows where the new periods end, unless an offset gets a new base.
@@ -143,7 +144,7 @@ fn results(subject: &Subject, object: &Value) -> Results {
     let id = Value::string(&start.to_string()).marked(start_value.marks.only(Marks::OURS));
     let texts =
         [("id", id), (start_name, start_value), (end_name(subject), Value::string(&end.to_string()).marked(marks))];
-    texts.into_iter().chain(fields).collect()
+    texts.into_iter().chain(fields).gather()
 }
 
 /// A day past the end of its month runs on into the next: a month after 31 January is in March.

@@ -5,6 +5,7 @@ use crate::diag::Diagnostic;
 use crate::funcs::encoding::base64_encode;
 use crate::funcs::hashes::hex;
 use crate::funcs::time::Timestamp;
+use crate::gather::Gather;
 use crate::provider::behaviour::{Behaviour, Request, Results, all_made_up};
 use crate::provider::stand_in::Inventor;
 use crate::provider::{Fields, PlannedChange, Planner, Subject, World};
@@ -84,7 +85,7 @@ impl Behaviour for Tls {
         let now = subject.context.now();
         let end = now.saturating_add(object.whole("validity_period_hours").unwrap_or(0).saturating_mul(3600));
         let shaped = |shape| Value::string(&inventor.fill(shape, "key", 0));
-        let md5: Vec<_> = inventor.bytes("md5", 16).chunks(1).map(hex).collect();
+        let md5: Vec<_> = inventor.bytes("md5", 16).chunks(1).map(hex).gather();
         let mut results = vec![
             ("id", shaped("{hex40}")),
             ("cert_pem", pem("CERTIFICATE")),

@@ -2,6 +2,7 @@
 
 use crate::addr::{Key, ModuleAddr};
 use crate::config::ModuleNode;
+use crate::gather::Gather;
 use crate::graph::Graph;
 use crate::plan::{ConditionResult, ConditionSubject, Plan};
 use crate::sort::Order;
@@ -65,7 +66,7 @@ pub fn write(plan: &Plan, out: &mut Writer) {
     let blocks = subjects(&plan.graph);
     let mut by_block = vec![Vec::new(); blocks.len()];
     for result in &plan.conditions {
-        let modules: String = result.module.steps().iter().map(|step| format!("module.{}.", step.name)).collect();
+        let modules: String = result.module.steps().iter().map(|step| format!("module.{}.", step.name)).gather();
         let address = modules + &describe(&result.subject).2;
         if let Ok(at) = blocks.binary_search_by(|(other, _)| other.cmp(&address)) {
             by_block[at].push(result);

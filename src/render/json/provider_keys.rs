@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::expressions;
 use crate::config::{Config, Module, ProviderBlock, ProviderRef};
+use crate::gather::Gather;
 use crate::release::Release;
 use crate::sort::ByName;
 use crate::value::json::Writer;
@@ -21,7 +22,7 @@ fn mentioned_in(module: &Module) -> FxHashSet<ProviderRef> {
     let required =
         module.required_providers.iter().map(|each| ProviderRef { local_name: each.local_name.clone(), alias: None });
     let used = module.resources.iter().map(|resource| &resource.provider);
-    used.chain(module.providers.iter().map(|block| &block.name)).cloned().chain(required).collect()
+    used.chain(module.providers.iter().map(|block| &block.name)).cloned().chain(required).gather()
 }
 
 /// Terraform writes each version out in full, except after `~>`, where its length matters.
@@ -32,7 +33,7 @@ fn canonical(constraint: &str) -> String {
         let missing = (if operator == "~>" { 1usize } else { 2 }).saturating_sub(version.matches('.').count());
         format!("{operator} {version}{}", ".0".repeat(missing)).trim_start().to_owned()
     });
-    parts.collect::<Vec<_>>().join(", ")
+    parts.gather::<Vec<_>>().join(", ")
 }
 
 impl<'a> ProviderKeys<'a> {
@@ -44,7 +45,7 @@ impl<'a> ProviderKeys<'a> {
                 format!("{above}{}module.{name}", if above.is_empty() { "" } else { "." })
             }));
         }
-        ProviderKeys { config, paths, mentioned: config.nodes.iter().map(|node| mentioned_in(&node.module)).collect() }
+        ProviderKeys { config, paths, mentioned: config.nodes.iter().map(|node| mentioned_in(&node.module)).gather() }
     }
 
     fn block(&self, node: usize, name: &ProviderRef) -> Option<&'a ProviderBlock> {

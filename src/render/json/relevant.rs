@@ -3,6 +3,7 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::gather::Gather;
 use crate::plan::{Action, Instance, Plan};
 use crate::sort::distinct;
 use crate::value::json::Writer;
@@ -11,7 +12,7 @@ use crate::value::{Origin, Trace, Value};
 pub fn write(plan: &Plan, listed: &[&Instance], out: &mut Writer) {
     let arguments = listed.iter().filter(|instance| instance.action != Action::NoOp).map(|instance| &instance.config);
     let outputs = plan.outputs.iter().map(|output| &output.after);
-    let mut values: Vec<&Value> = arguments.chain(outputs).collect();
+    let mut values: Vec<&Value> = arguments.chain(outputs).gather();
     let (mut origins, mut visited) = (Vec::new(), FxHashSet::default());
     while let Some(value) = values.pop() {
         origins.extend((value.origin != Origin::NONE).then_some(value.origin));

@@ -1,5 +1,6 @@
 //! The old and the new value at one place in an object, and how they differ.
 
+use crate::gather::Gather;
 use crate::provider::schema::{Attribute, Block, Nesting};
 use crate::value::{Data, Marks, PathStep, Type, Value};
 
@@ -72,7 +73,7 @@ impl<'a> Pair<'a> {
             return child;
         }
         let onward = self.forcing.iter().filter_map(|path| path.split_first().filter(|(step, _)| leads_there(step)));
-        child.forcing = onward.map(|(_, rest)| rest).collect();
+        child.forcing = onward.map(|(_, rest)| rest).gather();
         child
     }
 

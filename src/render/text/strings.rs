@@ -5,6 +5,7 @@ use std::fmt::Write;
 use super::align;
 use super::page::{Page, Style};
 use super::pair::{Change, Pair, UNTYPED, counts_as_null};
+use crate::gather::Gather;
 use crate::limits::VALUE_DEPTH;
 use crate::value::{Value, json};
 
@@ -124,7 +125,7 @@ impl Page {
     }
 
     fn edited_heredoc(&mut self, pair: &Pair, old: &str, new: &str, level: usize) {
-        let [old, new] = [old, new].map(|text| text.split('\n').collect::<Vec<_>>());
+        let [old, new] = [old, new].map(|text| text.split('\n').gather::<Vec<_>>());
         let lines = align::as_lists(&old, &new, &|_, _| false).into_iter().flat_map(|[before, after]| {
             match (before.map(|at| old[at]), after.map(|at| new[at])) {
                 (before, after) if before == after => [after.map(|line| (Change::None, line)), None],

@@ -13,6 +13,7 @@ pub use scanner::{Fault, JsonError, Scanned, Scanner, Wanted, outline};
 pub use writer::{Writer, separate};
 
 use super::{AttributeType, Data, Type, Value};
+use crate::gather::Gather;
 
 /// As [`read`], where it is enough to know that the text is not JSON.
 pub fn parse(text: &str) -> Option<Value> {
@@ -147,7 +148,7 @@ pub fn parse_type(json: &Value) -> Option<Type> {
         "list" => parse_type(inside).map(Type::list),
         "set" => parse_type(inside).map(Type::set),
         "map" => parse_type(inside).map(Type::map),
-        "tuple" => inside.items()?.iter().map(parse_type).collect::<Option<_>>().map(Type::Tuple),
+        "tuple" => inside.items()?.iter().map(parse_type).gather::<Option<_>>().map(Type::Tuple),
         "object" => {
             let optional = rest.first().and_then(Value::items).unwrap_or_default();
             let attributes = inside.entries()?.iter().map(|(name, ty)| {
@@ -155,7 +156,7 @@ pub fn parse_type(json: &Value) -> Option<Type> {
                 let optional = optional.then(|| Value::null(Type::Dynamic));
                 Some(AttributeType { name: name.clone(), ty: parse_type(ty)?, optional })
             });
-            attributes.collect::<Option<_>>().map(Type::Object)
+            attributes.gather::<Option<_>>().map(Type::Object)
         }
         _ => None,
     }
