@@ -8,7 +8,7 @@ use crate::addr::InstanceAddr;
 use crate::diag::Diagnostic;
 use crate::gather::Gather;
 use crate::limits::{Budget, any_exceeded};
-use crate::plan::{Action, Instance, Plan, count_listed};
+use crate::plan::{Action, Effect, Instance, Plan, count_listed};
 use crate::project::Project;
 use crate::release::{Release, Rule};
 use crate::sort::Order;
@@ -163,18 +163,21 @@ impl Outcomes {
 }
 
 fn describe(instance: &Instance) -> &'static str {
-    match (&instance.timing, instance.action) {
-        (Some(timing), _) if timing.deferred && timing.read_during_plan => "read during plan, and again during apply",
-        (Some(timing), _) if timing.deferred => "read during apply",
-        (Some(timing), _) if timing.stale => "read during plan, with stale arguments",
-        (Some(_), Action::Read) => "read during plan, and listed as <=",
-        (Some(timing), _) if timing.read_during_plan => "read during plan",
-        (Some(_), _) => "not read again",
-        (None, Action::Create) => "created",
-        (None, Action::Update) => "updated",
-        (None, Action::DeleteThenCreate | Action::CreateThenDelete) => "replaced",
-        (None, Action::Delete) => "destroyed",
-        (None, Action::Forget) => "forgotten",
-        (None, Action::NoOp | Action::Read | Action::Open) => "unchanged",
+    let is_read = instance.timing.as_ref().is_some_and(|timing| timing.read_during_plan);
+    match instance.effect() {
+        Effect::DeferredRead if is_read => "read during plan, and again during apply",
+        Effect::DeferredRead => "read during apply",
+        Effect::PlanRead if instance.timing.as_ref().is_some_and(|timing| timing.stale) => {
+            "read during plan, with stale arguments"
+        }
+        Effect::PlanRead if instance.action == Action::Read => "read during plan, and listed as <=",
+        Effect::PlanRead if is_read => "read during plan",
+        Effect::PlanRead => "not read again",
+        Effect::Create => "created",
+        Effect::Update => "updated",
+        Effect::Replace => "replaced",
+        Effect::Delete => "destroyed",
+        Effect::Forget => "forgotten",
+        Effect::NoChange => "unchanged",
     }
 }

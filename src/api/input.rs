@@ -178,18 +178,20 @@ impl Input {
     }
 
     fn assignments(&self, problems: &mut Vec<Diagnostic>) -> Result<Rc<[Assignment]>, Error> {
-        let arguments = self.variable_arguments.iter().cloned().map(|VariableArgument { kind, name, text, path }| {
-            match kind.as_str() {
-                "var" => Ok(Assignment::Flag { name, text }),
-                "env" => Ok(Assignment::Environment { name, text }),
-                "var-file" => Ok(Assignment::File(path)),
-                _ => Err(Error::Misuse(format!("A variable argument cannot be of the kind \"{kind}\"."))),
-            }
-        });
         let values = json_entries("variables", self.variables.as_deref(), problems)?;
-        arguments
-            .chain(values.into_iter().map(|(name, value)| Ok(Assignment::Value { name: name.to_string(), value })))
-            .gather()
+        let mut assignments = Vec::new();
+        for VariableArgument { kind, name, text, path } in &self.variable_arguments {
+            assignments.push(match kind.as_str() {
+                "var" => Assignment::Flag { name: name.clone(), text: text.clone() },
+                "env" => Assignment::Environment { name: name.clone(), text: text.clone() },
+                "var-file" => Assignment::File(path.clone()),
+                _ => return Err(Error::Misuse(format!("A variable argument cannot be of the kind \"{kind}\"."))),
+            });
+        }
+        for (name, value) in values {
+            assignments.push(Assignment::Value { name: name.to_string(), value });
+        }
+        Ok(assignments.into())
     }
 }
 

@@ -46,11 +46,7 @@ impl Record for Report {
 }
 
 impl Outcome {
-    pub(super) fn new<'a>(
-        graph: &Graph,
-        sources: &Sources,
-        diagnostics: impl IntoIterator<Item = &'a Diagnostic>,
-    ) -> Outcome {
+    pub(super) fn new(graph: &Graph, sources: &Sources, diagnostics: &[Diagnostic]) -> Outcome {
         let secrets = super::secrets::find(&graph.config, sources);
         let report = |problem: &Diagnostic| Report {
             severity: problem.severity,
@@ -60,7 +56,7 @@ impl Outcome {
             address: problem.address.clone(),
             values: problem.values.clone(),
         };
-        let mut diagnostics: Vec<_> = diagnostics.into_iter().map(report).gather();
+        let mut diagnostics: Vec<_> = diagnostics.iter().map(report).gather();
         diagnostics.order_by_key(|report| {
             // Within a line they stay in the order of evaluation, as in Terraform.
             let place = report.location.as_ref().map(|at| (at.file.clone(), at.start.line));
@@ -76,6 +72,6 @@ impl Engine {
     pub fn load(&mut self, input: &Input) -> Result<Outcome, Error> {
         let opened = self.open(input)?;
         let graph = &opened.project.graph;
-        Ok(Outcome::new(graph, &opened.project.sources, opened.problems.iter().chain(&graph.diagnostics)))
+        Ok(Outcome::new(graph, &opened.project.sources, &[&opened.problems[..], &graph.diagnostics].concat()))
     }
 }

@@ -10,7 +10,7 @@ use crate::config::Config;
 use crate::diag::{Diagnostic, Span};
 use crate::gather::Gather;
 use crate::source::{SourceFile, Sources};
-use crate::syntax::{Attribute, Block, Body, Expr, ExprKind};
+use crate::syntax::{Block, Body, Expr, ExprKind, attribute_named};
 
 pub(super) fn find(config: &Config, sources: &Sources) -> Vec<Span> {
     let folders: FxHashSet<&str> = config.nodes.iter().map(|node| &*node.module.folder).chain(["."]).gather();
@@ -21,22 +21,7 @@ pub(super) fn find(config: &Config, sources: &Sources) -> Vec<Span> {
     let modules: Vec<_> =
         sources.files().filter(|file| has_ending(file, &[".tf", ".tofu"]) && is_loaded(file)).gather();
 
-    let mut names = FxHashSet::default();
-    for file in modules.iter().filter(|file| file.text.contains("sensitive")) {
-        match file.body() {
-            Ok(body) => names.extend(
-                blocks(body, "variable").filter(|block| is_sensitive(&block.body)).filter_map(|block| label(&block)),
-            ),
-            Err(_) => names.extend(
-                file.text
-                    .split("variable")
-                    .skip(1)
-                    .filter(|rest| rest.contains("sensitive"))
-                    .filter_map(|rest| rest.split('"').nth(1))
-                    .map(Str::from),
-            ),
-        }
-    }
+    let names = sensitive_names(&modules);
     let mut spans = Vec::new();
     if names.is_empty() {
         return spans;
@@ -55,49 +40,70 @@ pub(super) fn find(config: &Config, sources: &Sources) -> Vec<Span> {
         if has_ending(file, &[".tfvars"]) {
             given(body, false, &mut spans);
         }
-        blocks(body, "module").for_each(|call| given(&call.body, true, &mut spans));
-        for variable in blocks(body, "variable").filter(|block| label(block).is_some_and(|name| names.contains(&name)))
-        {
-            attribute(&variable.body, "default")
-                .into_iter()
-                .for_each(|default| literals(&default.value, false, &mut spans));
+        blocks(body, "module").iter().for_each(|call| given(&call.body, true, &mut spans));
+        for variable in blocks(body, "variable") {
+            if let Some(default) = attribute_named(&variable.body.attributes, "default")
+                && label(&variable).is_some_and(|name| names.contains(&name))
+            {
+                literals(&default.value, false, &mut spans);
+            }
         }
     }
     spans
 }
 
-/// The detail of a problem, without any word that it quotes from a malformed secret.
-pub(super) fn discreet_detail(problem: &Diagnostic, secrets: &[Span], sources: &Sources) -> String {
-    let unparsed = problem.span.filter(|at| sources.file(at.file).is_some_and(|file| file.body().is_err()));
-    let is_touched = |secret: &&Span| {
-        unparsed.is_some_and(|at| at.file == secret.file && at.start <= secret.end && secret.start <= at.end)
-    };
-    let words = secrets
-        .iter()
-        .filter(is_touched)
-        .flat_map(|&secret| sources.text(secret).split(|c: char| !c.is_alphanumeric()));
-    words
-        .filter(|word| word.len() > 3)
-        .take(64)
-        .fold(problem.detail.clone(), |detail, word| detail.replace(word, "(sensitive)"))
+fn sensitive_names(files: &[&SourceFile]) -> FxHashSet<Str> {
+    let mut names = FxHashSet::default();
+    for file in files.iter().filter(|file| file.text.contains("sensitive")) {
+        let declared: Vec<Str> = match file.body() {
+            Ok(body) => blocks(body, "variable")
+                .iter()
+                .filter(|block| is_sensitive(&block.body))
+                .filter_map(|block| label(block))
+                .gather(),
+            Err(_) => {
+                let suspects = file.text.split("variable").skip(1).filter(|rest| rest.contains("sensitive"));
+                suspects.filter_map(|rest| rest.split('"').nth(1)).map(Str::from).gather()
+            }
+        };
+        for name in declared {
+            names.insert(name);
+        }
+    }
+    names
 }
 
-fn blocks<'a>(body: &'a Body, kind: &'a str) -> impl Iterator<Item = Cow<'a, Block>> {
-    let in_json = body.attributes.iter().filter(move |attribute| body.is_json && &*attribute.name.text == kind);
-    let native = body.blocks.iter().filter(move |block| &*block.kind.text == kind).map(Cow::Borrowed);
-    native.chain(in_json.flat_map(|attribute| attribute.json_blocks(1).unwrap_or_default()).map(Cow::Owned))
+/// The detail of a problem, without any word that it quotes from a malformed secret.
+pub(super) fn discreet_detail(problem: &Diagnostic, secrets: &[Span], sources: &Sources) -> String {
+    const MOST_WORDS: usize = 64;
+    let (mut detail, mut words_left) = (problem.detail.clone(), MOST_WORDS);
+    let Some(at) = problem.span.filter(|at| sources.file(at.file).is_some_and(|file| file.body().is_err())) else {
+        return detail;
+    };
+    for &secret in secrets.iter().filter(|it| at.file == it.file && at.start <= it.end && it.start <= at.end) {
+        let words = sources.text(secret).split(|c: char| !c.is_alphanumeric());
+        for word in words.filter(|word| word.len() > 3).take(words_left) {
+            detail = detail.replace(word, "(sensitive)");
+            words_left -= 1;
+        }
+    }
+    detail
+}
+
+fn blocks<'a>(body: &'a Body, kind: &str) -> Vec<Cow<'a, Block>> {
+    let mut blocks: Vec<_> = body.blocks.iter().filter(|block| block.kind.text == kind).map(Cow::Borrowed).gather();
+    for attribute in body.attributes.iter().filter(|attribute| body.is_json && attribute.name.text == kind) {
+        blocks.extend(attribute.json_blocks(1).unwrap_or_default().into_iter().map(Cow::Owned));
+    }
+    blocks
 }
 
 fn label(block: &Block) -> Option<Str> {
     block.labels.first().map(|label| label.text.clone())
 }
 
-fn attribute<'a>(body: &'a Body, name: &str) -> Option<&'a Attribute> {
-    body.attributes.iter().find(|attribute| &*attribute.name.text == name)
-}
-
 fn is_sensitive(variable: &Body) -> bool {
-    attribute(variable, "sensitive")
+    attribute_named(&variable.attributes, "sensitive")
         .is_some_and(|flag| !matches!(&flag.value.kind, ExprKind::Literal(value) if value.as_bool() == Some(false)))
 }
 

@@ -32,20 +32,13 @@ impl Engine {
         let mut explanations: Vec<_> = expansions.map(|expansion| explainer.explain_expansion(expansion)).gather();
         let (ids, attribute) = named_instances(&plan, address.trim());
         explanations.extend(explainer.explain(&ids, attribute));
-        let not_found = (explanations.is_empty() && !plan.failed()).then(|| {
-            let known: Vec<_> = plan.instances.iter().map(|instance| instance.address.to_string()).gather();
-            Diagnostic::error(
-                "No such address",
-                format!(
-                    "The plan has nothing at {address}.{}",
-                    did_you_mean(&address, known.iter().map(String::as_str))
-                ),
-            )
-        });
-        Ok(WhyResult {
-            outcome: Outcome::new(&plan.graph, &sources, plan.diagnostics.iter().chain(&not_found)),
-            explanations,
-        })
+        let mut diagnostics = plan.diagnostics.clone();
+        if explanations.is_empty() && !plan.failed() {
+            let known: Vec<_> = plan.instances.iter().map(|instance| instance.address.text()).gather();
+            let hint = did_you_mean(&address, known.iter().map(String::as_str));
+            diagnostics.push(Diagnostic::error("No such address", format!("The plan has nothing at {address}.{hint}")));
+        }
+        Ok(WhyResult { outcome: Outcome::new(&plan.graph, &sources, &diagnostics), explanations })
     }
 }
 

@@ -8,6 +8,7 @@ use super::traces::{Users, addresses, attributes_behind};
 use super::{Fault, Finding, Harm, Hazard, subject};
 use crate::Str;
 use crate::addr::{InstanceId, Mode};
+use crate::diag::Span;
 use crate::explain::Link;
 use crate::gather::Gather;
 use crate::graph::NodeId;
@@ -50,7 +51,7 @@ pub(super) fn find(lab: &Lab, plan: &Plan, when: &str, findings: &mut Vec<Findin
         let read = plan.instance(first);
         let Some(tie) = pending.tie(read) else { continue };
         let object = plan.instance(tie.object);
-        let fails = read.timing.as_ref().is_some_and(|timing| timing.failed);
+        let fails = read.read_fails();
         let (event, outcome) = match object.action {
             _ if fails => ("is created", "The read fails, and the plan with it."),
             Action::Read => ("is read", "depends_on waits only for changes to managed resources."),
@@ -67,7 +68,7 @@ pub(super) fn find(lab: &Lab, plan: &Plan, when: &str, findings: &mut Vec<Findin
         );
         affected.extend(addresses(plan, &users.of(plan, &reads)));
         let mut chain: Vec<Link> = explainer.chain(first);
-        if chain.last().is_none_or(|last| last.address != object.address.to_string()) {
+        if chain.last().is_none_or(|last| last.address != object.address.text()) {
             chain.truncate(1);
             let tie_to = tie.attribute.as_ref().map_or("refers to".into(), |name| format!("looks for the `{name}` of"));
             chain[0].message =
@@ -94,11 +95,7 @@ pub(super) fn find(lab: &Lab, plan: &Plan, when: &str, findings: &mut Vec<Findin
 /// A lookup may wait on the first apply only because something else that it uses is new too. So this takes the objects
 /// that such lookups look for out of the deployment, as if they were being added to it.
 pub(super) fn find_hidden(lab: &Lab, deployment: &Deployment, findings: &mut Vec<Finding>) {
-    let waited = deployment
-        .first
-        .instances
-        .iter()
-        .filter(|instance| instance.timing.as_ref().is_some_and(|timing| timing.deferred));
+    let waited = deployment.first.instances.iter().filter(|instance| instance.is_deferred());
     let waited: FxHashSet<_> =
         waited.map(|read| &read.address).filter(|address| lookups::is_lookup(&address.resource.type_name)).gather();
     if waited.is_empty() {
@@ -139,7 +136,9 @@ impl<'a> PendingObjects<'a> {
                 by_node.entry(node).or_insert(id);
             }
             if instance.timing.is_none() {
-                by_name.extend(lookups::names(instance).into_iter().map(|(name, argument)| (name, (id, argument))));
+                for (name, argument) in lookups::names(instance) {
+                    by_name.insert(name, (id, argument));
+                }
             }
         }
         PendingObjects { lab, plan, is_pending, by_name, by_node }
@@ -183,19 +182,21 @@ impl<'a> PendingObjects<'a> {
     fn ignored_depends_on(&self, read: &Instance) -> Option<Tie> {
         let declaration = read.declaration.as_ref()?;
         let entries = &declaration.block.depends_on.entries;
-        self.first_pending(read, |span| entries.iter().any(|(_, entry)| *entry == span), |_| true)
+        self.first_pending(read, &|span| entries.iter().any(|(_, entry)| *entry == span), &|_| true)
     }
 
     /// On old releases a reference such as `a.b.count` gives no reason to wait.
     fn mentioned(&self, read: &Instance) -> Option<Tie> {
-        self.first_pending(read, |_| true, |object| object.timing.is_none() && lookups::looks_for(read, object, "name"))
+        self.first_pending(read, &|_| true, &|object| {
+            object.timing.is_none() && lookups::looks_for(read, object, "name")
+        })
     }
 
     fn first_pending(
         &self,
         read: &Instance,
-        is_wanted: impl Fn(crate::diag::Span) -> bool,
-        fits: impl Fn(&Instance) -> bool,
+        is_wanted: &dyn Fn(Span) -> bool,
+        fits: &dyn Fn(&Instance) -> bool,
     ) -> Option<Tie> {
         let mentions =
             self.lab.graph().nodes[self.lab.node_of(read)?].mentions.iter().filter(|mention| is_wanted(mention.span));

@@ -23,11 +23,13 @@ pub(super) fn find(lab: &Lab, deployment: &Deployment, findings: &mut Vec<Findin
     let restless: FxHashSet<_> = deployment.restless().filter_map(|instance| lab.node_of(instance)).gather();
     let mut watched = vec![graph.release.has(Rule::OnlyNamedInstancesDefer); graph.nodes.len()];
     let mut far = vec![false; graph.nodes.len()];
-    for watch in (0..graph.resources.len())
-        .filter(|&at| graph.resources[at].declaration.block.name.mode == Mode::Data)
-        .flat_map(|at| graph.watches(at))
-    {
-        *(if watch.upstream { &mut far[watch.node] } else { &mut watched[watch.node] }) = true;
+    for (at, resource) in graph.resources.iter().enumerate() {
+        if resource.declaration.block.name.mode == Mode::Data {
+            for watch in graph.watches(at) {
+                let marked = if watch.upstream { &mut far } else { &mut watched };
+                marked[watch.node] = true;
+            }
+        }
     }
     graph.mark_upstream(&mut far);
 
@@ -198,12 +200,13 @@ impl<'a> Spread<'a> {
         let worst = *replaced.first().or(updated.first()).unwrap_or(&line.changed);
         let (reads, replaced, updated) =
             (addresses(plan, &line.reads), addresses(plan, &replaced), addresses(plan, &updated));
-        let harms = [(&replaced, "is replaced", "are replaced"), (&updated, "is updated", "are updated")];
-        let harms: Vec<_> = harms
-            .into_iter()
-            .filter(|(victims, ..)| !victims.is_empty())
-            .map(|(victims, one, many)| subject(victims, one, many))
-            .gather();
+        let mut harms = Vec::new();
+        if !replaced.is_empty() {
+            harms.push(subject(&replaced, "is replaced", "are replaced"));
+        }
+        if !updated.is_empty() {
+            harms.push(subject(&updated, "is updated", "are updated"));
+        }
         let (changed, named) = (&plan.instance(line.changed).address, self.lab.text(line.span).trim_matches('"'));
         let cause = match line.route {
             None => format!("{changed} is a resource, so after any edit its text is unknown until apply"),

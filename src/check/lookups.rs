@@ -60,7 +60,7 @@ fn kind_of(address: &InstanceAddr) -> &str {
 /// Whether a read that takes this attribute of an object is looking for that object.
 pub(super) fn looks_for(read: &Instance, object: &Instance, attribute: &str) -> bool {
     let (read_kind, object_kind) = (kind_of(&read.address), kind_of(&object.address));
-    match read.timing.as_ref().is_some_and(|timing| timing.failed) {
+    match read.read_fails() {
         true => true,
         // A file that was found is the object only if the object writes that very path, which its name shows.
         false if read_kind == "local_file" => false,

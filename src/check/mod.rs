@@ -12,6 +12,8 @@ mod unknowns;
 
 use std::cmp::Reverse;
 
+use rustc_hash::FxHashSet;
+
 use crate::Str;
 use crate::diag::{Diagnostic, Span};
 use crate::explain::Link;
@@ -115,15 +117,15 @@ pub fn survey(project: &Project, state: &State) -> Survey {
         held_reads::find(&lab, deployment, &mut findings);
     }
 
-    let mut seen = rustc_hash::FxHashSet::default();
+    let mut seen = FxHashSet::default();
     findings.retain(|finding| seen.insert((finding.hazard, finding.span)));
-    let explained: rustc_hash::FxHashSet<_> = findings.iter().flat_map(|finding| &finding.affected).gather();
+    let explained: FxHashSet<&str> = findings.iter().flat_map(|finding| &finding.affected).map(String::as_str).gather();
     diagnostics.retain(|problem| {
-        problem.is_error() || problem.address.as_ref().is_none_or(|address| !explained.contains(address))
+        problem.is_error() || problem.address.as_ref().is_none_or(|address| !explained.contains(address.as_str()))
     });
     findings.retain(|finding| !silence::is_silenced(finding, project));
     findings.order_by_key(|finding| {
-        let place = project.sources.file(finding.span.file).map(|file| (file.path.clone(), finding.span.start));
+        let place = project.sources.file(finding.span.file).map(|file| (file.path.as_str(), finding.span.start));
         (finding.harm, finding.hazard, Reverse(finding.affected.len()), place)
     });
     Survey { findings, diagnostics, deployment }
@@ -153,10 +155,10 @@ impl Harm {
 }
 
 /// `a`, `a and b`, or `a, b and 3 more`.
-fn listed<T: std::fmt::Display>(items: &[T]) -> String {
+fn listed(items: &[String]) -> String {
     match items {
         [] => String::new(),
-        [only] => only.to_string(),
+        [only] => only.clone(),
         [first, second] => format!("{first} and {second}"),
         [first, second, third] => format!("{first}, {second} and {third}"),
         [first, second, rest @ ..] => format!("{first}, {second} and {} more", rest.len()),
@@ -164,6 +166,6 @@ fn listed<T: std::fmt::Display>(items: &[T]) -> String {
 }
 
 /// The items and then a verb that agrees with them.
-fn subject<T: std::fmt::Display>(items: &[T], one: &str, many: &str) -> String {
+fn subject(items: &[String], one: &str, many: &str) -> String {
     format!("{} {}", listed(items), if items.len() == 1 { one } else { many })
 }

@@ -104,7 +104,7 @@ fn caught_up_late(lab: &Lab, plan: &Plan, findings: &mut Vec<Finding>) {
             ),
             span: declaration.block.header,
             trigger: "on the first apply".into(),
-            affected: [changed, vec![read.address.to_string()]].concat(),
+            affected: [changed, vec![read.address.text()]].concat(),
             chain: explainer.chain(worst),
             faults: Vec::new(),
         });

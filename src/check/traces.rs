@@ -7,7 +7,7 @@ use crate::Str;
 use crate::addr::{InstanceId, Mode};
 use crate::gather::Gather;
 use crate::plan::Plan;
-use crate::sort::Order;
+use crate::sort::distinct;
 use crate::value::{Trace, Value};
 
 /// A value that thousands of others went into is looked at only this far, which keeps a check linear.
@@ -57,8 +57,6 @@ impl Users {
 }
 
 pub(super) fn addresses(plan: &Plan, ids: &[InstanceId]) -> Vec<String> {
-    let mut addresses: Vec<_> = ids.iter().map(|&id| &plan.instance(id).address).gather();
-    addresses.order();
-    addresses.dedup();
-    addresses.into_iter().map(ToString::to_string).gather()
+    let addresses: Vec<_> = ids.iter().map(|&id| &plan.instance(id).address).gather();
+    distinct(addresses).iter().map(|address| address.text()).gather()
 }

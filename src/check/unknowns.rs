@@ -24,7 +24,7 @@ pub(super) fn find_where(
     findings: &mut Vec<Finding>,
 ) {
     // What is unknown only because an earlier block failed to expand has no source.
-    let source = |value: &Value| match explainer.source_of(&value.clone().with_origin(plan.provenance.gather(value)))? {
+    let source = |value: &Value| match explainer.source_of_whole(value)? {
         Source::Attribute { instance, .. } => Some(Some(instance)),
         Source::Impure { .. } => Some(None),
     };
@@ -61,7 +61,7 @@ fn failed_expansion(
     trigger: String,
 ) -> Finding {
     let UnknownExpansion { address, argument, span, .. } = expansion;
-    let origin = from.map_or("a function".into(), |from| plan.instance(from).address.to_string());
+    let origin = from.map_or("a function".into(), |from| plan.instance(from).address.text());
     let mut faults = Vec::new();
     let message = if *argument == "map key" {
         faults.push(Fault::DottedKey(*span));

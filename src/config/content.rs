@@ -9,7 +9,7 @@ use crate::Str;
 use crate::diag::{Span, did_you_mean};
 use crate::gather::Gather;
 use crate::release::Rule;
-use crate::syntax::{Attribute, Block, Body, Expr, ExprKind};
+use crate::syntax::{Attribute, Block, Body, Expr, ExprKind, attribute_named};
 
 /// What a name in a body stands for. The kinds of argument differ in how they read a JSON string.
 #[derive(Clone, Copy, PartialEq)]
@@ -78,7 +78,7 @@ pub(super) struct Content {
 
 impl Content {
     pub fn attribute(&self, name: &str) -> Option<&Attribute> {
-        self.attributes.iter().find(|attribute| &*attribute.name.text == name)
+        attribute_named(&self.attributes, name)
     }
 
     pub fn value(&self, name: &str) -> Option<&Rc<Expr>> {

@@ -11,7 +11,7 @@ use crate::diag::{Diagnostic, Span};
 use crate::eval::{Context, Evaluator, Scope};
 use crate::limits::EARLY_DEPTH;
 use crate::release::Rule;
-use crate::syntax::{Expr, Reference};
+use crate::syntax::{Expr, Reference, attribute_named};
 use crate::value::{Type, Value, convert};
 
 const SUMMARY: &str = "Invalid module source";
@@ -64,7 +64,7 @@ impl EarlyScope<'_> {
         let given = match self.config.calls_above(self.node).next() {
             None => self.given.get(name).map(|(value, _)| Ok(value.clone())),
             Some((node, call)) => {
-                let argument = call.arguments.iter().find(|it| &*it.name.text == name);
+                let argument = attribute_named(&call.arguments, name);
                 argument.map(|argument| EarlyScope { node, ..self }.evaluate(&argument.value))
             }
         };
@@ -80,7 +80,7 @@ impl Scope for EarlyScope<'_> {
         let name = reference.steps.first().and_then(|step| step.attribute()).map_or("", |name| name);
         let value = match (&*reference.root.text, name) {
             ("var", _) => self.variable(name),
-            ("local", _) => module.locals.iter().find(|it| &*it.name.text == name).map(|it| self.evaluate(&it.value)),
+            ("local", _) => attribute_named(&module.locals, name).map(|it| self.evaluate(&it.value)),
             ("path", "module") => Some(Ok(Value::string(&module.folder))),
             ("path", "root") => Some(Ok(Value::string("."))),
             _ => None,

@@ -9,10 +9,10 @@ use crate::source::{SourceFile, Sources, folder_prefix};
 use crate::syntax::{Body, parse_legacy_file};
 
 /// The files directly in a folder, with their names, leaving out hidden files and editors' backups.
-pub(super) fn visible_files<'a>(sources: &'a Sources, folder: &str) -> impl Iterator<Item = (&'a str, &'a SourceFile)> {
-    let prefix = folder_prefix(folder).len();
-    let named = sources.below(folder).into_iter().map(move |file| (&file.path[prefix..], file));
-    named.filter(|(name, _)| !name.contains('/') && !name.starts_with('.'))
+pub(super) fn visible_files<'a>(sources: &'a Sources, folder: &str) -> Vec<(&'a str, &'a SourceFile)> {
+    let prefix = folder_prefix(folder);
+    let named = sources.below(folder).into_iter().filter_map(|file| Some((file.path.strip_prefix(&prefix)?, file)));
+    named.filter(|(name, _)| !name.contains('/') && !name.starts_with('.')).gather()
 }
 
 pub(super) struct ModuleFile<'a> {
@@ -23,7 +23,7 @@ pub(super) struct ModuleFile<'a> {
 impl Reader<'_> {
     pub fn module_files<'s>(&self, sources: &'s Sources, folder: &str) -> Vec<ModuleFile<'s>> {
         let tofu_files = self.has(Rule::TofuFiles);
-        let all: Vec<_> = visible_files(sources, folder).gather();
+        let all = visible_files(sources, folder);
         let mut files = Vec::new();
         for &(name, file) in &all {
             let (native, json) = name.strip_suffix(".json").map_or((name, ""), |native| (native, ".json"));

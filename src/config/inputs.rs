@@ -46,13 +46,15 @@ pub fn root_values(
             inputs.assign(name, Given::Text(text));
         }
     }
-    let named = |suffixes: [&'static str; 2], whole: bool| {
-        let matches = move |name: &str| suffixes.iter().any(|it| if whole { name == *it } else { name.ends_with(it) });
-        visible_files(sources, ".").filter(move |(name, _)| matches(name))
-    };
-    let standard = named(["terraform.tfvars", "terraform.tfvars.json"], true);
-    for (_, file) in standard.chain(named([".auto.tfvars", ".auto.tfvars.json"], false)) {
-        inputs.file(file);
+    let files = visible_files(sources, ".");
+    for is_standard in [true, false] {
+        for (name, file) in &files {
+            let name = name.strip_suffix(".json").unwrap_or(name);
+            let is_due = if is_standard { name == "terraform.tfvars" } else { name.ends_with(".auto.tfvars") };
+            if is_due {
+                inputs.file(file);
+            }
+        }
     }
     for assignment in assignments {
         match assignment {
@@ -132,7 +134,7 @@ impl<'a> Inputs<'a> {
         if !variable.has_type || matches!(variable.ty, Type::String | Type::Number | Type::Bool) {
             return Some((Value::string(text), None));
         }
-        let parsed = parse_expression(text, FileId(u32::MAX)).map_err(|error| vec![error]);
+        let parsed = parse_expression(text, FileId::NONE).map_err(|error| vec![error]);
         let value = parsed.and_then(|expr| eval::constant(&expr, self.reader.release)).unwrap_or_else(|errors| {
             for mut error in errors {
                 error.detail = format!("In the value given for var.{}: {}", variable.name, error.detail);

@@ -16,13 +16,13 @@ impl Manifest {
     pub fn read(sources: &Sources) -> Option<Manifest> {
         let text = sources.get(".terraform/modules/modules.json")?.text.trim_start_matches('\u{feff}');
         let manifest = json::parse(text)?;
-        let entry = |record: &Value| Some((record.get("Key")?.as_str()?.clone(), record.clone()));
+        let entry = |record: &Value| Some((record.shared_text("Key")?.clone(), record.clone()));
         Some(Manifest(manifest.get("Modules")?.items()?.iter().filter_map(entry).gather()))
     }
 
     /// Where a call's module is, unless the call has been changed since it was installed.
     pub fn folder(&self, key: &str, source: &str, constraint: Option<&str>) -> Option<String> {
-        let field = |name| self.0.get(key)?.get(name)?.as_str();
+        let field = |name| self.0.get(key)?.shared_text(name);
         // A record holds the address in full, with the default registry's host or a shorthand's scheme added.
         let recorded = field("Source")?;
         let same_source =

@@ -24,6 +24,7 @@ mod tree;
 pub use constraints::Constraints;
 pub use inputs::{Assignment, root_values};
 pub use model::*;
+pub(crate) use settings::BACKENDS;
 
 use rustc_hash::FxHashSet;
 
@@ -49,10 +50,15 @@ pub fn load(
     if !reader.has_errors() {
         reader.check_tree(&config);
     }
-    let excluding: Vec<_> = required_versions(&config).filter(|(_, it, _)| !it.allow(release.version)).gather();
+    let mut excluding = Vec::new();
+    for (text, constraints, span) in required_versions(&config) {
+        if !constraints.allow(release.version) {
+            excluding.push(unsupported_release(release, text).at(span));
+        }
+    }
     // A module written for another release may use anything, so its other errors would only mislead.
     if !excluding.is_empty() {
-        found = excluding.into_iter().map(|(text, _, span)| unsupported_release(release, text).at(span)).gather();
+        found = excluding;
     }
     side_files::read(&mut config, sources, release, &mut found);
     // A module that is called twice has its mistakes found twice.
@@ -67,22 +73,32 @@ pub fn newest_allowed_release(sources: &Sources) -> Release {
     let mut config = Tree::load(&mut Reader::new(Release::NEWEST, &mut diagnostics), sources, &[]);
     // The constraint may stand in a file that only the oldest release can read.
     if let Some(oldest) =
-        Release::known().next().filter(|_| has_errors(&diagnostics) && required_versions(&config).next().is_none())
+        Release::known().next().filter(|_| has_errors(&diagnostics) && required_versions(&config).is_empty())
     {
         config = Tree::load(&mut Reader::new(oldest, &mut diagnostics), sources, &[]);
     }
-    let constraints: Vec<_> = required_versions(&config).map(|(_, constraints, _)| constraints).gather();
+    let required = required_versions(&config);
+    let mut candidates: Vec<_> = Release::known().filter(|release| release.product == Product::Terraform).gather();
     // An exact constraint may name a patch release that is not the last of its line.
-    let named = constraints.iter().flat_map(Constraints::versions);
-    let named = named.filter_map(|(major, minor, patch)| Release::parse(&format!("{major}.{minor}.{patch}")).ok());
-    let candidates = Release::known().filter(|release| release.product == Product::Terraform).chain(named);
-    let allowed = candidates.filter(|release| constraints.iter().all(|it| it.allow(release.version)));
+    for (_, constraints, _) in &required {
+        for (major, minor, patch) in constraints.versions() {
+            candidates.extend(Release::parse(&format!("{major}.{minor}.{patch}")));
+        }
+    }
+    let allowed = candidates.into_iter().filter(|release| required.iter().all(|(_, it, _)| it.allow(release.version)));
     allowed.max_by_key(|it| (it.version <= Release::NEWEST.version, it.version)).unwrap_or(Release::NEWEST)
 }
 
-fn required_versions(config: &Config) -> impl Iterator<Item = (&str, Constraints<'_>, Span)> {
-    let written = config.nodes.iter().flat_map(|node| &node.module.required_versions);
-    written.filter_map(|(text, span)| Some((&**text, Constraints::parse(text)?, *span)))
+fn required_versions(config: &Config) -> Vec<(&str, Constraints<'_>, Span)> {
+    let mut all = Vec::new();
+    for node in &config.nodes {
+        for (text, span) in &node.module.required_versions {
+            if let Some(constraints) = Constraints::parse(text) {
+                all.push((text.as_str(), constraints, *span));
+            }
+        }
+    }
+    all
 }
 
 fn unsupported_release(release: Release, constraint: &str) -> Diagnostic {

@@ -20,8 +20,8 @@ const TERRAFORM: Schema = closed(&[
 ]);
 
 /// Those of every release.
-const BACKENDS: &str = "artifactory atlas azure azurerm consul cos etcd etcdv3 gcs http inmem kubernetes local manta \
-    oci oss pg remote s3 swift";
+pub(crate) const BACKENDS: &str = "artifactory atlas azure azurerm consul cos etcd etcdv3 gcs http inmem kubernetes \
+    local manta oci oss pg remote s3 swift";
 
 impl Reader<'_> {
     /// Reads the `terraform` blocks of the ordinary files, or those of the override files.

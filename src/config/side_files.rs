@@ -35,12 +35,17 @@ pub(super) fn read(config: &mut Config, sources: &Sources, release: Release, dia
             config.locked_versions.extend(source.zip(reader.text(&lock, "version")));
         }
     }
-    let tests = visible_files(sources, ".").chain(visible_files(sources, "tests"));
-    let is_test = |name: &str| [".tftest.hcl", ".tftest.json", ".tofutest.hcl"].iter().any(|end| name.ends_with(end));
-    let mocks =
-        sources.below(".").into_iter().filter(|it| it.path.ends_with(".tfmock.hcl") && !it.path.starts_with('.'));
+    let mut files = sources.below(".");
+    files.retain(|file| file.path.ends_with(".tfmock.hcl") && !file.path.starts_with('.'));
+    for folder in [".", "tests"] {
+        for (name, file) in visible_files(sources, folder) {
+            if [".tftest.hcl", ".tftest.json", ".tofutest.hcl"].iter().any(|end| name.ends_with(end)) {
+                files.push(file);
+            }
+        }
+    }
     let context = Context::new(release, sources);
-    for file in mocks.chain(tests.filter(|(name, _)| is_test(name)).map(|(_, file)| file)) {
+    for file in files {
         if let Some(body) = reader.parsed(file) {
             reader.pins(&body, &context, config);
         }

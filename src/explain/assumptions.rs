@@ -109,7 +109,7 @@ fn stand_ins(plan: &Plan, sources: &Sources, origin: Origin) -> Rc<[StandIn]> {
                     !value.deep_marks().intersects(Marks::HIDDEN) && instance.address.resource.mode != Mode::Ephemeral
                 });
                 StandIn {
-                    address: instance.address.to_string(),
+                    address: instance.address.text(),
                     value: value.cloned(),
                     attribute: Some(name),
                     location: None,

@@ -3,12 +3,12 @@
 use rustc_hash::FxHashMap;
 
 use super::causes::{Cause, Explainer, Stop};
-use super::search::Quest;
+use super::search::{Quest, Source};
 use super::{Explanation, Link};
 use crate::Str;
 use crate::addr::{InstanceId, Mode};
 use crate::gather::Gather;
-use crate::plan::{Action, UnknownExpansion};
+use crate::plan::{Effect, UnknownExpansion};
 use crate::value::{NamedKind, NamedValue, Origin, Value};
 
 /// About how many links the chains of one answer hold together.
@@ -94,23 +94,25 @@ impl<'a> Chains<'a> {
         let mut chain = Vec::new();
         self.extend(&mut chain, Some(stop.clone()));
         let End { root, guess } = self.end(stop);
-        let doubts: Vec<_> = guess.map(|guess| guess.to_string()).into_iter().chain(explainer.dead_end(&root)).gather();
+        let incomplete = match (guess, explainer.dead_end(&root)) {
+            (Some(guess), Some(dead_end)) => Some(format!("{guess} {dead_end}")),
+            (guess, dead_end) => guess.map(|guess| guess.to_string()).or(dead_end),
+        };
         let is_read = explainer.plan.instance(instance).timing.is_some();
         Explanation {
-            address: explainer.address(instance).to_string(),
-            effect: explainer.effect(instance),
+            address: explainer.address(instance).text(),
+            effect: explainer.effect(instance).name(),
             chain,
             only_because_deferred: !is_read && explainer.only_because_deferred(instance),
-            incomplete: (!doubts.is_empty()).then(|| doubts.join(" ")),
+            incomplete,
         }
     }
 
     /// From a value to the root of what makes it unknown, or of the change that it holds.
     pub fn of_value(&mut self, chain: &mut Vec<Link>, value: &Value) {
         let explainer = self.explainer;
-        let value = value.clone().with_origin(explainer.plan.provenance.gather(value));
-        let Some(source) = explainer.source_of(&value) else { return };
-        self.add_route(chain, Quest::for_value(&value), value.origin);
+        let Some(source) = explainer.source_of_whole(value) else { return };
+        self.add_route(chain, Quest::for_value(value), explainer.plan.provenance.gather(value));
         chain.extend(explainer.impure_link(&source));
         self.extend(chain, source.stop());
     }
@@ -129,7 +131,7 @@ impl<'a> Chains<'a> {
         // A function is a detail of the block that calls it, not a root of its own.
         if let Some(function) = chain.pop_if(|last| last.kind == "function") {
             chain.truncate(1);
-            chain[0].message = format!("{} {}", chain[0].message, function.message);
+            chain.iter_mut().for_each(|first| first.message = format!("{} {}", first.message, function.message));
         }
         let only_because_deferred = self.explainer.rests_only_on_deferral(value);
         Explanation {
@@ -164,29 +166,16 @@ impl Explainer<'_> {
     }
 
     /// Whether a value would be known if no read had been held back.
-    pub fn rests_only_on_deferral(&self, value: &Value) -> bool {
-        let value = value.clone().with_origin(self.plan.provenance.gather(value));
-        self.source_of(&value)
-            .and_then(|source| source.stop())
-            .is_some_and(|stop| self.only_because_deferred(stop.instance))
+    fn rests_only_on_deferral(&self, value: &Value) -> bool {
+        matches!(self.source_of_whole(value), Some(Source::Attribute { instance, .. }) if self.only_because_deferred(instance))
     }
 
     pub(super) fn address(&self, id: InstanceId) -> &crate::addr::InstanceAddr {
         &self.plan.instance(id).address
     }
 
-    pub(super) fn effect(&self, id: InstanceId) -> &'static str {
-        let instance = self.plan.instance(id);
-        match (&instance.timing, instance.action) {
-            (Some(timing), _) if timing.deferred => "deferred-read",
-            (Some(_), _) => "plan-read",
-            (None, Action::Create) => "create",
-            (None, Action::Update) => "update",
-            (None, Action::DeleteThenCreate | Action::CreateThenDelete) => "replace",
-            (None, Action::Delete) => "delete",
-            (None, Action::Forget) => "forget",
-            (None, Action::NoOp | Action::Read | Action::Open) => "no-change",
-        }
+    pub(super) fn effect(&self, id: InstanceId) -> Effect {
+        self.plan.instance(id).effect()
     }
 
     fn named_link(&self, name: &NamedValue) -> Link {

@@ -5,7 +5,7 @@ use super::differences::{Difference, Role};
 use super::search::{Quest, Source};
 use crate::Str;
 use crate::diag::FileId;
-use crate::plan::{Action, ActionReason, Instance};
+use crate::plan::{Action, ActionReason, Effect, Instance};
 use crate::value::{Origin, Trace, Value};
 
 /// How many of a value's strings are compared with another's.
@@ -91,7 +91,7 @@ impl Explainer<'_> {
         let is_outline = instance.declaration.as_ref().is_none_or(|it| it.block.header.file == FileId::NONE);
         let difference = match self.cause_at(root) {
             Some(Cause::Argument(difference, None)) if !difference.undoes_drift(instance) => difference,
-            None if self.plan.is_real && root.attribute.is_some() && self.effect(root.instance) == "plan-read" => {
+            None if self.plan.is_real && root.attribute.is_some() && self.effect(root.instance) == Effect::PlanRead => {
                 let is_blind = instance.timing.as_ref()?.last_result.is_none();
                 return is_blind.then(|| format!(
                     "A JSON plan does not hold the earlier result of {address}: either that has changed, or the reference to it is new."
@@ -128,7 +128,7 @@ impl Explainer<'_> {
 /// For an instance of a real plan whose action has no cause that we can see.
 fn unexplained(instance: &Instance, is_outline: bool) -> Option<String> {
     let address = &instance.address;
-    let is_deferred = instance.timing.as_ref().is_some_and(|timing| timing.deferred);
+    let is_deferred = instance.is_deferred();
     let (what, left_out) = match instance.reason {
         Some(ActionReason::ReadBecauseConfigUnknown) => {
             (format!("which argument of {address} is unknown"), "`dynamic` blocks")

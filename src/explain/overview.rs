@@ -8,7 +8,7 @@ use super::{Explanation, Link};
 use crate::Str;
 use crate::addr::{InstanceId, Mode};
 use crate::gather::Gather;
-use crate::plan::{Action, Route};
+use crate::plan::{Action, Effect, Route};
 use crate::sort::Order;
 use crate::source::Location;
 use crate::value::json::{Record, Writer};
@@ -104,7 +104,7 @@ struct Group {
 
 impl Explainer<'_> {
     fn affected(&self, mut ids: Vec<InstanceId>) -> Vec<InstanceId> {
-        ids.retain(|&id| self.effect(id) != "no-change" && self.address(id).resource.mode != Mode::Ephemeral);
+        ids.retain(|&id| self.effect(id) != Effect::NoChange && self.address(id).resource.mode != Mode::Ephemeral);
         ids
     }
 
@@ -137,17 +137,15 @@ impl Explainer<'_> {
             group.attribute = group.attribute.take().or(root.attribute);
         };
         for expansion in &self.plan.unknown_expansions {
-            let source =
-                self.source_of(&expansion.value.clone().with_origin(self.plan.provenance.gather(&expansion.value)));
-            if let Some(stop) = source.and_then(|source| source.stop()) {
+            if let Some(stop) = self.source_of_whole(&expansion.value).and_then(|source| source.stop()) {
                 add(chains.root(stop), 0, expansion.address.clone());
             }
         }
         for &id in ids {
-            let Some(harm) = HARMS.iter().position(|(effect, _)| *effect == self.effect(id)) else { continue };
+            let Some(harm) = HARMS.iter().position(|(effect, _)| *effect == self.effect(id).name()) else { continue };
             let root = chains.root(Stop { instance: id, attribute: None });
             if root.instance != id {
-                add(root, harm, self.address(id).to_string());
+                add(root, harm, self.address(id).text());
             }
         }
 
@@ -157,12 +155,13 @@ impl Explainer<'_> {
 
     fn root_cause(&self, root: InstanceId, Group { counts, effects, attribute }: Group) -> RootCause {
         // What does not change by itself matters only through the attribute that others use.
-        let has_own_story = !matches!(self.effect(root), "plan-read" | "no-change");
+        let has_own_story = !matches!(self.effect(root), Effect::PlanRead | Effect::NoChange);
         let stop = Stop { instance: root, attribute: attribute.filter(|_| !has_own_story) };
         let Link { address, message, location, .. } = self.link(&stop);
-        let counted = counts.into_iter().zip(HARMS).filter(|(count, _)| *count > 0);
-        let mut counted: Vec<_> =
-            counted.map(|(count, (_, noun))| format!("{count} {noun}{}", if count == 1 { "" } else { "s" })).gather();
+        let mut counted = Vec::new();
+        for (&count, (_, noun)) in counts.iter().zip(&HARMS).filter(|(count, _)| **count > 0) {
+            counted.push(format!("{count} {noun}{}", if count == 1 { "" } else { "s" }));
+        }
         let last = counted.pop().unwrap_or_default();
         let list = if counted.is_empty() { last } else { format!("{} and {last}", counted.join(", ")) };
         let is_one_line = self.causes(root).len() == 1 && location.is_some() && self.dead_end(&stop).is_none();
@@ -180,24 +179,20 @@ impl Explainer<'_> {
             for cause in if is_new { self.all_causes(id) } else { self.causes(id) }.iter().chain(self.overtaking(id)) {
                 let from = cause.upstream().filter(|&from| !is_new || self.plan.instance(from).timing.is_some());
                 let Some(from) = from.filter(|&from| joined.insert((from, id))) else { continue };
-                shown.extend([from, id]);
+                shown.insert(from);
+                shown.insert(id);
                 let (kind, label) = edge_words(cause);
-                edges.push(Edge {
-                    from: self.address(from).to_string(),
-                    to: self.address(id).to_string(),
-                    kind,
-                    label,
-                });
+                edges.push(Edge { from: self.address(from).text(), to: self.address(id).text(), kind, label });
             }
         }
         let node = |&id: &InstanceId| {
             let instance = self.plan.instance(id);
             let is_read = instance.timing.is_some();
             Node {
-                address: instance.address.to_string(),
+                address: instance.address.text(),
                 kind: if is_read { "data" } else { "resource" },
                 symbol: instance.action.symbol(),
-                phase: if self.effect(id) == "plan-read" { "plan" } else { "apply" },
+                phase: if self.effect(id) == Effect::PlanRead { "plan" } else { "apply" },
                 only_because_deferred: !is_read && self.only_because_deferred(id),
                 location: instance.declaration.as_ref().and_then(|it| self.sources.locate(it.block.header)),
             }

@@ -12,6 +12,11 @@ impl Explainer<'_> {
         self.source(Quest::for_value(value), value.origin)
     }
 
+    /// The same, for whatever is inside a value too.
+    pub fn source_of_whole(&self, value: &Value) -> Option<Source> {
+        self.source(Quest::for_value(value), self.plan.provenance.gather(value))
+    }
+
     pub(super) fn source(&self, quest: Quest, origin: Origin) -> Option<Source> {
         as_source(&self.find(quest, origin)?)
     }

@@ -17,7 +17,7 @@ impl Explainer<'_> {
         let cause = self.cause_at(stop);
         let kind = if instance.address.resource.mode == Mode::Data { "data" } else { "resource" };
         let location = self.span_of(instance, cause).and_then(|span| self.sources.locate(span));
-        Link { address: instance.address.to_string(), kind, message: self.sentence(stop, instance, cause), location }
+        Link { address: instance.address.text(), kind, message: self.sentence(stop, instance, cause), location }
     }
 
     pub(super) fn impure_link(&self, source: &Source) -> Option<Link> {

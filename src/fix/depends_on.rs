@@ -9,6 +9,7 @@ use crate::gather::Gather;
 use crate::graph::{NodeKind, Target};
 use crate::plan::{Hold, Route};
 use crate::release::Rule;
+use crate::syntax::attribute_named;
 
 impl Workshop<'_> {
     /// The module whose call has the entry.
@@ -19,7 +20,7 @@ impl Workshop<'_> {
 
     /// The `depends_on` behind a hold, and the module that it is written in.
     fn holder(&self, read: usize, hold: &Hold) -> Option<(usize, &DependsOn)> {
-        let declaration = &self.graph.resources[read].declaration;
+        let declaration = self.declared(read);
         match hold.route {
             Route::DependsOn => Some((declaration.module, &declaration.block.depends_on)),
             Route::ModuleDependsOn | Route::WholeModule => {
@@ -92,9 +93,9 @@ impl Workshop<'_> {
             (call.depends_on.span?, format!("{name} = [{}]", entries.join(", "))),
             self.block_above(blocks.first()?.span, &variable),
         ];
-        edits.extend(
-            blocks.iter().flat_map(|block| self.entry_addition(&block.depends_on, block.span, &format!("var.{name}"))),
-        );
+        for block in blocks {
+            edits.append(&mut self.entry_addition(&block.depends_on, block.span, &format!("var.{name}")));
+        }
         Draft::new(
             "narrow-depends-on",
             format!("Make only the resources of module.{} wait, not its data sources", call.name),
@@ -125,7 +126,7 @@ impl Workshop<'_> {
 
     /// Before 0.13 a reference to an id waits as `depends_on` does, and settles.
     pub(super) fn wait_by_reference(&self, read: usize, hold: &Hold) -> Option<Draft> {
-        let block = &self.graph.resources[read].declaration.block;
+        let block = &self.declared(read).block;
         let spare = match &*block.name.type_name {
             "external" => "query",
             "template_file" => "vars",
@@ -138,20 +139,15 @@ impl Workshop<'_> {
         } else {
             format!("{named}.id")
         };
-        let written = block
-            .body
-            .attributes
-            .iter()
-            .find(|attribute| &*attribute.name.text == spare)
-            .map(|attribute| attribute.value.span);
+        let written = attribute_named(&block.body.attributes, spare).map(|attribute| attribute.value.span);
         let written =
             written.or(block.body.blocks.iter().find(|nested| &*nested.kind.text == spare).map(|nested| nested.span));
         let edits = match written {
-            Some(map) if self.sources.text(map).ends_with('}') => [
-                self.last_line_in(map, "", &format!("wait_for = {id}")),
-                vec![self.entry_removal(depends_on, hold.span)?],
-            ]
-            .concat(),
+            Some(map) if self.sources.text(map).ends_with('}') => {
+                let mut edits = self.last_line_in(map, "", &format!("wait_for = {id}"));
+                edits.push(self.entry_removal(depends_on, hold.span)?);
+                edits
+            }
             None if depends_on.entries.len() == 1 => {
                 vec![(depends_on.span?, format!("{spare} = {{ wait_for = {id} }}"))]
             }
@@ -163,7 +159,7 @@ impl Workshop<'_> {
     /// Makes the read, or the module call that holds it, wait for the object or for the call that holds that.
     pub(super) fn add_depends_on(&self, read: usize, object: usize) -> Option<Draft> {
         let graph = self.graph;
-        let (read, object) = (&graph.resources[read].declaration, &graph.resources[object].declaration);
+        let (read, object) = (self.declared(read), self.declared(object));
         let common =
             graph.lineage(read.module).find(|&outer| graph.lineage(object.module).any(|other| other == outer))?;
         let call_towards = |inner| {

@@ -16,7 +16,7 @@ use crate::addr::Mode;
 use crate::check::{self, Fault, Finding, Hazard, Lab, Survey};
 use crate::gather::Gather;
 use crate::graph::Graph;
-use crate::plan::Action;
+use crate::plan::{Action, Declaration};
 use crate::project::Project;
 use crate::source::{Files, Sources};
 use crate::state::State;
@@ -130,6 +130,11 @@ impl<'a> Workshop<'a> {
         Workshop { graph: &project.graph, sources: &project.sources }
     }
 
+    /// By its position in `Graph::resources`.
+    fn declared(&self, resource: usize) -> &'a Declaration {
+        &self.graph.resources[resource].declaration
+    }
+
     /// Adds the drafts for a fault, the least intrusive first.
     fn drafts(&self, fault: &Fault, hazard: Hazard, broad_first: bool, drafts: &mut Vec<Draft>) {
         let add: &mut dyn FnMut(Option<Draft>) = &mut |draft| drafts.extend(draft);
@@ -175,12 +180,10 @@ fn is_cured(finding: &Finding, after: &Survey) -> bool {
 }
 
 fn brings_nothing_new(before: &Survey, after: &Survey) -> bool {
-    let is_new = |problem: &crate::diag::Diagnostic| {
-        !before.diagnostics.iter().any(|old| old.summary == problem.summary && old.address == problem.address)
-    };
+    let known: FxHashSet<_> = before.diagnostics.iter().map(|old| (&*old.summary, old.address.as_deref())).gather();
     after.deployment.is_some()
         && sufferers(after).is_subset(&sufferers(before))
-        && !after.diagnostics.iter().any(is_new)
+        && after.diagnostics.iter().all(|new| known.contains(&(&*new.summary, new.address.as_deref())))
 }
 
 /// Whether the edit, made to the configuration once it is deployed, leaves every object as it is.

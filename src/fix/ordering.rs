@@ -10,16 +10,13 @@ use crate::gather::Gather;
 use crate::graph::{Graph, NodeId};
 use crate::plan::Instance;
 use crate::project::Project;
-use crate::sort::Order;
 use crate::value::Marks;
 
 const MOST_NAMED: usize = 5;
 
 pub(super) fn given_up(before: &Project, survey: &Survey, after: &Project, new_survey: &Survey) -> Vec<String> {
-    let lost = lost_pairs(&before.graph, &after.graph)
-        .into_iter()
-        .map(|(later, earlier)| format!("{later} no longer waits for {earlier}."));
-    let mut sentences: Vec<_> = lost.chain(earlier_lookups(&after.graph, survey, new_survey)).gather();
+    let mut sentences = lost_orderings(&before.graph, &after.graph);
+    sentences.append(&mut earlier_lookups(&after.graph, survey, new_survey));
     if sentences.len() > MOST_NAMED {
         let more = sentences.split_off(MOST_NAMED - 1).len();
         sentences.push(format!("It gives up {more} more like these."));
@@ -27,41 +24,50 @@ pub(super) fn given_up(before: &Project, survey: &Survey, after: &Project, new_s
     sentences
 }
 
-/// One pair for each resource that loses any.
-fn lost_pairs(before: &Graph, after: &Graph) -> Vec<(String, String)> {
-    let managed = |graph: &Graph| -> FxHashMap<String, NodeId> {
-        let is_real = |node: &NodeId| {
-            graph.is_managed(*node)
-                && graph
-                    .resource_at(*node)
-                    .is_some_and(|resource| !resource.declaration.block.name.type_name.starts_with("template_"))
-        };
-        (0..graph.nodes.len()).filter(is_real).map(|node| (graph.describe(node), node)).gather()
-    };
-    let now = managed(after);
-    let mut kept: Vec<_> =
-        managed(before).into_iter().filter_map(|(name, old)| Some((old, *now.get(&name)?, name))).gather();
-    kept.order();
-    let mut lost: Vec<Option<&String>> = vec![None; kept.len()];
+/// A resource block that is there both before and after the edit.
+struct Kept {
+    name: String,
+    old: NodeId,
+    new: NodeId,
+}
+
+/// One sentence for each resource that no longer waits for some other.
+fn lost_orderings(before: &Graph, after: &Graph) -> Vec<String> {
+    let now: FxHashMap<String, NodeId> = real_resources(after).into_iter().gather();
+    let kept: Vec<_> = real_resources(before)
+        .into_iter()
+        .filter_map(|(name, old)| Some(Kept { new: *now.get(&name)?, name, old }))
+        .gather();
+    let mut lost: Vec<Option<&Kept>> = vec![None; kept.len()];
     // Only what lies behind a resource whose nearest resources differ can have been lost.
-    let old_ways = ways_to_nearest(before, &mut kept.iter().map(|(old, ..)| *old));
-    let new_ways = ways_to_nearest(after, &mut kept.iter().map(|(_, new, _)| *new));
+    let old_ways = ways_to_nearest(before, &mut kept.iter().map(|it| it.old));
+    let new_ways = ways_to_nearest(after, &mut kept.iter().map(|it| it.new));
     let mut is_suspect = vec![false; before.nodes.len()];
-    kept.iter().for_each(|&(old, new, _)| is_suspect[old] = old_ways[old] != new_ways[new]);
+    for changed in kept.iter().filter(|it| old_ways[it.old] != new_ways[it.new]) {
+        before.nodes[changed.old].dependencies.iter().for_each(|&dependency| is_suspect[dependency] = true);
+    }
     before.mark_upstream(&mut is_suspect);
-    let suspects: Vec<_> = kept.iter().filter(|(old, ..)| is_suspect[*old]).gather();
+    let suspects: Vec<_> = kept.iter().filter(|it| is_suspect[it.old]).gather();
     // Each pass follows as many resources as an integer has bits.
     for chunk in suspects.chunks(u128::BITS as usize) {
-        let (old, new) = (
-            upstream_bits(before, chunk.iter().map(|(old, ..)| *old)),
-            upstream_bits(after, chunk.iter().map(|(_, new, _)| *new)),
-        );
-        for ((old_node, new_node, _), lost) in kept.iter().zip(&mut lost) {
-            let bit = (old[*old_node] & !new[*new_node]).trailing_zeros();
-            *lost = lost.or(chunk.get(bit as usize).map(|(.., name)| name));
+        let old = upstream_bits(before, &mut chunk.iter().map(|it| it.old));
+        let new = upstream_bits(after, &mut chunk.iter().map(|it| it.new));
+        for (later, lost) in kept.iter().zip(&mut lost) {
+            *lost = lost.or(chunk.get((old[later.old] & !new[later.new]).trailing_zeros() as usize).copied());
         }
     }
-    kept.iter().zip(lost).filter_map(|((.., later), earlier)| Some((later.clone(), earlier?.clone()))).gather()
+    let sentence = |(later, earlier): (&Kept, Option<&Kept>)| {
+        Some(format!("{} no longer waits for {}.", later.name, earlier?.name))
+    };
+    kept.iter().zip(lost).filter_map(sentence).gather()
+}
+
+/// The name and node of each managed block, but not of a template, which exists only in the state.
+fn real_resources(graph: &Graph) -> Vec<(String, NodeId)> {
+    let is_template =
+        |node| graph.resource_at(node).is_none_or(|it| it.declaration.block.name.type_name.starts_with("template_"));
+    let nodes = (0..graph.nodes.len()).filter(|&node| graph.is_managed(node) && !is_template(node));
+    nodes.map(|node| (graph.describe(node), node)).gather()
 }
 
 /// For each node, a digest of the ways from it to the nearest of `resources`, which are told apart by their order.
@@ -78,7 +84,7 @@ fn ways_to_nearest(graph: &Graph, resources: &mut dyn Iterator<Item = NodeId>) -
 }
 
 /// For each node, a bit for each of `sources` that it is or depends on.
-fn upstream_bits(graph: &Graph, sources: impl Iterator<Item = NodeId>) -> Vec<u128> {
+fn upstream_bits(graph: &Graph, sources: &mut dyn Iterator<Item = NodeId>) -> Vec<u128> {
     let mut bits = vec![0; graph.nodes.len()];
     sources.enumerate().for_each(|(bit, node)| bits[node] = 1 << bit);
     for &node in &graph.order {
@@ -99,11 +105,11 @@ fn earlier_lookups(graph: &Graph, before: &Survey, after: &Survey) -> Vec<String
         is_lookup(&read.address.resource.type_name) && !(is_found_file && files_are_known)
     };
     let lookups = |survey: &Survey, deferred: bool| -> Vec<String> {
-        let instances = survey.deployment.iter().flat_map(|deployment| &deployment.first.instances);
-        let reads = instances.filter(|instance| instance.address.resource.mode == Mode::Data && is_in_doubt(instance));
+        let instances = survey.deployment.as_ref().map_or(&[][..], |deployment| &deployment.first.instances);
+        let reads = instances.iter().filter(|it| it.address.resource.mode == Mode::Data && it.timing.is_some());
         reads
-            .filter(|read| read.timing.as_ref().is_some_and(|timing| timing.deferred == deferred))
-            .map(|read| read.address.to_string())
+            .filter(|read| read.is_deferred() == deferred && is_in_doubt(read))
+            .map(|read| read.address.text())
             .gather()
     };
     let waited: FxHashSet<_> = lookups(before, true).into_iter().gather();

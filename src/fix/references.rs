@@ -9,23 +9,20 @@ use crate::gather::Gather;
 use crate::graph::{Mention, NodeId};
 use crate::plan::{Hold, Route};
 use crate::release::Rule;
-use crate::syntax::{ExprKind, parse_expression};
+use crate::syntax::{ExprKind, attribute_named, parse_expression};
 
 impl Workshop<'_> {
     /// Every reference to a resource block, each with the span of just the block's name in it.
-    pub(super) fn mentions_of(&self, resource: usize) -> impl Iterator<Item = (NodeId, &Mention, Span)> {
+    pub(super) fn mentions_of(&self, resource: usize) -> Vec<(NodeId, &Mention, Span)> {
         let resource = &self.graph.resources[resource];
-        let (node, name) = (resource.node, resource.declaration.block.name.to_string());
-        let all = self
-            .graph
-            .nodes
-            .iter()
-            .enumerate()
-            .flat_map(|(from, user)| user.mentions.iter().map(move |mention| (from, mention)));
-        all.filter(move |(_, mention)| mention.node == node).map(move |(from, mention)| {
-            let start = mention.span.start + self.sources.text(mention.span).find(&name).unwrap_or(0) as u32;
-            (from, mention, Span { start, end: start + name.len() as u32, ..mention.span })
-        })
+        let (name, mut found) = (resource.declaration.block.name.to_string(), Vec::new());
+        for (from, user) in self.graph.nodes.iter().enumerate() {
+            for mention in user.mentions.iter().filter(|mention| mention.node == resource.node) {
+                let start = mention.span.start + self.sources.text(mention.span).find(&name).unwrap_or(0) as u32;
+                found.push((from, mention, Span { start, end: start + name.len() as u32, ..mention.span }));
+            }
+        }
+        found
     }
 
     /// The attribute that a reference takes straight from a block without keys, and the span from its name to that.
@@ -50,6 +47,7 @@ impl Workshop<'_> {
             let (module, name) = (object.declaration.module, &object.declaration.block.name);
             for (_, mention, span) in self
                 .mentions_of(graph.find_resource(module, name)?)
+                .into_iter()
                 .filter(|(from, ..)| *from == read.node || (all_alike && is_data(*from)))
             {
                 // "this" and "main" say nothing of what the resource is.
@@ -87,7 +85,7 @@ impl Workshop<'_> {
     }
 
     pub(super) fn use_the_resource(&self, read: usize, object: usize) -> Option<Draft> {
-        let (lookup, object) = (&self.graph.resources[read].declaration, &self.graph.resources[object].declaration);
+        let (lookup, object) = (self.declared(read), self.declared(object));
         let (block, name) = (&lookup.block, &object.block.name);
         let is_alike =
             lookup.module == object.module && block.name.type_name == name.type_name && name.mode == Mode::Managed;
@@ -100,18 +98,15 @@ impl Workshop<'_> {
         {
             return None;
         }
-        let edits = self
-            .mentions_of(read)
-            .map(|(_, _, span)| (span, name.to_string()))
-            .chain([self.removal(block.span)])
-            .gather();
+        let mut edits: Vec<_> = self.mentions_of(read).iter().map(|&(.., span)| (span, name.to_string())).gather();
+        edits.push(self.removal(block.span));
         Draft::new("use-resource", format!("Use {name} instead of reading it back"), edits)
     }
 
     /// Makes the name that reaches the read unknown for as long as the object's id is. Unlike `depends_on`,
     /// that does not defer the read when the object is only updated.
     pub(super) fn wait_for_the_id(&self, read: usize, object: usize, attribute: &str) -> Option<Draft> {
-        let (graph, declaration) = (self.graph, &self.graph.resources[object].declaration);
+        let (graph, declaration) = (self.graph, self.declared(object));
         let name = &declaration.block.name;
         let mut feeds_read = vec![false; graph.nodes.len()];
         feeds_read[graph.resources[read].node] = true;
@@ -119,7 +114,7 @@ impl Workshop<'_> {
         let waiting = |value: &str| format!("{name}.id != \"\" ? {value} : \"\"");
         let mut edits = Vec::new();
         for (from, mention, span) in
-            self.mentions_of(object).filter(|(from, ..)| feeds_read[*from] && !graph.is_managed(*from))
+            self.mentions_of(object).into_iter().filter(|(from, ..)| feeds_read[*from] && !graph.is_managed(*from))
         {
             if self.attribute_after(mention, span).is_some_and(|(taken, _)| taken == attribute) {
                 let (text, before) = (
@@ -146,8 +141,8 @@ impl Workshop<'_> {
 
     /// An argument, of the read or of a call around it, that spells out what the object's own argument does.
     fn repeated_literal(&self, read: usize, object: usize, attribute: &str) -> Option<Span> {
-        let (read, object) = (&self.graph.resources[read].declaration, &self.graph.resources[object].declaration);
-        let own = object.block.body.attributes.iter().find(|argument| &*argument.name.text == attribute)?;
+        let (read, object) = (self.declared(read), self.declared(object));
+        let own = attribute_named(&object.block.body.attributes, attribute)?;
         let mut calls = self.graph.lineage(read.module).filter_map(|module| self.graph.call_of(module));
         let arguments = if read.module == object.module {
             &read.block.body.attributes

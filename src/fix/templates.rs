@@ -7,24 +7,18 @@ use crate::config::Repetition;
 use crate::diag::Span;
 use crate::gather::Gather;
 use crate::source::folder_prefix;
-use crate::syntax::{Expr, ExprKind};
+use crate::syntax::{Expr, ExprKind, attribute_named};
 
 impl Workshop<'_> {
     /// A function is evaluated whenever its arguments are known, and never waits for anything else.
     pub(super) fn use_templatefile(&self, template: usize) -> Option<Draft> {
-        let declaration = &self.graph.resources[template].declaration;
+        let declaration = self.declared(template);
         let block = &declaration.block;
         if !self.graph.release.has_function("templatefile") || !matches!(block.repetition, Repetition::Single) {
             return None;
         }
-        let argument = |name: &str| {
-            block
-                .body
-                .attributes
-                .iter()
-                .find(|attribute| &*attribute.name.text == name)
-                .map(|attribute| unwrapped(&attribute.value))
-        };
+        let argument =
+            |name: &str| attribute_named(&block.body.attributes, name).map(|attribute| unwrapped(&attribute.value));
         let mut new_files = Vec::new();
         let path = match &argument("template")?.kind {
             ExprKind::Call(call) if &*call.name.text == "file" => {
@@ -59,13 +53,11 @@ impl Workshop<'_> {
 
     pub(super) fn use_template_data_source(&self, template: usize) -> Option<Draft> {
         const KEYWORD: &str = "resource";
-        let block = &self.graph.resources[template].declaration.block;
+        let block = &self.declared(template).block;
         let keyword = (Span { end: block.span.start + KEYWORD.len() as u32, ..block.span }, "data".to_owned());
-        let edits = self
-            .mentions_of(template)
-            .map(|(_, _, span)| (start_of(span), "data.".to_owned()))
-            .chain([keyword])
-            .gather();
+        let mut edits: Vec<_> =
+            self.mentions_of(template).iter().map(|&(.., span)| (start_of(span), "data.".into())).gather();
+        edits.push(keyword);
         Draft::new("template-data-source", format!("Make {} a data source", block.name), edits)
             .filter(|_| block.name.mode == Mode::Managed)
     }

@@ -57,6 +57,14 @@ pub(crate) fn format_uuid(bytes: &[u8]) -> String {
     [0..4, 4..6, 6..8, 8..10, 10..16].map(|group| hex(bytes.get(group).unwrap_or_default())).join("-")
 }
 
+/// The same, with the bits that say which version of UUID it is.
+pub(crate) fn versioned_uuid(mut bytes: Vec<u8>, version: u8) -> String {
+    if let Some([of_version, _, of_variant]) = bytes.get_mut(6..9) {
+        (*of_version, *of_variant) = (*of_version & 0x0f | version << 4, *of_variant & 0x3f | 0x80);
+    }
+    format_uuid(&bytes)
+}
+
 fn parse_uuid(text: &str) -> Option<u128> {
     let dashed = match text.len() {
         45 => text.get(9..).filter(|_| text[..9].eq_ignore_ascii_case("urn:uuid:"))?,
@@ -78,8 +86,5 @@ fn uuidv5(call: &Call) -> Outcome {
         "x500" => well_known(4),
         other => parse_uuid(other).ok_or_else(|| failed("the namespace must be dns, url, oid, x500 or a UUID"))?,
     };
-    let mut bytes = Hash::Sha1.digest(&[&namespace.to_be_bytes(), call.text(1).as_bytes()].concat());
-    bytes[6] = bytes[6] & 0x0f | 0x50;
-    bytes[8] = bytes[8] & 0x3f | 0x80;
-    string(&format_uuid(&bytes))
+    string(&versioned_uuid(Hash::Sha1.digest(&[&namespace.to_be_bytes(), call.text(1).as_bytes()].concat()), 5))
 }

@@ -23,7 +23,7 @@ mod search;
 mod sets;
 mod signature;
 pub(crate) mod strings;
-mod templates;
+pub(crate) mod templates;
 mod text_encodings;
 mod tfvars;
 pub(crate) mod time;

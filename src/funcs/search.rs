@@ -163,7 +163,7 @@ fn matchkeys(call: &Call) -> Outcome {
         return Ok(pending(call[0].ty()));
     }
     let (keys, wanted) = (converted(&call[1], &key_type, Blame::Call)?, converted(&call[2], &key_type, Blame::Call)?);
-    let members = Members::of(wanted.children());
+    let members = Members::of(&wanted);
     let mut items = Vec::new();
     for (value, key) in call.items(0).iter().zip(keys.children()) {
         let is_wanted = if wanted.is_wholly_known() {

@@ -25,8 +25,8 @@ pub(super) const FUNCTIONS: &[Function] = &[
 pub(super) struct Members(FxHashSet<Option<Str>>);
 
 impl Members {
-    pub fn of<'a>(values: impl Iterator<Item = &'a Value>) -> Members {
-        Members(values.map(Self::key).gather())
+    pub fn of(collection: &Value) -> Members {
+        Members(collection.children().map(Self::key).gather())
     }
 
     fn key(value: &Value) -> Option<Str> {
@@ -68,9 +68,9 @@ fn of_one_type(call: &Call) -> Outcome<(Type, Vec<Value>)> {
 /// The elements of the first set that are in each of the others, or in none of them.
 fn keep_members(call: &Call, must_be_in: bool) -> Outcome {
     let (element, sets) = of_one_type(call)?;
-    let mut items: Vec<_> = sets.iter().take(1).flat_map(Value::children).cloned().gather();
+    let mut items: Vec<_> = sets.first().and_then(Value::items).unwrap_or_default().to_vec();
     for other in sets.iter().skip(1) {
-        let members = Members::of(other.children());
+        let members = Members::of(other);
         items.retain(|item| members.contains(item) == must_be_in);
     }
     collected(&Type::set(element), items)

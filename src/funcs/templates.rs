@@ -23,9 +23,6 @@ pub(super) const FUNCTIONS: &[Function] = &[
     Function::generic("templatestring", &[ANY.or_unknown(), VARIABLES.marked().or_untyped()], templatestring),
 ];
 
-/// The file of text that is in no file, so that no span in it leads anywhere.
-const NO_FILE: FileId = FileId(u32::MAX);
-
 thread_local! {
     /// How many templates are being rendered, one inside the other.
     static DEPTH: Cell<usize> = const { Cell::new(0) };
@@ -65,24 +62,25 @@ fn templatestring(call: &Call) -> Outcome {
     let text = converted(&call[0], &Type::String, Blame::Argument(0))?.as_str().cloned().unwrap_or_default();
     let blame = if is_lenient { Blame::Call } else { Blame::Argument(0) };
     call.spend(text.len() / 4)?;
-    let template = parse_once(text).map_err(|error| caused_by(call, &error, blame))?;
+    let template = parse_once(&text).map_err(|error| caused_by(call, &error, blame))?;
     let outer = IS_IN_STRING.replace(true);
     let result = render(call, &template, &call[1].without_marks(lifted));
     IS_IN_STRING.set(outer);
     if is_lenient { result } else { converted(&result?, &Type::String, Blame::Call) }
 }
 
-fn parse_once(text: Str) -> Result<Rc<Expr>, Diagnostic> {
+/// A template that is a value. The instances of a block mostly share one.
+pub(crate) fn parse_once(text: &Str) -> Result<Rc<Expr>, Diagnostic> {
     const MOST_CACHED: usize = 32;
     thread_local!(static CACHE: RefCell<FxHashMap<Str, Rc<Expr>>> = RefCell::default());
     CACHE.with_borrow_mut(|cache| {
-        if let Some(template) = cache.get(&text) {
+        if let Some(template) = cache.get(text) {
             return Ok(template.clone());
         } else if cache.len() == MOST_CACHED {
             cache.clear();
         }
-        let template = Rc::new(parse_template(&text, NO_FILE)?);
-        cache.insert(text, template.clone());
+        let template = Rc::new(parse_template(text, FileId::NONE)?);
+        cache.insert(text.clone(), template.clone());
         Ok(template)
     })
 }

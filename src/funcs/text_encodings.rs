@@ -80,9 +80,17 @@ fn encode(call: &Call) -> Outcome {
     let (text, encoding) = (call.text(0), encoding(call)?);
     let bytes: Vec<u8> = match encoding {
         _ if encoding == Encoding::Utf8 || is_beyond_us(call, encoding, text.as_bytes()) => text.into(),
-        Encoding::Utf16 => [0xfeff].into_iter().chain(text.encode_utf16()).flat_map(u16::to_be_bytes).gather(),
-        Encoding::Utf16Big => text.encode_utf16().flat_map(u16::to_be_bytes).gather(),
-        Encoding::Utf16Little => text.encode_utf16().flat_map(u16::to_le_bytes).gather(),
+        Encoding::Utf16 | Encoding::Utf16Big | Encoding::Utf16Little => {
+            let mut bytes = if encoding == Encoding::Utf16 { vec![0xfe, 0xff] } else { Vec::new() };
+            for unit in text.encode_utf16() {
+                bytes.extend_from_slice(&if encoding == Encoding::Utf16Little {
+                    unit.to_le_bytes()
+                } else {
+                    unit.to_be_bytes()
+                });
+            }
+            bytes
+        }
         _ => {
             let table = table(encoding);
             let byte =

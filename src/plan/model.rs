@@ -92,6 +92,34 @@ pub enum Action {
     Open,
 }
 
+/// What a plan means for an instance, whether it is a resource or a data source.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    DeferredRead,
+    PlanRead,
+    Create,
+    Update,
+    Replace,
+    Delete,
+    Forget,
+    NoChange,
+}
+
+impl Effect {
+    pub fn name(self) -> &'static str {
+        match self {
+            Effect::DeferredRead => "deferred-read",
+            Effect::PlanRead => "plan-read",
+            Effect::Create => "create",
+            Effect::Update => "update",
+            Effect::Replace => "replace",
+            Effect::Delete => "delete",
+            Effect::Forget => "forget",
+            Effect::NoChange => "no-change",
+        }
+    }
+}
+
 /// Terraform's `action_reason`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ActionReason {
@@ -279,6 +307,28 @@ impl Plan {
 }
 
 impl Instance {
+    /// Whether it is a read that waits for apply.
+    pub fn is_deferred(&self) -> bool {
+        self.timing.as_ref().is_some_and(|timing| timing.deferred)
+    }
+
+    pub fn read_fails(&self) -> bool {
+        self.timing.as_ref().is_some_and(|timing| timing.failed)
+    }
+
+    pub fn effect(&self) -> Effect {
+        match (&self.timing, self.action) {
+            (Some(timing), _) if timing.deferred => Effect::DeferredRead,
+            (Some(_), _) => Effect::PlanRead,
+            (None, Action::Create) => Effect::Create,
+            (None, Action::Update) => Effect::Update,
+            (None, Action::DeleteThenCreate | Action::CreateThenDelete) => Effect::Replace,
+            (None, Action::Delete) => Effect::Delete,
+            (None, Action::Forget) => Effect::Forget,
+            (None, Action::NoOp | Action::Read | Action::Open) => Effect::NoChange,
+        }
+    }
+
     /// Whether applying the plan does anything to the instance, if only to its entry in the state.
     pub fn has_effect(&self) -> bool {
         !matches!(self.action, Action::NoOp | Action::Open)

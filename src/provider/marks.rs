@@ -46,8 +46,16 @@ fn holds_sensitive(block: &Block, object: &Value) -> bool {
 
 /// The marks of something that a provider works out from `source`. Terraform would forget that it is secret.
 pub(super) fn derived_from(source: &Value) -> Marks {
-    let marks = source.deep_marks();
+    derived(source.deep_marks())
+}
+
+pub(super) fn derived(marks: Marks) -> Marks {
     marks.only(Marks::STAND_IN) | if marks.intersects(Marks::HIDDEN) { Marks::CONCEALED } else { Marks::NONE }
+}
+
+/// A setting as a provider passes it on, without its origin.
+pub(super) fn copied(setting: &Value) -> Value {
+    Value::from(setting.clone().data).marked(derived_from(setting))
 }
 
 /// `copy`, concealed wherever `original` is hidden: Terraform prints such a copy in full.

@@ -1,11 +1,9 @@
 //! A block's attributes and nested blocks as one sequence, in the order of the entries of its values.
 
-use std::cmp::Ordering;
-
 use super::schema::{Attribute, Block, Facts, NestedBlock, Nesting, Replacement};
 use crate::Str;
 use crate::gather::Gather;
-use crate::value::{Type, Value};
+use crate::value::{Children, Data, Type, Value};
 
 #[derive(Clone, Copy)]
 pub enum Member<'a> {
@@ -13,17 +11,31 @@ pub enum Member<'a> {
     Block(&'a NestedBlock),
 }
 
+struct Members<'a> {
+    attributes: &'a [Attribute],
+    blocks: &'a [NestedBlock],
+}
+
+impl<'a> Iterator for Members<'a> {
+    type Item = Member<'a>;
+
+    fn next(&mut self) -> Option<Member<'a>> {
+        match (self.attributes.first(), self.blocks.first()) {
+            (Some(attribute), block) if block.is_none_or(|block| attribute.name <= block.name) => {
+                self.attributes.split_off_first().map(Member::Attribute)
+            }
+            _ => self.blocks.split_off_first().map(Member::Block),
+        }
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.attributes.len() + self.blocks.len(), None)
+    }
+}
+
 impl Block {
     pub fn members(&self) -> impl Iterator<Item = Member<'_>> {
-        let (mut attributes, mut blocks) = (self.attributes.iter().peekable(), self.blocks.iter().peekable());
-        (0..self.attributes.len() + self.blocks.len()).map_while(move |_| {
-            let order = match (attributes.peek(), blocks.peek()) {
-                (Some(attribute), Some(block)) => attribute.name.cmp(&block.name),
-                (Some(_), None) => Ordering::Less,
-                (None, _) => Ordering::Greater,
-            };
-            if order.is_le() { attributes.next().map(Member::Attribute) } else { blocks.next().map(Member::Block) }
-        })
+        Members { attributes: &self.attributes, blocks: &self.blocks }
     }
 
     pub fn member(&self, name: &str) -> Option<Member<'_>> {
@@ -118,15 +130,31 @@ pub fn empty(ty: &Type) -> Value {
     }
 }
 
+/// Whether the legacy SDK cannot tell this value from null.
+pub(super) fn is_zero(value: &Value) -> bool {
+    match &value.data {
+        Data::Null(_) => true,
+        Data::Unknown(_) => false,
+        Data::Bool(flag) => !flag,
+        Data::Number(number) => number.is_zero(),
+        Data::String(text) => text.is_empty(),
+        Data::Object(_) => value.children().all(is_zero),
+        Data::Map(_) => value.children().all(Value::is_null),
+        _ => value.is_empty(),
+    }
+}
+
 pub fn is_empty_collection(value: &Value) -> bool {
     value.items().is_some_and(<[_]>::is_empty) || value.entries().is_some_and(<[_]>::is_empty)
 }
 
 /// The objects that a nested block's value holds.
-pub fn objects(nesting: Nesting, value: &Value) -> impl Iterator<Item = &Value> {
-    let is_one = matches!(nesting, Nesting::Single | Nesting::Group);
-    let one = Some(value).filter(|value| is_one && value.entries().is_some());
-    one.into_iter().chain(value.children().take(if is_one { 0 } else { usize::MAX }))
+pub fn objects(nesting: Nesting, value: &Value) -> Children<'_> {
+    match nesting {
+        Nesting::Single | Nesting::Group if value.entries().is_some() => Children::among(std::slice::from_ref(value)),
+        Nesting::Single | Nesting::Group => Children::among(&[]),
+        _ => value.children(),
+    }
 }
 
 pub fn map_objects(nesting: Nesting, value: &Value, rewrite: &mut dyn FnMut(&Value) -> Value) -> Value {

@@ -3,7 +3,7 @@
 mod behaviour;
 mod catalog;
 mod cloud;
-mod fields;
+
 mod marks;
 pub mod member;
 mod overlay;
@@ -20,7 +20,6 @@ mod world;
 
 use behaviour::Behaviour;
 pub use catalog::{Catalog, Lookup};
-use fields::Fields;
 pub use marks::{concealed_like, with_schema};
 use planning::Planner;
 use schema::ResourceType;

@@ -6,7 +6,7 @@ use super::overlay::Overlay;
 use super::planning::is_equivalent;
 use super::schema::{Block, Nesting, ResourceType};
 use super::stand_in::Inventor;
-use super::{Fields, Preset, Subject, World, marks};
+use super::{Preset, Subject, World, marks};
 use crate::diag::Diagnostic;
 use crate::gather::Gather;
 use crate::value::{Data, Marks, Origin, Type, Value, convert};

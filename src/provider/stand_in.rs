@@ -2,9 +2,9 @@
 
 use std::cell::OnceCell;
 
+use super::Subject;
 use super::member::{Member, empty, map_objects};
 use super::overlay::Overlay;
-use super::{Fields, Subject};
 use crate::addr::{InstanceAddr, Key, Mode, ModuleAddr, ResourceName};
 use crate::eval::Context;
 use crate::funcs::hashes::{Hash, format_uuid, hex};
@@ -94,7 +94,7 @@ impl<'a> Inventor<'a> {
         Inventor { is_new: true, ..Self::for_arguments(subject, object) }
     }
 
-    /// At least `count` bytes that depend on the seed and on `salt`.
+    /// Bytes that depend on the seed and on `salt`.
     pub fn bytes(&self, salt: &str, count: usize) -> Vec<u8> {
         let seed = self.seed.get_or_init(|| match self.subject {
             Subject { context, address, .. } if self.is_new => {
@@ -106,8 +106,12 @@ impl<'a> Inventor<'a> {
                 Hash::Md5.digest(arguments.concat().as_bytes())
             }
         });
-        let block = |at: usize| Hash::Md5.digest(&[seed, salt.as_bytes(), &(at as u32).to_le_bytes()].concat());
-        (0..count.div_ceil(16)).flat_map(block).take(count).gather()
+        let mut bytes = Vec::with_capacity(count.next_multiple_of(16));
+        for block in 0..count.div_ceil(16) as u32 {
+            bytes.extend_from_slice(&Hash::Md5.digest(&[seed, salt.as_bytes(), &block.to_le_bytes()].concat()));
+        }
+        bytes.truncate(count);
+        bytes
     }
 
     pub fn number(&self, salt: &str) -> u64 {

@@ -2,47 +2,60 @@
 //!
 //! Their objects are open: an attribute that they lack reads as unknown until the object exists, then as a stand-in.
 
-use super::fields::{Fields, is_zero};
+use super::member::is_zero;
 use super::stand_in::Inventor;
 use super::{Doubt, PlannedChange, Preset, Subject, marks};
+use crate::Str;
 use crate::gather::Gather;
 use crate::value::{Entry, Lacking, Marks, Origin, Path, PathStep, Type, Value};
 
 pub(super) fn plan(subject: &Subject, prior: Option<&Value>, config: &Value) -> PlannedChange {
-    let arguments = || entries(config).iter().filter(|(_, value)| !value.is_null()).cloned();
     let Some(prior) = prior else {
         let id = ("id".into(), Value::unknown(Type::String, Origin::NONE));
-        return open(std::iter::once(id).chain(arguments()).gather(), Lacking::Unknown).into();
+        return open([&[id], &*arguments(config)].concat(), Lacking::Unknown).into();
     };
-    let changed: Vec<_> = arguments().filter(|(name, new)| !satisfies(prior.get(name), new)).gather();
+    let (mut after, mut doubts) = (entries(prior).to_vec(), Vec::new());
+    let mut change = |name: &Str, value: Value| {
+        after.push((name.clone(), value));
+        doubts.push(Doubt {
+            path: Path(vec![PathStep::Attribute(name.clone())]),
+            why: format!("{name} changes, and nothing is known of how the provider changes a {}.", subject.type_name()),
+        });
+    };
+    for (name, new) in entries(config) {
+        if !new.is_null() && !satisfies(prior.get(name), new) {
+            change(name, new.clone());
+        }
+    }
     // In a real state an argument that is no longer set looks just like a result. In ours, results are stand-ins.
     let is_simulated = prior.get("id").is_some_and(Value::is_stand_in);
-    let is_removed =
-        |(name, old): &&Entry| is_simulated && !old.is_stand_in() && !is_zero(old) && config.given(name).is_none();
-    let removed = entries(prior).iter().filter(is_removed).map(|(name, old)| (name.clone(), Value::null(old.ty())));
-    let changed: Vec<_> = changed.into_iter().chain(removed).gather();
-    let doubt = |(name, _): &Entry| Doubt {
-        path: Path(vec![PathStep::Attribute(name.clone())]),
-        why: format!("{name} changes, and nothing is known of how the provider changes a {}.", subject.type_name()),
-    };
-    let doubts = changed.iter().map(doubt).gather();
-    let after = Value::object(entries(prior).iter().cloned().chain(changed).gather());
-    PlannedChange { after: opened(&marks::with_marks_of(&after, config)), replace_paths: Vec::new(), doubts }
+    for (name, old) in entries(prior) {
+        if is_simulated && !old.is_stand_in() && !is_zero(old) && config.given(name).is_none() {
+            change(name, Value::null(old.ty()));
+        }
+    }
+    PlannedChange {
+        after: opened(&marks::with_marks_of(&Value::object(after), config)),
+        replace_paths: Vec::new(),
+        doubts,
+    }
 }
 
 pub(super) fn apply(subject: &Subject, planned: &Value, preset: &Preset) -> Value {
-    let pinned = preset.pin.map(entries).unwrap_or_default().iter();
-    let known = entries(planned).iter().filter(|(_, value)| !value.is_unknown());
-    let all = Value::object(entries(planned).iter().chain(pinned).chain(known).cloned().gather());
+    let known: Vec<_> = entries(planned).iter().filter(|(_, value)| !value.is_unknown()).cloned().gather();
+    let all = Value::object([entries(planned), preset.pin.map(entries).unwrap_or_default(), &known].concat());
     opened(&Inventor::for_new_object(subject, planned).known("", &all))
 }
 
 pub(super) fn read(subject: &Subject, config: &Value, preset: &Preset) -> Value {
-    let arguments = || entries(config).iter().filter(|(_, value)| !value.is_null());
     let stored = preset.stored.filter(|stored| has_arguments(stored, config));
+    let [stored, pinned] = [stored, preset.pin].map(|known| known.map(entries).unwrap_or_default());
     let id = ("id".into(), Inventor::for_arguments(subject, config).value("id", &Type::String));
-    let known = [stored, preset.pin].into_iter().flatten().flat_map(entries).chain(arguments()).cloned();
-    open(std::iter::once(id).chain(known).gather(), Lacking::StandIn)
+    open([&[id], stored, pinned, &arguments(config)].concat(), Lacking::StandIn)
+}
+
+fn arguments(config: &Value) -> Vec<Entry> {
+    entries(config).iter().filter(|(_, value)| !value.is_null()).cloned().gather()
 }
 
 pub(super) fn has_arguments(stored: &Value, config: &Value) -> bool {

@@ -5,7 +5,6 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::Fields;
 use super::schema::{Attribute, Block, Facts, NestedBlock, Nesting, Replacement, ResourceType};
 use crate::Str;
 use crate::addr::{Mode, ProviderSource};
@@ -100,7 +99,7 @@ fn read_providers(text: &str) -> Result<FxHashMap<ProviderSource, Provider>, Str
 }
 
 fn read_block(block: &Value) -> Option<Rc<Block>> {
-    let entries = |key| block.get(key).and_then(Value::entries).unwrap_or_default().iter();
+    let entries = |key| block.named(key).iter();
     let attributes = entries("attributes").map(|(name, attribute)| read_attribute(name, attribute));
     let blocks = entries("block_types").map(|(name, nested)| {
         Some(NestedBlock {
@@ -118,7 +117,7 @@ fn read_block(block: &Value) -> Option<Rc<Block>> {
 }
 
 fn read_attribute(name: &Str, attribute: &Value) -> Option<Attribute> {
-    let is = |flag| attribute.flag(flag) == Some(true);
+    let is = |flag| attribute.is_set(flag);
     let nested = attribute.get("nested_type").and_then(|nested| Some((read_nesting(nested)?, read_block(nested)?)));
     let ty = match &nested {
         Some((nesting, block)) => nesting.wrap(block.ty.clone()),

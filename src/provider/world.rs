@@ -4,14 +4,12 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::Fields;
 use crate::Str;
 use crate::eval::Context;
 use crate::funcs::files::project_path;
 use crate::gather::Gather;
 use crate::sort::distinct;
 use crate::source::clean_path;
-use crate::syntax::Expr;
 use crate::value::{Marks, Value};
 
 #[derive(Default)]
@@ -20,8 +18,6 @@ pub struct World {
     files: FxHashMap<String, Option<File>>,
     /// By type and by each name that a data source might know them by.
     objects: FxHashMap<(Str, Str), Value>,
-    /// Parsed once for all the instances that share them.
-    pub(super) templates: FxHashMap<Str, Rc<Expr>>,
 }
 
 #[derive(Clone)]
@@ -81,7 +77,9 @@ impl World {
     }
 
     pub(super) fn remember(&mut self, type_name: &Str, object: &Value) {
-        self.objects.extend(names_of(object).map(|name| ((type_name.clone(), name.clone()), object.clone())));
+        for name in names_of(object) {
+            self.objects.insert((type_name.clone(), name.clone()), object.clone());
+        }
     }
 
     pub(super) fn forget(&mut self, type_name: &Str, object: &Value) {
@@ -104,5 +102,5 @@ impl World {
 }
 
 fn names_of(object: &Value) -> impl Iterator<Item = &Str> {
-    IDENTIFYING.iter().filter_map(|attribute| object.get(attribute)?.as_str())
+    IDENTIFYING.iter().filter_map(|attribute| object.shared_text(attribute))
 }

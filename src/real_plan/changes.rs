@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Members;
 use super::document::{Document, invalid};
 use crate::Str;
 use crate::addr::{InstanceAddr, Key, Mode, ModuleAddr, ProviderSource, ResourceName};
@@ -102,7 +101,7 @@ impl Reader {
         if matches!(key, Key::Index(index) if INSTANCES.check(index as usize).is_err()) {
             return None;
         }
-        let name = entry.text("provider_name").unwrap_or(&resource.type_name);
+        let name = entry.shared_text("provider_name").unwrap_or(&resource.type_name);
         let provider = self.providers.entry(name.clone()).or_insert_with(|| {
             // 0.12 gives the local name and the alias.
             let without_alias = if name.contains('/') { name } else { name.split('.').next().unwrap_or_default() };
@@ -113,15 +112,16 @@ impl Reader {
     }
 
     fn change(&mut self, entry: &Value) -> Option<Instance> {
-        let mut instance = self.instance(entry, entry.text("module_address"))?;
+        let mut instance = self.instance(entry, entry.shared_text("module_address"))?;
         let change = entry.get("change")?;
         instance.action = action(change)?;
         [instance.before, instance.after] = sides(change);
-        instance.deposed = entry.text("deposed").cloned();
-        instance.reason = entry.text("action_reason").and_then(|reason| ActionReason::named(reason));
-        instance.previous_address =
-            entry.text("previous_address").and_then(|text| parse_address(text)?.instance_below(&ModuleAddr::default()));
-        instance.replace_paths = change.get("replace_paths").iter().flat_map(|it| read_paths(it)).map(Path).gather();
+        instance.deposed = entry.shared_text("deposed").cloned();
+        instance.reason = entry.shared_text("action_reason").and_then(|reason| ActionReason::named(reason));
+        instance.previous_address = entry
+            .shared_text("previous_address")
+            .and_then(|text| parse_address(text)?.instance_below(&ModuleAddr::default()));
+        instance.replace_paths = read_paths(&change.or_null("replace_paths")).into_iter().map(Path).gather();
         instance.importing = change.get("importing").map(|importing| importing.or_null("id"));
         if instance.address.resource.mode == Mode::Data {
             let deferred = instance.action == Action::Read
@@ -140,9 +140,9 @@ impl Reader {
     fn add_state(&mut self, document: &Document) {
         let mut modules = vec![&document.state];
         while let Some(module) = modules.pop() {
-            modules.extend(module.list("child_modules"));
-            for entry in module.list("resources").iter().filter(|entry| entry.get("deposed_key").is_none()) {
-                let Some(mut instance) = self.instance(entry, module.text("address")) else { continue };
+            modules.extend(module.each("child_modules"));
+            for entry in module.each("resources").iter().filter(|entry| entry.get("deposed_key").is_none()) {
+                let Some(mut instance) = self.instance(entry, module.shared_text("address")) else { continue };
                 let Some(&at) = self.positions.get(&instance.address) else {
                     instance.after = with_sensitive(entry.or_null("values"), entry.get("sensitive_values"));
                     instance.before = instance.after.clone();
@@ -165,14 +165,14 @@ impl Reader {
 }
 
 pub(super) fn resource_name(entry: &Value) -> Option<ResourceName> {
-    let mode = entry.text("mode")?;
+    let mode = entry.shared_text("mode")?;
     let mode = [Mode::Managed, Mode::Data, Mode::Ephemeral].into_iter().find(|known| known.as_str() == &**mode)?;
-    Some(ResourceName { mode, type_name: entry.text("type")?.clone(), name: entry.text("name")?.clone() })
+    Some(ResourceName { mode, type_name: entry.shared_text("type")?.clone(), name: entry.shared_text("name")?.clone() })
 }
 
 fn action(change: &Value) -> Option<Action> {
     use Action::*;
-    let words: Vec<&str> = change.list("actions").iter().filter_map(|word| Some(&**word.as_str()?)).gather();
+    let words: Vec<&str> = change.each("actions").iter().filter_map(|word| Some(&**word.as_str()?)).gather();
     // A replacement whose old object is let go of rather than destroyed.
     let words = if words.len() == 2 && words.contains(&"forget") { CreateThenDelete.words() } else { &words[..] };
     [NoOp, Create, Read, Update, DeleteThenCreate, CreateThenDelete, Delete, Forget, Open]

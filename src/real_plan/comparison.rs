@@ -3,13 +3,13 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Members;
 use super::changes::resource_name;
 use super::modules::references;
 use super::outline::is_expression;
 use crate::config::{DependsOn, Module, Repetition};
 use crate::diag::Span;
 use crate::gather::Gather;
+use crate::sort::distinct;
 use crate::syntax::{Attribute, Body, Expr, ExprKind, Reference};
 use crate::value::Value;
 
@@ -23,7 +23,7 @@ pub(super) fn mismatch(module: &Module, planned: &Value) -> Option<Mismatch> {
     let differs = |what: &dyn std::fmt::Display, span| Some((format!("{what} is not as it was planned"), Some(span)));
 
     let mut resources: FxHashMap<_, _> =
-        planned.list("resources").iter().filter_map(|it| Some((resource_name(it)?, it))).gather();
+        planned.each("resources").iter().filter_map(|it| Some((resource_name(it)?, it))).gather();
     for resource in &module.resources {
         let name = &resource.name;
         let Some(planned) = resources.remove(name) else {
@@ -75,10 +75,10 @@ fn in_meta_arguments(repetition: &Repetition, depends_on: &DependsOn, planned: &
         (_, count, each) => count.or(each).is_none(),
     };
     let written = depends_on.entries.iter().map(|(reference, _)| subject_of(reference));
-    let listed = planned.list("depends_on").iter().filter_map(|entry| Some(subject(entry.as_str()?)));
+    let listed = planned.each("depends_on").iter().filter_map(|entry| Some(subject(entry.as_str()?)));
     // Early releases leave out the `depends_on` of a module call.
     let is_left_out = planned.get("depends_on").is_none() && planned.get("module").is_some();
-    let waits_alike = is_left_out || written.gather::<FxHashSet<_>>() == listed.gather();
+    let waits_alike = is_left_out || distinct(written.gather()) == distinct(listed.gather());
     (!is_same).then_some(header).or((!waits_alike).then(|| depends_on.span.unwrap_or(header)))
 }
 
@@ -119,7 +119,7 @@ fn is_described(expr: &Expr, planned: &Value) -> bool {
     let constants = literal(expr).zip(planned.get("constant_value"));
     // A plan holds numbers with fewer digits than a file may.
     constants.is_none_or(|(written, planned)| written == planned || is_fraction(written))
-        && subjects(expr) == references(planned).map(subject).gather()
+        && subjects(expr) == distinct(references(planned).map(subject).gather())
 }
 
 fn is_fraction(value: &Value) -> bool {
@@ -133,12 +133,10 @@ fn literal(expr: &Expr) -> Option<&Value> {
 /// The names that say which block a reference is to: all releases list at least these.
 type Subject<'a> = [&'a str; 3];
 
-fn subjects(expr: &Expr) -> FxHashSet<Subject<'_>> {
-    let mut all = FxHashSet::default();
-    expr.visit_references(&mut |reference, _| {
-        all.insert(subject_of(reference));
-    });
-    all
+fn subjects(expr: &Expr) -> Vec<Subject<'_>> {
+    let mut all = Vec::new();
+    expr.visit_references(&mut |reference, _| all.push(subject_of(reference)));
+    distinct(all)
 }
 
 fn subject_of(reference: &Reference) -> Subject<'_> {

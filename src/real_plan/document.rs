@@ -1,6 +1,5 @@
 //! The members of a JSON plan, or why a text is not one, in words that name the right command.
 
-use super::Members;
 use crate::Str;
 use crate::diag::Diagnostic;
 use crate::limits::STATE_BYTES;
@@ -79,7 +78,9 @@ fn release(version: &Value, changes: &Value, says_applyable: bool) -> Result<Rel
     let Some(version) = version.as_str() else { return Ok(Release::NEWEST) };
     let terraform = Release::parse(version)?;
     let uses = |registry: &str| {
-        changes.children().any(|change| change.text("provider_name").is_some_and(|name| name.starts_with(registry)))
+        changes
+            .children()
+            .any(|change| change.shared_text("provider_name").is_some_and(|name| name.starts_with(registry)))
     };
     let is_opentofu = uses("registry.opentofu.org/")
         || (terraform.has(Rule::PlansSayApplyable) && !says_applyable && !uses("registry.terraform.io/"));

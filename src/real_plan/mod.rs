@@ -22,7 +22,7 @@ use crate::graph::Graph;
 use crate::plan::{self, Action, Instance, Options, Plan, Record};
 use crate::release::{Release, Rule};
 use crate::source::Sources;
-use crate::value::{Type, Value};
+use crate::value::Value;
 use document::Document;
 use outline::Outliner;
 
@@ -135,35 +135,4 @@ fn is_destroy(plan: &Plan) -> bool {
     };
     changes.clone().all(|instance| matches!(instance.action, Action::Delete | Action::Forget))
         && changes.any(|instance| instance.deposed.is_none() && is_still_declared(instance))
-}
-
-/// Reading the members of a JSON object, where one that is absent is as good as empty.
-trait Members {
-    fn text(&self, name: &str) -> Option<&Str>;
-    fn list(&self, name: &str) -> &[Value];
-    fn named(&self, name: &str) -> &[(Str, Value)];
-    fn is_set(&self, name: &str) -> bool;
-    fn or_null(&self, name: &str) -> Value;
-}
-
-impl Members for Value {
-    fn text(&self, name: &str) -> Option<&Str> {
-        self.get(name)?.as_str()
-    }
-
-    fn list(&self, name: &str) -> &[Value] {
-        self.get(name).and_then(Value::items).unwrap_or_default()
-    }
-
-    fn named(&self, name: &str) -> &[(Str, Value)] {
-        self.get(name).and_then(Value::entries).unwrap_or_default()
-    }
-
-    fn is_set(&self, name: &str) -> bool {
-        self.get(name).and_then(Value::as_bool) == Some(true)
-    }
-
-    fn or_null(&self, name: &str) -> Value {
-        self.get(name).cloned().unwrap_or(Value::null(Type::Dynamic))
-    }
 }

@@ -3,7 +3,6 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use super::Members;
 use super::comparison::mismatch;
 use super::document::Document;
 use super::outline::Outliner;
@@ -106,7 +105,7 @@ fn tree(document: &Document, written: &Config, outliner: &mut Outliner, warnings
 /// The references of an expression in the plan. Each is followed there by its own beginnings, which are left out.
 pub(super) fn references(expression: &Value) -> impl Iterator<Item = &str> {
     let mut previous = "";
-    expression.list("references").iter().filter_map(move |reference| {
+    expression.each("references").iter().filter_map(move |reference| {
         let text: &str = reference.as_str()?;
         let rest = std::mem::replace(&mut previous, text).strip_prefix(text);
         (!rest.is_some_and(|rest| rest.starts_with(['.', '[']))).then_some(text)

@@ -5,7 +5,6 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::Members;
 use super::changes::resource_name;
 use super::modules::references;
 use crate::Str;
@@ -35,12 +34,14 @@ impl Outliner {
             let mut prefix = String::new();
             for step in address.module.steps() {
                 prefix.extend(["module.", &step.name]);
-                keys.extend((step.key != Key::None).then(|| (prefix.clone(), step.key.clone())));
+                if step.key != Key::None {
+                    keys.insert(prefix.clone(), step.key.clone());
+                }
                 prefix.push('.');
             }
-            keys.extend(
-                (address.key != Key::None).then(|| (format!("{prefix}{}", address.resource), address.key.clone())),
-            );
+            if address.key != Key::None {
+                keys.insert(format!("{prefix}{}", address.resource), address.key.clone());
+            }
         }
         Outliner { keys, prefix: String::new(), spans: 0 }
     }
@@ -51,7 +52,7 @@ impl Outliner {
             folder: ".".into(),
             variables: planned.named("variables").iter().map(variable).gather(),
             outputs: planned.named("outputs").iter().map(|output| self.output(output)).gather(),
-            resources: planned.list("resources").iter().filter_map(|resource| self.resource(resource)).gather(),
+            resources: planned.each("resources").iter().filter_map(|resource| self.resource(resource)).gather(),
             calls: planned.named("module_calls").iter().map(|call| self.call(call)).gather(),
             ..Module::default()
         }
@@ -99,7 +100,7 @@ impl Outliner {
     fn call(&mut self, (name, planned): &Entry) -> ModuleCall {
         ModuleCall {
             name: name.clone(),
-            source: planned.text("source").cloned().unwrap_or_default(),
+            source: planned.shared_text("source").cloned().unwrap_or_default(),
             source_expr: self.expression(&Value::null(Type::Dynamic)),
             is_json: false,
             version: None,
@@ -125,7 +126,7 @@ impl Outliner {
     }
 
     fn depends_on(&mut self, planned: &Value) -> DependsOn {
-        let entries = planned.list("depends_on").iter().filter_map(|it| Some((reference(it.as_str()?)?, self.span())));
+        let entries = planned.each("depends_on").iter().filter_map(|it| Some((reference(it.as_str()?)?, self.span())));
         DependsOn { entries: entries.gather(), span: None }
     }
 

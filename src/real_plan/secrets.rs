@@ -3,7 +3,6 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Members;
 use super::changes::Changes;
 use super::document::Document;
 use crate::diag::Diagnostic;
@@ -36,14 +35,14 @@ pub(super) fn conceal(document: &Document, changes: &mut Changes, warnings: &mut
     };
     for instance in &mut changes.instances {
         let schema = instance.schema.clone();
-        for value in values_of(instance) {
+        each_value(instance, &mut |value| {
             if let Some(schema) = &schema {
                 *value = crate::provider::with_schema(&schema.block, value.clone());
             }
             if marks_nothing {
                 *value = by_name(value);
             }
-        }
+        });
     }
     for output in changes.outputs.iter_mut().filter(|output| declared("outputs", &output.name)) {
         (output.before.marks, output.after.marks) =
@@ -55,21 +54,28 @@ pub(super) fn conceal(document: &Document, changes: &mut Changes, warnings: &mut
         gather_secrets(value, declared("variables", name) || (marks_nothing && is_secret_name(name)), &mut texts);
     }
     // An output is often sensitive as a whole for the sake of one part, so outputs do not say what is secret.
-    changes.instances.iter_mut().flat_map(values_of).for_each(|value| gather_secrets(value, false, &mut texts));
+    for instance in &mut changes.instances {
+        each_value(instance, &mut |value| gather_secrets(value, false, &mut texts));
+    }
     if texts.is_empty() {
         return;
     }
     let secrets = Secrets::new(texts);
-    let outputs = changes.outputs.iter_mut().flat_map(|output| [&mut output.before, &mut output.after]);
-    for value in changes.instances.iter_mut().flat_map(values_of).chain(outputs) {
-        *value = secrets.concealed(value);
+    let mut conceal = |value: &mut Value| *value = secrets.concealed(value);
+    changes.instances.iter_mut().for_each(|instance| each_value(instance, &mut conceal));
+    for output in &mut changes.outputs {
+        conceal(&mut output.before);
+        conceal(&mut output.after);
     }
 }
 
-fn values_of(instance: &mut Instance) -> impl Iterator<Item = &mut Value> {
+fn each_value(instance: &mut Instance, visit: &mut dyn FnMut(&mut Value)) {
+    visit(&mut instance.before);
+    visit(&mut instance.after);
     let last_result = instance.timing.as_mut().and_then(|timing| timing.last_result.as_mut());
-    let others = [last_result, instance.last_applied.as_mut(), instance.importing.as_mut()];
-    [&mut instance.before, &mut instance.after].into_iter().chain(others.into_iter().flatten())
+    for value in [last_result, instance.last_applied.as_mut(), instance.importing.as_mut()].into_iter().flatten() {
+        visit(value);
+    }
 }
 
 fn is_secret_name(name: &str) -> bool {

@@ -12,7 +12,7 @@ use crate::plan::Instance;
 use crate::provider::schema::{Attribute, Block, Facts, NestedBlock, Nesting, Replacement, ResourceType};
 use crate::provider::{Catalog, Lookup};
 use crate::sort::Order;
-use crate::value::{Path, PathStep, Type, Value};
+use crate::value::{Entry, Path, PathStep, Type, Value};
 
 pub(super) fn describe(instances: &mut [Instance]) {
     // It is never given the packs that are loaded on demand, so no answer depends on an earlier call.
@@ -24,11 +24,13 @@ pub(super) fn describe(instances: &mut [Instance]) {
     }
     for ((mode, name), instances) in by_type {
         let provider = &instances[0].provider.source;
-        let shown = instances.iter().filter(|instance| instance.has_effect());
-        let samples: Vec<_> = shown.flat_map(|instance| [&instance.before, &instance.after]).gather();
+        let mut samples = Vec::new();
+        for instance in instances.iter().filter(|instance| instance.has_effect()) {
+            samples.extend_from_slice(&[&instance.before, &instance.after]);
+        }
         let has_all = |schema: &ResourceType| {
-            let mut entries = samples.iter().filter_map(|sample| sample.entries()).flatten();
-            entries.all(|(name, _)| schema.block.member(name).is_some())
+            let is_known = |(name, _): &Entry| schema.block.member(name).is_some();
+            samples.iter().all(|sample| sample.entries().unwrap_or_default().iter().all(is_known))
         };
         let schema = match catalog.resource_type(provider, mode, &name) {
             Lookup::Found(schema) if has_all(&schema) => schema,
@@ -80,7 +82,7 @@ fn block(objects: &[&Value]) -> Rc<Block> {
         // A list that is always empty is taken for blocks, which then print as nothing.
         let are_blocks = samples.iter().all(|sample| sample.items().is_some())
             && !samples.is_empty()
-            && samples.iter().flat_map(|sample| sample.children()).all(|element| element.entries().is_some());
+            && samples.iter().all(|sample| sample.children().all(|element| element.entries().is_some()));
         if are_blocks {
             // Several are matched by content, since a set's order means nothing.
             let nesting = if samples.iter().any(|sample| sample.len() > 1) { Nesting::Set } else { Nesting::List };

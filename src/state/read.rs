@@ -87,7 +87,7 @@ impl StoredState<'_> {
 fn output(stored: &Value) -> Option<Value> {
     let value = stored.get("value")?;
     let value = with_stored_type(value, Some(stored));
-    let sensitive = stored.get("sensitive").and_then(Value::as_bool) == Some(true);
+    let sensitive = stored.is_set("sensitive");
     Some(with_our_marks(value, stored.get("knownafter")).marked(if sensitive { Marks::SENSITIVE } else { Marks::NONE }))
 }
 

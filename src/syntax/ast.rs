@@ -149,6 +149,11 @@ pub enum BinaryOp {
     Modulo,
 }
 
+/// The first of these attributes that has a name.
+pub fn attribute_named<'a>(attributes: &'a [Attribute], name: &str) -> Option<&'a Attribute> {
+    attributes.iter().find(|attribute| attribute.name.text == name)
+}
+
 impl Step {
     pub fn attribute(&self) -> Option<&Str> {
         if let StepKind::Attribute(name) = &self.kind { Some(name) } else { None }

@@ -1,11 +1,13 @@
 //! Typed values: known, unknown, or a stand-in for something that only a real run could tell.
 //! Knows nothing of syntax, resources or releases.
 
+mod children;
 mod collection;
 mod convert;
 mod display;
 mod equality;
 mod extent;
+mod fields;
 pub mod json;
 mod marks;
 mod number;
@@ -22,6 +24,7 @@ mod unknown;
 
 use std::rc::Rc;
 
+pub use children::Children;
 pub use collection::{Collection, key_order};
 use collection::{mapping, sequence};
 pub use convert::{ConversionError, convert, shared_type};
@@ -245,12 +248,6 @@ impl Value {
             return entries.iter().find(|(name, _)| name.len() == key.len() && **name == *key).map(|(_, value)| value);
         }
         entries.binary_search_by(|(name, _)| key_order(name, key)).ok().map(|at| &entries[at].1)
-    }
-
-    /// The values directly inside a known collection of any kind.
-    pub fn children(&self) -> impl Iterator<Item = &Value> + Clone {
-        let entries = self.entries().unwrap_or_default().iter().map(|(_, value)| value);
-        self.items().unwrap_or_default().iter().chain(entries)
     }
 
     /// The same kind of collection with each child rewritten. Anything else is returned as it is.

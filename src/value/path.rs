@@ -57,14 +57,6 @@ impl Value {
         visit(self, marks, &mut Vec::new(), &mut found);
         found
     }
-
-    /// The children of a known collection, each with the step that leads to it.
-    pub fn steps(&self) -> impl Iterator<Item = (PathStep, &Value)> {
-        let step = if matches!(self.data, super::Data::Map(_)) { PathStep::Key } else { PathStep::Attribute };
-        let entries = self.entries().unwrap_or_default().iter().map(move |(key, value)| (step(key.clone()), value));
-        let items = self.items().unwrap_or_default().iter().enumerate();
-        items.map(|(index, item)| (PathStep::Index(index), item)).chain(entries)
-    }
 }
 
 /// As it is written after an address, without the first dot: `tags["Name"]`, `rule[0].port`.

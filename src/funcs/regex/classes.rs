@@ -23,7 +23,15 @@ pub(super) fn alphabet(pattern: &str, subject: &str) -> Vec<char> {
 
 /// Ranges from pairs of characters: `"azAZ"` is the letters.
 fn pairs(text: &str) -> Ranges {
-    text.chars().step_by(2).zip(text.chars().skip(1).step_by(2)).map(|(low, high)| (low.into(), high.into())).gather()
+    let mut ends = text.chars().map(u32::from);
+    std::iter::from_fn(|| ends.next().zip(ends.next())).gather()
+}
+
+/// The characters for which a class is decided.
+fn decided(alphabet: &[char]) -> Vec<char> {
+    let mut all: Vec<char> = (0..0x80).map(char::from).gather();
+    all.extend_from_slice(alphabet);
+    all
 }
 
 pub(super) fn holds(ranges: &Ranges, c: char) -> bool {
@@ -32,8 +40,9 @@ pub(super) fn holds(ranges: &Ranges, c: char) -> bool {
 
 pub(super) fn complement(mut ranges: Ranges) -> Ranges {
     ranges.order();
+    ranges.push((u32::from(char::MAX) + 1, 0));
     let (mut gaps, mut next) = (Vec::new(), 0);
-    for (low, high) in ranges.into_iter().chain([(u32::from(char::MAX) + 1, 0)]) {
+    for (low, high) in ranges {
         if low > next {
             gaps.push((next, low - 1));
         }
@@ -44,10 +53,15 @@ pub(super) fn complement(mut ranges: Ranges) -> Ranges {
 
 /// Adds every character whose other case is in the class.
 pub(super) fn fold_case(ranges: &mut Ranges, alphabet: &[char]) {
-    let letters = ('A'..='Z').chain('a'..='z').chain(alphabet.iter().copied());
-    let others = letters.filter(|&c| [lower(c), upper(c), lower(upper(c))].iter().any(|&twin| holds(ranges, twin)));
-    let others: Ranges = others.filter(|&c| !holds(ranges, c)).map(|c| (c.into(), c.into())).gather();
-    ranges.extend(others);
+    let mut others = Ranges::new();
+    for c in decided(alphabet) {
+        if [lower(c), upper(c), lower(upper(c))].iter().any(|&twin| twin != c && holds(ranges, twin))
+            && !holds(ranges, c)
+        {
+            others.push((c.into(), c.into()));
+        }
+    }
+    ranges.append(&mut others);
 }
 
 /// `[:alpha:]` and its like, and by their letter `\d`, `\s` and `\w`.
@@ -159,13 +173,13 @@ pub(super) fn unicode(name: &str, alphabet: &[char]) -> Option<(Ranges, bool)> {
     if name == "Any" || name == "Ascii" {
         return Some((ascii("ascii").filter(|_| name == "Ascii").unwrap_or(complement(Vec::new())), true));
     } else if name == "Lc" {
-        let cased = ["Ll", "Lt", "Lu"].iter().filter_map(|name| unicode(name, alphabet));
-        return Some((cased.flat_map(|(ranges, _)| ranges).gather(), true));
+        let cased: Vec<_> = ["Ll", "Lt", "Lu"].iter().filter_map(|name| Some(unicode(name, alphabet)?.0)).gather();
+        return Some((cased.concat(), true));
     } else if script.is_none() && (name.is_empty() || !CATEGORIES.iter().any(|(known, _)| known.starts_with(name))) {
         return None;
     }
     let mut is_exact = true;
-    let members = ('\0'..='\x7f').chain(alphabet.iter().copied()).filter(|&c| match (&script, categories_of(c)) {
+    let members = decided(alphabet).into_iter().filter(|&c| match (&script, categories_of(c)) {
         (Some(ranges), _) => holds(ranges, c) && (c.is_alphanumeric() || is_mark(c)),
         (None, [only]) if only.starts_with(name) => true,
         (None, possible) => {

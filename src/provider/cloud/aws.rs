@@ -4,9 +4,9 @@ use super::{merged, policy_document};
 use crate::addr::Mode;
 use crate::diag::Diagnostic;
 use crate::gather::Gather;
-use crate::provider::behaviour::{Request, Results};
-use crate::provider::fields::{Fields, is_zero};
-use crate::provider::member::is_empty_collection;
+use crate::provider::behaviour::{Request, Results, texts};
+use crate::provider::marks::derived_from;
+use crate::provider::member::{is_empty_collection, is_zero};
 use crate::provider::stand_in::Inventor;
 use crate::provider::{Planner, Subject};
 use crate::value::{Marks, Origin, Type, Value};
@@ -29,9 +29,11 @@ pub fn partition_of(region: &str) -> (&'static str, &'static str) {
 pub(super) fn derived(planner: &Planner, prior: Option<&Value>, config: &Value) -> Results {
     let mut results = Results::new();
     if matches!(&*planner.schema.name, "aws_security_group" | "aws_default_security_group") {
-        results.extend(
-            ["egress", "ingress"].into_iter().filter_map(|name| Some((name, with_rule_defaults(config.given(name)?)))),
-        );
+        for name in ["egress", "ingress"] {
+            if let Some(rules) = config.given(name) {
+                results.push((name, with_rule_defaults(rules)));
+            }
+        }
     }
     if &*planner.schema.name == "aws_s3_bucket_lifecycle_configuration" {
         results.extend(
@@ -54,9 +56,10 @@ pub(super) fn derived(planner: &Planner, prior: Option<&Value>, config: &Value) 
 /// Rules are an attribute of the group, so the pack has no facts about what is inside one.
 fn with_rule_defaults(rules: &Value) -> Value {
     rules.map_children(&mut |_, rule| {
-        let named = rule.text("protocol").map(|name| ("protocol", Value::string(&protocol(name))));
-        let defaulted = rule.given("self").is_none().then(|| ("self", Value::bool(false)));
-        rule.clone().with_all(&Vec::from_iter(named.into_iter().chain(defaulted)))
+        let rule = rule
+            .text("protocol")
+            .map_or_else(|| rule.clone(), |name| rule.with("protocol", Value::string(&protocol(name))));
+        if rule.given("self").is_some() { rule } else { rule.with("self", Value::bool(false)) }
     })
 }
 
@@ -67,10 +70,10 @@ fn with_filter_default(rule: &Value) -> Value {
         .children()
         .all(|it| it.is_null() || is_empty_collection(it))
     {
-        true => filter.clone().with("prefix", Value::string("")),
+        true => filter.with("prefix", Value::string("")),
         false => filter.clone(),
     });
-    rule.clone().with("filter", filters)
+    rule.with("filter", filters)
 }
 
 /// The one spelling of an IP protocol in a security group rule.
@@ -87,14 +90,15 @@ pub(super) fn refreshed_tags(subject: &Subject, object: &Value) -> Option<Value>
         all_tags(subject, object).filter(|it| !it.is_unknown() && it != all && !subject.provider_config.is_null())?;
     let is_stray = |key: &str| own.get(key).is_none() && expected.get(key) != all.get(key) && !is_ignored(subject, key);
     let strays = merged(&[Some(all)], &is_stray);
-    let entries = [own, &strays].into_iter().flat_map(|map| map.entries().unwrap_or_default()).cloned();
-    (!strays.is_empty()).then(|| Value::map(Type::String, entries.gather()).marked(own.marks | strays.marks))
+    let entries = [object.named("tags"), strays.entries()?].concat();
+    (!strays.is_empty()).then(|| Value::map(Type::String, entries).marked(own.marks | strays.marks))
 }
 
 fn is_ignored(subject: &Subject, key: &str) -> bool {
-    let blocks = subject.provider_config.each("ignore_tags");
-    let listed = |name| blocks.iter().flat_map(move |block| block.each(name)).filter_map(Value::as_str);
-    listed("keys").any(|it| **it == *key) || listed("key_prefixes").any(|it| key.starts_with(&**it))
+    subject.provider_config.each("ignore_tags").iter().any(|block| {
+        let listed = |name| block.each(name).iter().filter_map(Value::as_str);
+        listed("keys").any(|it| it == key) || listed("key_prefixes").any(|it| key.starts_with(&**it))
+    })
 }
 
 fn all_tags(subject: &Subject, object: &Value) -> Option<Value> {
@@ -117,59 +121,62 @@ pub(super) fn results(request: &Request) -> Result<Results, Diagnostic> {
     let region =
         object.given("region").or(named).or(subject.provider_config.given("region")).filter(|it| it.as_str().is_some());
     // Without a region in the configuration, the provider takes one from its environment.
-    let marks = region.map_or(Marks::STAND_IN, crate::provider::marks::derived_from);
+    let marks = region.map_or(Marks::STAND_IN, derived_from);
     let region = region
         .and_then(Value::as_str)
         .map_or_else(|| Inventor::for_arguments(subject, object).fill("{region}", "", 0), |it| it.to_string());
     let (partition, domain) = partition_of(&region);
-    let text = |text: &str| Value::string(text).marked(marks);
+
     let mut results = match subject.type_name() {
-        "aws_iam_policy_document" => {
-            // Each statement's Sid is compared with those before it.
-            subject.context.budget.spend(object.each("statement").len().saturating_pow(2) / 16)?;
-            return policy_document::results(object);
-        }
+        "aws_iam_policy_document" => return policy_document::results(object),
         "aws_arn" => return parsed_arn(object),
         "aws_default_tags" => {
             let defaults = subject.provider_config.each("default_tags").first().and_then(|block| block.get("tags"));
-            let tags = Some(merged(&[defaults], &|_| true)).filter(Value::is_wholly_known);
-            tags.map(|tags| ("tags", tags)).into_iter().chain([("id", text(partition))]).gather()
+            let (mut results, tags) = (texts(marks, &[("id", partition)]), merged(&[defaults], &|_| true));
+            results.push(("tags", tags));
+            results
         }
         "aws_partition" => {
             let reversed = domain.rsplit('.').gather::<Vec<_>>().join(".");
-            vec![
-                ("id", text(partition)),
-                ("partition", text(partition)),
-                ("dns_suffix", text(domain)),
-                ("reverse_dns_prefix", text(&reversed)),
-            ]
+            texts(
+                marks,
+                &[
+                    ("id", partition),
+                    ("partition", partition),
+                    ("dns_suffix", domain),
+                    ("reverse_dns_prefix", &reversed),
+                ],
+            )
         }
         "aws_region" => {
-            vec![("id", text(&region)), ("name", text(&region)), ("endpoint", text(&format!("ec2.{region}.{domain}")))]
+            texts(marks, &[("id", &region), ("name", &region), ("endpoint", &format!("ec2.{region}.{domain}"))])
         }
         // In other partitions the suffix differs from service to service.
         "aws_service_principal" if partition == "aws" => {
             let service = object.text("service_name").unwrap_or_default();
-            vec![
-                ("id", text(&format!("{service}.{region}.{domain}"))),
-                ("name", text(&format!("{service}.{domain}"))),
-                ("suffix", text(domain)),
-            ]
+            let (id, name) = (format!("{service}.{region}.{domain}"), format!("{service}.{domain}"));
+            texts(marks, &[("id", &id), ("name", &name), ("suffix", domain)])
         }
         _ => Results::new(),
     };
-    results.push(("region", text(&region)));
+    results.push(("region", Value::string(&region).marked(marks)));
     Ok(results)
 }
 
 fn parsed_arn(object: &Value) -> Result<Results, Diagnostic> {
     let arn = object.text("arn").unwrap_or_default();
-    let marks = crate::provider::marks::derived_from(object);
-    let ["arn", parts @ ..] = &arn.splitn(6, ':').gather::<Vec<_>>()[..] else { return Err(invalid_arn()) };
-    let names = ["partition", "service", "region", "account", "resource"];
-    let parts = if parts.len() == names.len() { parts } else { return Err(invalid_arn()) };
-    let all = names.into_iter().zip(parts.iter().copied()).chain([("id", arn)]);
-    Ok(all.map(|(name, text)| (name, Value::string(text).marked(marks))).gather())
+    let ["arn", partition, service, region, account, resource] = arn.splitn(6, ':').gather::<Vec<_>>()[..] else {
+        return Err(invalid_arn());
+    };
+    let parts = [
+        ("partition", partition),
+        ("service", service),
+        ("region", region),
+        ("account", account),
+        ("resource", resource),
+        ("id", arn),
+    ];
+    Ok(texts(derived_from(object), &parts))
 }
 
 fn invalid_arn() -> Diagnostic {

@@ -4,7 +4,7 @@ use super::merged;
 use crate::addr::Mode;
 use crate::provider::Subject;
 use crate::provider::behaviour::{Request, Results};
-use crate::provider::fields::{Fields, is_zero};
+use crate::provider::member::is_zero;
 use crate::value::{Type, Value};
 
 const ATTRIBUTION: &str = "goog-terraform-provisioned";
@@ -48,7 +48,7 @@ pub(super) fn results(request: &Request) -> Results {
         if subject.type_name() == "google_client_config" { &["project", "region", "zone"][..] } else { &["project"] };
     let setting = |name: &&'static str| {
         let value = subject.provider_config.get(name).filter(|value| value.as_str().is_some())?;
-        Some((*name, Value::from(value.clone().data).marked(crate::provider::marks::derived_from(value))))
+        Some((*name, crate::provider::marks::copied(value)))
     };
     results.extend(names.iter().filter_map(setting));
     results

@@ -10,11 +10,10 @@ pub(super) use aws::{partition_of, protocol};
 use super::behaviour::{Behaviour, Request, Results};
 use super::results::shaped;
 use super::schema::ResourceType;
-use super::{Fields, PlannedChange, Planner, Subject, World, marks};
+use super::{PlannedChange, Planner, Subject, World, marks};
 use crate::addr::Mode;
 use crate::diag::Diagnostic;
-use crate::gather::Gather;
-use crate::value::{Entry, Marks, Origin, Type, Value};
+use crate::value::{Marks, Origin, Type, Value};
 
 pub(super) struct Cloud;
 
@@ -25,7 +24,7 @@ impl Behaviour for Cloud {
             "google" => google::derived(planner.subject, prior, config),
             _ => Results::new(),
         };
-        planner.plan(prior, &config.clone().with_all(&derived))
+        planner.plan(prior, &config.with_all(&derived))
     }
 
     fn results(&self, request: &Request, _: &mut World) -> Result<Results, Diagnostic> {
@@ -45,7 +44,7 @@ impl Behaviour for Cloud {
     fn refresh(&self, subject: &Subject, object: &Value, _: &World) -> Option<Value> {
         let is_aws = subject.schema.is_some_and(|schema| &*schema.provider == "aws");
         let tags = if is_aws { aws::refreshed_tags(subject, object) } else { None };
-        Some(tags.map_or_else(|| object.clone(), |tags| object.clone().with("tags", tags)))
+        Some(tags.map_or_else(|| object.clone(), |tags| object.with("tags", tags)))
     }
 
     fn destroy(&self, subject: &Subject, object: &Value, world: &mut World) {
@@ -66,16 +65,17 @@ impl Behaviour for Cloud {
 
 /// Maps of strings laid over each other, without null entries. Unknown if any part is.
 fn merged(maps: &[Option<&Value>], keeps: &dyn Fn(&str) -> bool) -> Value {
-    let maps = || maps.iter().flatten();
-    if maps().any(|map| !map.is_wholly_known()) {
-        return Value::unknown(Type::map(Type::String), Origin::NONE);
+    let (mut entries, mut all_marks) = (Vec::new(), Marks::NONE);
+    for map in maps.iter().flatten() {
+        if !map.is_wholly_known() {
+            return Value::unknown(Type::map(Type::String), Origin::NONE);
+        }
+        all_marks |= marks::derived(map.marks);
+        for (key, value) in map.entries().unwrap_or_default() {
+            if !value.is_null() && keeps(key) {
+                entries.push((key.clone(), marks::copied(value)));
+            }
+        }
     }
-    let entries = maps().flat_map(|map| {
-        let entries = map.entries().unwrap_or_default().iter().filter(|(key, value)| !value.is_null() && keeps(key));
-        entries.map(|(key, value)| -> Entry {
-            (key.clone(), Value::from(value.clone().data).marked(marks::derived_from(value)))
-        })
-    });
-    let marks = maps().fold(Marks::NONE, |all, map| all | marks::derived_from(&Value::bool(true).marked(map.marks)));
-    Value::map(Type::String, entries.gather()).marked(marks)
+    Value::map(Type::String, entries).marked(all_marks)
 }

@@ -1,10 +1,12 @@
 //! `aws_iam_policy_document`, character for character.
 
+use rustc_hash::FxHashMap;
+
 use crate::diag::Diagnostic;
 use crate::funcs::encoding::crc32;
 use crate::gather::Gather;
 use crate::provider::behaviour::Results;
-use crate::provider::{Fields, marks};
+use crate::provider::marks;
 use crate::sort::{Order, grouped};
 use crate::value::{Data, Marks, Type, Value, convert, json};
 
@@ -26,6 +28,8 @@ struct Document {
     id: String,
     /// Each with its `Sid`, which may be empty.
     statements: Vec<(String, Json)>,
+    /// Of the statements with a `Sid` that [`Document::add`] has been given.
+    positions: FxHashMap<String, usize>,
 }
 
 pub(super) fn results(config: &Value) -> Result<Results, Diagnostic> {
@@ -58,18 +62,16 @@ pub(super) fn results(config: &Value) -> Result<Results, Diagnostic> {
                 &format!("duplicate Sid ({sid}). Remove the Sid or ensure the Sid is unique."),
             ));
         }
-        own.statements.push((sid.into(), configured_statement(block)));
+        own.add(sid.into(), configured_statement(block));
     }
     merged.merge(own);
     for (index, text) in texts("override_policy_documents").enumerate() {
         merged.merge(Document::parse(text, "override", index)?);
     }
     let document = merged.into_json();
-    let [spaced, minified] = [Some(0), None].map(|depth| {
-        let mut text = String::new();
-        document.write(depth, &mut text);
-        text
-    });
+    let (mut spaced, mut minified) = (String::new(), String::new());
+    document.write(Some(0), &mut spaced);
+    document.write(None, &mut minified);
     let marks = marks::derived_from(config);
     Ok(vec![
         ("id", Value::string(&crc32(spaced.as_bytes()).to_string()).marked(marks.only(Marks::STAND_IN))),
@@ -96,24 +98,32 @@ impl Document {
         }
         let text = |object: &Value, key| object.text(key).unwrap_or_default().to_owned();
         let statements = policy.each("Statement").iter().map(|one| (text(one, "Sid"), parsed_statement(one))).gather();
-        Ok(Document { version: text(&policy, "Version"), id: text(&policy, "Id"), statements })
+        Ok(Document { version: text(&policy, "Version"), id: text(&policy, "Id"), statements, ..Document::default() })
     }
 
     fn position(&self, sid: &str) -> Option<usize> {
-        if sid.is_empty() { None } else { self.statements.iter().position(|(other, _)| other == sid) }
+        self.positions.get(sid).copied()
     }
 
-    /// A later statement takes the place of an earlier one with its `Sid`.
+    /// A statement takes the place of an earlier one with its `Sid`.
+    fn add(&mut self, sid: String, statement: Json) {
+        if let Some((_, earlier)) = self.position(&sid).and_then(|at| self.statements.get_mut(at)) {
+            *earlier = statement;
+            return;
+        }
+        if !sid.is_empty() {
+            self.positions.insert(sid.clone(), self.statements.len());
+        }
+        self.statements.push((sid, statement));
+    }
+
     fn merge(&mut self, later: Document) {
         if !later.id.is_empty() {
             self.id = later.id;
         }
         self.version = later.version.max(std::mem::take(&mut self.version));
-        for statement in later.statements {
-            match self.position(&statement.0) {
-                Some(at) => self.statements[at] = statement,
-                None => self.statements.push(statement),
-            }
+        for (sid, statement) in later.statements {
+            self.add(sid, statement);
         }
     }
 
@@ -204,7 +214,7 @@ fn parsed_statement(parsed: &Value) -> Json {
         statement.put(key, principals(kinds));
     }
     let mut tests = Vec::new();
-    for (test, variables) in parsed.get("Condition").and_then(Value::entries).unwrap_or_default() {
+    for (test, variables) in parsed.named("Condition") {
         for (variable, values) in variables.entries().unwrap_or_default() {
             tests.push((&**test, (&**variable, strings(values))));
         }
@@ -266,25 +276,38 @@ impl Json {
 
     /// Indents from `depth`, or writes one line without it.
     fn write(&self, depth: Option<usize>, out: &mut String) {
-        let (brackets, children): (_, Vec<_>) = match self {
-            Json::Text(text) => return json::write_string(text, out),
-            Json::List(items) => (['[', ']'], items.iter().map(|item| (None, item)).gather()),
-            Json::Object(entries) => (['{', '}'], entries.iter().map(|(key, value)| (Some(key), value)).gather()),
-        };
-        let new_line =
-            |depth: Option<usize>| depth.map(|depth| format!("\n{}", "  ".repeat(depth))).unwrap_or_default();
         let inner = depth.map(|depth| depth + 1);
-        out.push(brackets[0]);
-        for (at, (key, value)) in children.iter().enumerate() {
-            *out += if at > 0 { "," } else { "" };
-            *out += &new_line(inner);
-            if let Some(key) = key {
-                json::write_string(key, out);
-                *out += if depth.is_some() { ": " } else { ":" };
+        let (close, is_empty) = match self {
+            Json::Text(text) => return json::write_string(text, out),
+            Json::List(items) => {
+                out.push('[');
+                for item in items {
+                    json::separate(out);
+                    new_line(inner, out);
+                    item.write(inner, out);
+                }
+                (']', items.is_empty())
             }
-            value.write(inner, out);
-        }
-        *out += &new_line(depth.filter(|_| !children.is_empty()));
-        out.push(brackets[1]);
+            Json::Object(entries) => {
+                out.push('{');
+                for (key, value) in entries {
+                    json::separate(out);
+                    new_line(inner, out);
+                    json::write_string(key, out);
+                    out.push_str(if depth.is_some() { ": " } else { ":" });
+                    value.write(inner, out);
+                }
+                ('}', entries.is_empty())
+            }
+        };
+        new_line(depth.filter(|_| !is_empty), out);
+        out.push(close);
+    }
+}
+
+fn new_line(depth: Option<usize>, out: &mut String) {
+    if let Some(depth) = depth {
+        out.push('\n');
+        (0..depth).for_each(|_| out.push_str("  "));
     }
 }

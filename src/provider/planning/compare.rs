@@ -2,8 +2,7 @@
 
 use super::{Planner, legacy};
 use crate::gather::Gather;
-use crate::provider::fields::{Fields, is_zero};
-use crate::provider::member::{Member, objects};
+use crate::provider::member::{Member, is_zero, objects};
 use crate::provider::schema::{Attribute, Block, Nesting, Source};
 use crate::value::Value;
 

@@ -3,8 +3,7 @@
 use super::compare::pair_up;
 use crate::gather::Gather;
 use crate::provider::cloud::protocol;
-use crate::provider::fields::is_zero;
-use crate::provider::member::empty;
+use crate::provider::member::{empty, is_zero};
 use crate::value::{Data, Marks, Type, Value};
 
 /// Whether going from `old` to `new` is no change.

@@ -13,9 +13,8 @@ use propose::Place;
 
 use super::overlay::Overlay;
 use super::schema::ResourceType;
-use super::{Fields, PlannedChange, Subject, marks};
+use super::{PlannedChange, Subject, marks};
 use crate::Str;
-use crate::gather::Gather;
 use crate::value::{Origin, Value};
 
 pub(super) struct Planner<'a> {
@@ -50,19 +49,19 @@ impl<'a> Planner<'a> {
 
     /// Makes unknown the results that an update is known to change.
     fn reset(&self, after: Value, names: &[Str], config: &Value) -> Value {
-        let in_turn =
-            names.iter().filter_map(|name| self.overlay().rule(name, "resets")).flat_map(|more| more.split(','));
-        let members = names.iter().map(|name| &**name).chain(in_turn).filter_map(|name| self.schema.block.member(name));
-        let is_reset = |name: &str| {
-            let switch = self.overlay().rule(name, "reset-if");
-            switch.is_none_or(|switch| config.given(switch).is_some_and(|on| on.as_bool() != Some(false)))
-        };
-        let unknowns: Vec<_> = members
-            .filter(|member| {
-                config.get(member.name()).is_none_or(|value| member.is_unset(value)) && is_reset(member.name())
-            })
-            .map(|member| (&**member.name(), Value::unknown(member.ty(), Origin::NONE)))
-            .gather();
+        let mut unknowns = Vec::new();
+        for name in names {
+            let in_turn = self.overlay().rule(name, "resets").unwrap_or_default();
+            for name in std::iter::once(name.as_str()).chain(in_turn.split(',')) {
+                let switch = self.overlay().rule(name, "reset-if");
+                if let Some(member) = self.schema.block.member(name)
+                    && config.get(name).is_none_or(|value| member.is_unset(value))
+                    && switch.is_none_or(|switch| config.given(switch).is_some_and(|on| on.as_bool() != Some(false)))
+                {
+                    unknowns.push((name, Value::unknown(member.ty(), Origin::NONE)));
+                }
+            }
+        }
         after.with_all(&unknowns)
     }
 

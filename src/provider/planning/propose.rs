@@ -2,8 +2,7 @@
 
 use super::{Planner, legacy};
 use crate::gather::Gather;
-use crate::provider::fields::is_zero;
-use crate::provider::member::{Member, is_empty_collection};
+use crate::provider::member::{Member, is_empty_collection, is_zero};
 use crate::provider::schema::{Attribute, Block, Nesting, Source};
 use crate::provider::stand_in::Inventor;
 use crate::value::{Data, Origin, Type, Value};

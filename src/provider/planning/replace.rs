@@ -4,8 +4,7 @@ use super::Planner;
 use crate::Str;
 use crate::gather::Gather;
 use crate::provider::Doubt;
-use crate::provider::fields::{Fields, is_zero};
-use crate::provider::member::{Member, objects};
+use crate::provider::member::{Member, is_zero, objects};
 use crate::provider::schema::{Blame, Block, Condition, Nesting, Replacement};
 use crate::sort::Order;
 use crate::value::{Path, PathStep, Type, Value};
@@ -62,8 +61,10 @@ impl Judge<'_> {
     }
 
     fn member(&mut self, member: Member, old: &Value, configured: &Value) {
-        self.verdict.resets.extend(member.facts().resets.iter().cloned());
-        self.verdict.resets.extend(self.rule("resets").into_iter().flat_map(|names| names.split(',')).map(Str::from));
+        self.verdict.resets.extend_from_slice(&member.facts().resets);
+        for name in self.rule("resets").unwrap_or_default().split_terminator(',') {
+            self.verdict.resets.push(name.into());
+        }
         let Some((nesting, block)) = member.nested() else {
             let wanted = member.attribute().and_then(|attribute| self.planner.wanted(attribute, configured));
             return self.change(member, old, wanted.unwrap_or(configured));
@@ -97,9 +98,12 @@ impl Judge<'_> {
             }
             Nesting::Set => pair_by_likeness(old, new, &self.planner.matches(block, old, new)),
             Nesting::List | Nesting::Map => {
-                let gone = old.steps().filter(|(step, _)| new.child(step).is_none());
-                let steps = new.steps().chain(gone).map(|(step, _)| step);
-                steps.map(|step| (Some(step.clone()), old.child(&step), new.child(&step))).gather()
+                let mut pairs: Vec<_> =
+                    new.steps().map(|(step, new)| (Some(step.clone()), old.child(&step), Some(new))).gather();
+                for (step, gone) in old.steps().filter(|(step, _)| new.child(step).is_none()) {
+                    pairs.push((Some(step), Some(gone), None));
+                }
+                pairs
             }
         }
     }

@@ -5,7 +5,7 @@ use crate::funcs::encoding::base64_decode;
 use crate::funcs::hashes::Hash;
 use crate::funcs::strings::{lower_case, upper_case};
 use crate::provider::cloud::{policy, protocol};
-use crate::provider::fields::is_zero;
+use crate::provider::member::is_zero;
 use crate::provider::schema::{Attribute, Equality, Stored};
 use crate::value::{Value, json};
 

@@ -1,16 +1,21 @@
 //! `archive_file`. The bytes of a real archive depend on its compressor and on file modes, so the digests are
 //! stand-ins, which change exactly when what is packed does.
 
+use regex_lite::Regex;
+
 use super::checks::{self, Checked};
 use crate::diag::Diagnostic;
+use crate::funcs::glob::to_regex;
 use crate::funcs::hashes::Hash;
 use crate::gather::Gather;
-use crate::provider::behaviour::{Behaviour, Request, Results, all_made_up};
+use crate::provider::behaviour::{Behaviour, Request, Results, digests};
 use crate::provider::world::{File, file_key, is_outside};
-use crate::provider::{Fields, Subject, World};
+use crate::provider::{Subject, World};
 use crate::value::{Marks, Value, json};
 
 const SOURCES: [&str; 4] = ["source", "source_content_filename", "source_dir", "source_file"];
+const DIGESTS: [&str; 7] =
+    ["id", "output_sha", "output_md5", "output_sha256", "output_sha512", "output_base64sha256", "output_base64sha512"];
 const FAILED: &str = "Archive creation error";
 
 pub(super) struct Archive;
@@ -27,7 +32,7 @@ impl Behaviour for Archive {
         let output = object.text("output_path").unwrap_or_default();
         let mut packed = Vec::new();
         for name in ["source", "source_content", "source_content_filename", "output_file_mode", "type"] {
-            packed.extend(object.get(name).map(json::to_string).unwrap_or_default().bytes());
+            packed.extend_from_slice(object.get(name).map(json::to_string).unwrap_or_default().as_bytes());
         }
         if let Some(path) = ["source_dir", "source_file"].into_iter().find_map(|name| object.given(name)) {
             let text = path.as_str().map_or("", |text| text);
@@ -40,21 +45,14 @@ impl Behaviour for Archive {
             for (name, file) in files.iter().filter(|(name, _)| file_key(&format!("{text}/{name}")) != file_key(output))
             {
                 subject.context.budget.spend(4 + file.bytes.len() / 32)?;
-                packed.extend(name.bytes().chain(Hash::Md5.digest(&file.bytes)));
+                packed.extend_from_slice(name.as_bytes());
+                packed.extend_from_slice(&Hash::Md5.digest(&file.bytes));
             }
         }
-        let results = vec![
-            ("id", Value::string(&Hash::Sha1.hex(&packed))),
-            ("output_sha", Value::string(&Hash::Sha1.hex(&packed))),
-            ("output_md5", Value::string(&Hash::Md5.hex(&packed))),
-            ("output_sha256", Value::string(&Hash::Sha256.hex(&packed))),
-            ("output_sha512", Value::string(&Hash::Sha512.hex(&packed))),
-            ("output_base64sha256", Value::string(&Hash::Sha256.base64(&packed))),
-            ("output_base64sha512", Value::string(&Hash::Sha512.base64(&packed))),
-            ("output_size", Value::number(packed.len() as i64)),
-        ];
+        let mut results = digests(Marks::STAND_IN, &DIGESTS, &packed);
+        results.push(("output_size", Value::number(packed.len() as i64).marked(Marks::STAND_IN)));
         world.set_file(output, Some(File { bytes: Hash::Sha256.digest(&packed).into(), marks: Marks::STAND_IN }));
-        Ok(all_made_up(results))
+        Ok(results)
     }
 }
 
@@ -63,13 +61,13 @@ fn files(subject: &Subject, object: &Value, path: &str, world: &World) -> Vec<(S
         let name = path.rsplit('/').next().unwrap_or(path);
         return world.file(subject.context, path).map(|file| (name.into(), file)).into_iter().gather();
     }
-    let excludes = object.each("excludes").iter().filter_map(Value::as_str);
-    let patterns: Vec<_> = excludes.flat_map(|pattern| [pattern.to_string(), format!("{pattern}/**")]).gather();
-    let patterns: Vec<_> = patterns
-        .iter()
-        .filter_map(|pattern| regex_lite::Regex::new(&crate::funcs::glob::to_regex(pattern)?).ok())
-        .gather();
     let mut files = world.files_below(subject.context, path);
-    files.retain(|(name, _)| !patterns.iter().any(|pattern| pattern.is_match(name)));
+    for excluded in object.each("excludes").iter().filter_map(Value::as_str) {
+        for below in ["", "/**"] {
+            if let Some(Ok(pattern)) = to_regex(&format!("{excluded}{below}")).map(|source| Regex::new(&source)) {
+                files.retain(|(name, _)| !pattern.is_match(name));
+            }
+        }
+    }
     files
 }

@@ -1,7 +1,6 @@
 //! The kinds of check that the small providers make of their arguments, under the framework's summaries.
 
 use crate::diag::Diagnostic;
-use crate::provider::Fields;
 use crate::provider::member::is_empty_collection;
 use crate::value::Value;
 

@@ -7,7 +7,7 @@ use crate::diag::Diagnostic;
 use crate::funcs::encoding::{base64_encode, crc32, gzip};
 use crate::provider::behaviour::{Behaviour, Request, Results};
 use crate::provider::member::is_empty_collection;
-use crate::provider::{Fields, Subject, World, marks};
+use crate::provider::{Subject, World, marks};
 use crate::value::{Marks, Value};
 
 pub(super) struct CloudInit;

@@ -4,13 +4,21 @@ use super::checks::{self, Checked};
 use crate::addr::Mode;
 use crate::diag::Diagnostic;
 use crate::funcs::encoding::{base64_decode, base64_encode};
-use crate::funcs::hashes::Hash;
-use crate::provider::behaviour::{Behaviour, Request, Results};
+use crate::provider::behaviour::{Behaviour, Request, Results, digests};
 use crate::provider::world::{File, is_outside};
-use crate::provider::{Fields, Subject, World, marks};
+use crate::provider::{Subject, World, marks};
 use crate::value::{Marks, Value};
 
 const CONTENTS: [&str; 4] = ["content", "content_base64", "sensitive_content", "source"];
+const DIGESTS: [&str; 7] = [
+    "id",
+    "content_sha1",
+    "content_md5",
+    "content_sha256",
+    "content_sha512",
+    "content_base64sha256",
+    "content_base64sha512",
+];
 
 pub(super) struct Local;
 
@@ -49,16 +57,7 @@ impl Behaviour for Local {
         let bytes = &*file.bytes;
         subject.context.budget.spend(bytes.len() / 4)?;
         let made_up = file.marks.only(Marks::STAND_IN) | marks::derived_from(object).only(Marks::STAND_IN);
-        let digests = [
-            ("id", Hash::Sha1.hex(bytes)),
-            ("content_md5", Hash::Md5.hex(bytes)),
-            ("content_sha1", Hash::Sha1.hex(bytes)),
-            ("content_sha256", Hash::Sha256.hex(bytes)),
-            ("content_sha512", Hash::Sha512.hex(bytes)),
-            ("content_base64sha256", Hash::Sha256.base64(bytes)),
-            ("content_base64sha512", Hash::Sha512.base64(bytes)),
-        ];
-        let mut results: Results = digests.map(|(name, text)| (name, Value::string(&text).marked(made_up))).into();
+        let mut results = digests(made_up, &DIGESTS, bytes);
         if is_read {
             let copy = |text: &str| Value::string(text).marked(file.marks | made_up);
             results.push(("content", copy(&String::from_utf8_lossy(bytes))));

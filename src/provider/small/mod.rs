@@ -13,7 +13,7 @@ mod time;
 mod tls;
 
 use super::behaviour::Behaviour;
-use super::{Fields, PlannedChange, Planner, marks, planning};
+use super::{PlannedChange, Planner, marks, planning};
 use crate::value::{Marks, Value};
 
 pub(super) fn behaviour(provider: &str) -> Option<&'static dyn Behaviour> {

@@ -3,7 +3,7 @@
 use crate::diag::Diagnostic;
 use crate::provider::behaviour::{Behaviour, Request, Results, made_up};
 use crate::provider::stand_in::Inventor;
-use crate::provider::{Fields, PlannedChange, Planner, World};
+use crate::provider::{PlannedChange, Planner, World};
 use crate::value::{Marks, Value};
 
 pub(super) struct Null;

@@ -3,11 +3,11 @@
 use super::checks::{self, Checked};
 use crate::diag::Diagnostic;
 use crate::funcs::encoding::base64_encode;
-use crate::provider::behaviour::{Behaviour, Request, Results, all_made_up};
+use crate::provider::behaviour::{Behaviour, Request, Results, texts};
 use crate::provider::member::is_empty_collection;
 use crate::provider::stand_in::Inventor;
-use crate::provider::{Fields, Subject, World};
-use crate::value::Value;
+use crate::provider::{Subject, World};
+use crate::value::{Marks, Value};
 
 pub(super) struct External;
 
@@ -36,12 +36,10 @@ impl Behaviour for Http {
 
     fn results(&self, request: &Request, _: &mut World) -> Result<Results, Diagnostic> {
         let body = Inventor::for_arguments(request.subject, request.object).fill("response-{hex8}", "body", 0);
-        let mut results = all_made_up(vec![
-            ("body", Value::string(&body)),
-            ("response_body", Value::string(&body)),
-            ("response_body_base64", Value::string(&base64_encode(body.as_bytes()))),
-            ("status_code", Value::number(200)),
-        ]);
+        let encoded = base64_encode(body.as_bytes());
+        let mut results =
+            texts(Marks::STAND_IN, &[("body", &body), ("response_body", &body), ("response_body_base64", &encoded)]);
+        results.push(("status_code", Value::number(200).marked(Marks::STAND_IN)));
         results.extend(request.object.get("url").map(|url| ("id", super::copy_of(url))));
         Ok(results)
     }

@@ -5,12 +5,12 @@ use num_bigint::BigUint;
 use super::checks::{self, Checked};
 use crate::diag::Diagnostic;
 use crate::funcs::encoding::{base64_decode, base64_encode};
-use crate::funcs::hashes::{format_uuid, hex};
+use crate::funcs::hashes::{hex, versioned_uuid};
 use crate::gather::Gather;
 use crate::limits;
-use crate::provider::behaviour::{Behaviour, Request, Results, all_made_up, not_importable};
+use crate::provider::behaviour::{Behaviour, Request, Results, all_made_up, not_importable, texts};
 use crate::provider::stand_in::Inventor;
-use crate::provider::{Fields, PlannedChange, Planner, Subject, World, marks};
+use crate::provider::{PlannedChange, Planner, Subject, World, marks};
 use crate::sort::Order;
 use crate::value::{Marks, Type, Value};
 
@@ -49,7 +49,7 @@ impl Behaviour for Random {
     fn plan(&self, planner: &Planner, prior: Option<&Value>, config: &Value) -> PlannedChange {
         // `number` is the old name of `numeric`, and each follows the other.
         let config = match config.given("numeric").or(config.given("number")) {
-            Some(digits) => config.clone().with_all(&[("number", digits.clone()), ("numeric", digits.clone())]),
+            Some(digits) => config.with_all(&[("number", digits.clone()), ("numeric", digits.clone())]),
             None => config.clone(),
         };
         super::plan_with_triggers(planner, prior, &config, "keepers")
@@ -67,10 +67,11 @@ impl Behaviour for Random {
         let secrecy = marks::derived_from(&prefix);
         let prefix = prefix.as_str().map_or("", |text| text);
         let text = |text: &str| Value::string(text).marked(secrecy);
+        let same = |text: &str| texts(secrecy, &[("id", text), ("result", text)]);
         Ok(all_made_up(match subject.type_name() {
             "random_bytes" => {
                 let bytes = inventor.bytes("bytes", length);
-                vec![("base64", text(&base64_encode(&bytes))), ("hex", text(&hex(&bytes)))]
+                texts(secrecy, &[("base64", &base64_encode(&bytes)), ("hex", &hex(&bytes))])
             }
             "random_id" => id_results(&inventor.bytes("bytes", length), prefix, secrecy),
             "random_integer" => {
@@ -80,64 +81,25 @@ impl Behaviour for Random {
                 vec![("id", text(&result.to_string())), ("result", Value::number(result))]
             }
             "random_pet" => {
-                vec![("id", text(&pet(&inventor, prefix, length, object.text("separator").unwrap_or("-"))))]
+                texts(secrecy, &[("id", &pet(&inventor, prefix, length, object.text("separator").unwrap_or("-")))])
             }
             "random_shuffle" => vec![("id", text("-")), ("result", shuffled(subject, &inventor, object)?)],
             "random_password" => {
-                let result = text(&characters(&inventor, object, length));
-                vec![
-                    ("id", text("none")),
-                    ("result", result),
-                    ("bcrypt_hash", text(&inventor.fill("$2a$10${hex53}", "hash", 0))),
-                ]
+                let (result, hash) =
+                    (characters(&inventor, object, length), inventor.fill("$2a$10${hex53}", "hash", 0));
+                texts(secrecy, &[("id", "none"), ("result", &result), ("bcrypt_hash", &hash)])
             }
-            "random_string" => ["id", "result"].map(|name| (name, text(&characters(&inventor, object, length)))).into(),
-            name => {
-                let mut bytes = inventor.bytes("uuid", 16);
-                bytes[6] = bytes[6] & 0x0f | if name.ends_with('7') { 0x70 } else { 0x40 };
-                bytes[8] = bytes[8] & 0x3f | 0x80;
-                ["id", "result"].map(|name| (name, text(&format_uuid(&bytes)))).into()
-            }
+            "random_string" => same(&characters(&inventor, object, length)),
+            name => same(&versioned_uuid(inventor.bytes("uuid", 16), if name.ends_with('7') { 7 } else { 4 })),
         }))
     }
 
     fn import(&self, subject: &Subject, id: &Value) -> Option<Result<Value, Diagnostic>> {
         let (schema, text) = (subject.schema?, id.as_str()?);
-        let number = |text: &str| text.parse::<i64>().ok().map(Value::number);
-        let copy = || super::copy_of(id);
-        let attributes = match (subject.type_name(), &text.split(',').gather::<Vec<_>>()[..]) {
-            ("random_pet" | "random_shuffle", _) => return Some(Err(not_importable(subject))),
-            ("random_bytes", _) => base64_decode(text).map(|bytes| {
-                vec![
-                    ("base64", copy()),
-                    ("hex", Value::string(&hex(&bytes))),
-                    ("length", Value::number(bytes.len() as i64)),
-                ]
-            }),
-            ("random_id", [prefix @ .., encoded]) => {
-                let padding = "=".repeat(encoded.len().wrapping_neg() % 4);
-                base64_decode(&(encoded.replace('-', "+").replace('_', "/") + &padding)).map(|bytes| {
-                    let mut attributes = id_results(&bytes, &prefix.join(","), marks::derived_from(id));
-                    attributes.extend((!prefix.is_empty()).then(|| ("prefix", Value::string(&prefix.join(",")))));
-                    [attributes, vec![("byte_length", Value::number(bytes.len() as i64))]].concat()
-                })
-            }
-            ("random_integer", [result, least, most, seed @ ..]) => {
-                number(result).zip(number(least).zip(number(most))).map(|(value, (least, most))| {
-                    let seed = seed.iter().map(|seed| ("seed", Value::string(seed)));
-                    [("id", Value::string(result)), ("result", value), ("min", least), ("max", most)]
-                        .into_iter()
-                        .chain(seed)
-                        .gather()
-                })
-            }
-            ("random_integer", _) => None,
-            (name, _) => {
-                let id = if name == "random_password" { Value::string("none") } else { copy() };
-                Some(vec![("id", id), ("result", copy()), ("length", Value::number(text.len() as i64))])
-            }
-        };
-        let Some(attributes) = attributes else {
+        if matches!(subject.type_name(), "random_pet" | "random_shuffle") {
+            return Some(Err(not_importable(subject)));
+        }
+        let Some(attributes) = imported(subject.type_name(), id, text) else {
             let summary = match subject.type_name() {
                 "random_integer" => "Import Random Integer Error",
                 "random_id" => "Import Random ID Error",
@@ -150,25 +112,62 @@ impl Behaviour for Random {
     }
 }
 
+/// The attributes that an id spells out, or `None` if it is malformed.
+fn imported(type_name: &str, id: &Value, text: &str) -> Option<Results> {
+    let mut results = Results::new();
+    let mut add = |name, value| results.push((name, value));
+    let count = |length: usize| Value::number(length as i64);
+    match type_name {
+        "random_bytes" => {
+            let bytes = base64_decode(text)?;
+            add("base64", super::copy_of(id));
+            add("hex", Value::string(&hex(&bytes)));
+            add("length", count(bytes.len()));
+        }
+        "random_id" => {
+            let (prefix, encoded) = text.rsplit_once(',').map_or((None, text), |(prefix, rest)| (Some(prefix), rest));
+            let padding = "=".repeat(encoded.len().wrapping_neg() % 4);
+            let bytes = base64_decode(&(encoded.replace('-', "+").replace('_', "/") + &padding))?;
+            add("byte_length", count(bytes.len()));
+            prefix.iter().for_each(|prefix| add("prefix", Value::string(prefix)));
+            results.append(&mut id_results(&bytes, prefix.unwrap_or_default(), marks::derived_from(id)));
+        }
+        "random_integer" => {
+            let mut parts = text.split(',');
+            add("id", Value::string(parts.clone().next()?));
+            for name in ["result", "min", "max"] {
+                add(name, Value::number(parts.next()?.parse::<i64>().ok()?));
+            }
+            parts.for_each(|seed| add("seed", Value::string(seed)));
+        }
+        _ => {
+            add("id", if type_name == "random_password" { Value::string("none") } else { super::copy_of(id) });
+            add("result", super::copy_of(id));
+            add("length", count(text.len()));
+        }
+    }
+    Some(results)
+}
+
 fn id_results(bytes: &[u8], prefix: &str, marks: Marks) -> Results {
     let standard = base64_encode(bytes);
     let for_urls = standard.trim_end_matches('=').replace('+', "-").replace('/', "_");
-    let spellings = [
-        ("b64_std", &standard),
-        ("b64_url", &for_urls),
-        ("hex", &hex(bytes)),
-        ("dec", &BigUint::from_bytes_be(bytes).to_str_radix(10)),
-    ];
-    let prefixed = spellings.map(|(name, text)| (name, Value::string(&format!("{prefix}{text}")).marked(marks)));
-    prefixed.into_iter().chain([("id", Value::string(&for_urls))]).gather()
+    let mut results = texts(Marks::NONE, &[("id", &for_urls)]);
+    let decimal = BigUint::from_bytes_be(bytes).to_str_radix(10);
+    for &(name, text) in &[("b64_std", &standard), ("b64_url", &for_urls), ("hex", &hex(bytes)), ("dec", &decimal)] {
+        results.push((name, Value::string(&format!("{prefix}{text}")).marked(marks)));
+    }
+    results
 }
 
 fn pet(inventor: &Inventor, prefix: &str, length: usize, separator: &str) -> String {
-    let picks = inventor.bytes("pet", length.max(1)).into_iter().enumerate();
-    let words = picks.filter_map(|(at, pick)| {
-        if at + 1 < length { ADJECTIVES } else { ANIMALS }.split(' ').nth(usize::from(pick % 32))
-    });
-    Some(prefix).filter(|prefix| !prefix.is_empty()).into_iter().chain(words).gather::<Vec<_>>().join(separator)
+    let mut name = String::from(prefix);
+    for (at, pick) in inventor.bytes("pet", length.max(1)).iter().enumerate() {
+        let words = if at + 1 < length { ADJECTIVES } else { ANIMALS };
+        name += if name.is_empty() { "" } else { separator };
+        name += words.split(' ').nth(usize::from(pick % 32)).unwrap_or_default();
+    }
+    name
 }
 
 fn characters(inventor: &Inventor, object: &Value, length: usize) -> String {

@@ -1,21 +1,16 @@
 //! The `template` provider, whose templates are rendered exactly.
 
-use std::rc::Rc;
-
 use super::checks::Checked;
 use crate::Str;
-use crate::diag::{Diagnostic, FileId};
+use crate::diag::Diagnostic;
 use crate::eval::render_template;
 use crate::funcs::hashes::Hash;
+use crate::funcs::templates::parse_once;
 use crate::gather::Gather;
 use crate::provider::behaviour::{Behaviour, Request, Results};
 use crate::provider::world::File;
-use crate::provider::{Fields, Subject, World, marks};
-use crate::syntax::parse_template;
+use crate::provider::{Subject, World, marks};
 use crate::value::{Marks, Type, Value, convert};
-
-/// The text of a template is a value, so its spans lie in no file.
-const NO_FILE: FileId = FileId(u32::MAX);
 
 pub(super) struct Template;
 
@@ -37,13 +32,13 @@ impl Behaviour for Template {
         let Some(template) = template.or_else(|| object.text("filename").map(from_file)) else {
             return Ok(object.get("rendered").map(|_| rendered_results(Value::string(""))).unwrap_or_default());
         };
-        Ok(rendered_results(render(subject, &template, object, world)?))
+        Ok(rendered_results(render(subject, &template, object)?))
     }
 
     fn exists(&self, subject: &Subject, object: &Value, world: &mut World) {
         let Some((from, to)) = object.text("source_dir").zip(object.text("destination_dir")) else { return };
         for (name, file) in world.files_below(subject.context, from) {
-            let rendered = render(subject, &text_of(&file), object, world).ok();
+            let rendered = render(subject, &text_of(&file), object).ok();
             let file =
                 rendered.and_then(|text| Some(File { bytes: text.as_str()?.as_bytes().into(), marks: text.marks }));
             world.set_file(&format!("{to}/{name}"), file);
@@ -60,18 +55,11 @@ fn rendered_results(rendered: Value) -> Results {
     vec![("id", Value::string(&digest).marked(rendered.marks.only(Marks::STAND_IN))), ("rendered", rendered)]
 }
 
-fn render(subject: &Subject, text: &Str, object: &Value, world: &mut World) -> Result<Value, Diagnostic> {
+fn render(subject: &Subject, text: &Str, object: &Value) -> Result<Value, Diagnostic> {
     let marks = marks::derived_from(object);
     let failed = |problem: &Diagnostic| failure(text, problem, marks.intersects(Marks::HIDDEN));
-    let template = match world.templates.get(text) {
-        Some(template) => template.clone(),
-        None => {
-            let template = Rc::new(parse_template(text, NO_FILE).map_err(|problem| failed(&problem))?);
-            world.templates.insert(text.clone(), template.clone());
-            template
-        }
-    };
-    let variables = object.get("vars").and_then(Value::entries).unwrap_or_default();
+    let template = parse_once(text).map_err(|problem| failed(&problem))?;
+    let variables = object.named("vars");
     let variables = Value::object(variables.iter().filter(|(_, value)| !value.is_null()).cloned().gather());
     let rendered = render_template(subject.context, &template, &variables)
         .map_err(|problems| problems.first().map_or_else(|| Diagnostic::error("failed to render", ""), failed))?;

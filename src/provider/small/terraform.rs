@@ -2,15 +2,16 @@
 
 use super::checks::{self, Checked};
 use crate::addr::Mode;
+use crate::config::BACKENDS;
 use crate::diag::Diagnostic;
 use crate::gather::Gather;
 use crate::provider::behaviour::{Behaviour, Request, Results, made_up};
 use crate::provider::marks::concealed_like;
 use crate::provider::schema::ResourceType;
 use crate::provider::stand_in::Inventor;
-use crate::provider::{Fields, PlannedChange, Planner, Subject, World, marks};
+use crate::provider::{PlannedChange, Planner, Subject, World, marks};
 use crate::release::Rule;
-use crate::value::{Marks, Origin, Path, PathStep, Type, Unknown, Value, json};
+use crate::value::{Marks, Origin, Path, PathStep, Type, Unknown, Value, convert, json};
 
 pub(in crate::provider) const PACK: &str = "pack 1 terraform builtin
 function decode_tfvars
@@ -22,10 +23,6 @@ data terraform_remote_state 0 backend:s;r config:d;o defaults:d;o outputs:d;c wo
 end
 ";
 
-/// Those of every release.
-const BACKENDS: &str = "artifactory atlas azure azurerm cloud consul cos etcd etcdv3 gcs http inmem kubernetes local \
-                        manta oci oss pg remote s3 swift";
-
 pub(super) struct BuiltIn;
 
 impl Behaviour for BuiltIn {
@@ -34,7 +31,7 @@ impl Behaviour for BuiltIn {
             let detail = || "terraform_data came with Terraform 1.4. Before that, use null_resource.".into();
             return checks::require(subject.context.release.has(Rule::TerraformData), "Invalid resource type", detail);
         }
-        let is_backend = |name: &str| BACKENDS.split(' ').any(|backend| backend == name);
+        let is_backend = |name: &str| name == "cloud" || BACKENDS.split(' ').any(|backend| backend == name);
         checks::text(config, "backend", &is_backend, "Invalid backend configuration", "a backend, such as s3 or local")
     }
 
@@ -81,7 +78,7 @@ impl Behaviour for BuiltIn {
     fn conceal(&self, object: &Value) -> Value {
         match object.get("input").zip(object.get("output")) {
             Some((input, output)) if input.deep_marks().intersects(Marks::HIDDEN) => {
-                object.clone().with("output", concealed_like(output, input))
+                object.with("output", concealed_like(output, input))
             }
             _ => object.clone(),
         }
@@ -94,10 +91,14 @@ impl Behaviour for BuiltIn {
     fn moved_from(&self, schema: &ResourceType, type_name: &str, object: &Value) -> Result<Value, Diagnostic> {
         let detail = || format!("Only a null_resource can become a terraform_data, and this is a {type_name}.");
         checks::require(type_name == "null_resource", "Unsupported source resource type", detail)?;
-        let id = object.get("id").map(|id| ("id", id.clone()));
-        let triggers = object.given("triggers").and_then(Value::entries);
-        let triggers = triggers.map(|entries| ("triggers_replace", Value::object(entries.into())));
-        Ok(schema.block.unset().with_all(&Vec::from_iter(id.into_iter().chain(triggers))))
+        let mut moved = schema.block.unset();
+        if let Some(id) = object.get("id") {
+            moved = moved.with("id", id.clone());
+        }
+        if let Some(triggers) = object.given("triggers").and_then(Value::entries) {
+            moved = moved.with("triggers_replace", Value::object(triggers.into()));
+        }
+        Ok(moved)
     }
 }
 
@@ -114,13 +115,17 @@ fn remote_outputs(request: &Request, world: &World) -> Value {
             object.text("backend") == Some("local") && object.text("workspace").is_none_or(|name| name == "default");
         let file = world.file(request.subject.context, object.get("config").filter(|_| is_plain)?.text("path")?)?;
         let state = json::parse(std::str::from_utf8(&file.bytes).ok()?)?;
-        let outputs = state.get("outputs")?.entries()?.iter().filter_map(|(name, output)| {
-            let value = crate::value::convert(output.get("value")?, &json::parse_type(output.get("type")?)?).ok()?;
-            let marks = if output.flag("sensitive") == Some(true) { Marks::CONCEALED } else { Marks::NONE };
-            Some((name.clone(), value.marked(marks)))
-        });
-        let defaults = object.get("defaults").and_then(Value::entries).unwrap_or_default().iter().cloned();
-        Some(Value::object(defaults.chain(outputs).gather()).marked(marks::derived_from(object).only(Marks::STAND_IN)))
+        let mut outputs = object.named("defaults").to_vec();
+        for (name, output) in state.get("outputs")?.entries()? {
+            let typed = output.get("value").zip(output.get("type").and_then(json::parse_type));
+            if let Some(Ok(value)) = typed.map(|(value, ty)| convert(value, &ty)) {
+                outputs.push((
+                    name.clone(),
+                    value.marked(if output.is_set("sensitive") { Marks::CONCEALED } else { Marks::NONE }),
+                ));
+            }
+        }
+        Some(Value::object(outputs).marked(marks::derived_from(object).only(Marks::STAND_IN)))
     };
     local().unwrap_or_else(|| Value::stand_in(&Type::Dynamic))
 }

@@ -7,7 +7,7 @@ use crate::diag::Diagnostic;
 use crate::funcs::time::{Timestamp, parse_duration};
 use crate::gather::Gather;
 use crate::provider::behaviour::{Behaviour, Request, Results, made_up};
-use crate::provider::{Fields, PlannedChange, Planner, Subject, World, marks};
+use crate::provider::{PlannedChange, Planner, Subject, World, marks};
 use crate::value::{Marks, Origin, Path, PathStep, Type, Value};
 
 const OFFSETS: [&str; 6] =
@@ -110,7 +110,7 @@ fn imported_arguments(type_name: &str, id: &str) -> Option<Results> {
 /// The plan of an update already shows where the new periods end, unless an offset gets a new base.
 fn new_end(subject: &Subject, prior: &Value, after: &Value, config: &Value) -> Results {
     let configured_end = config.get("rotation_rfc3339").map(|end| ("rotation_rfc3339", end.clone()));
-    let mut results = results(subject, &after.clone().with_all(configured_end.as_slice()));
+    let mut results = results(subject, &after.with_all(configured_end.as_slice()));
     results.retain(|(name, _)| FIELDS.contains(name) || *name == end_name(subject));
     if !config.is_wholly_known() || prior.get("base_rfc3339") != after.get("base_rfc3339") {
         results.iter_mut().for_each(|(_, value)| *value = Value::unknown(value.ty(), Origin::NONE));
@@ -138,13 +138,16 @@ fn results(subject: &Subject, object: &Value) -> Results {
         .map(marks::derived_from)
         .fold(start_value.marks, |a, b| a | b);
     let local = end.local();
-    let small = [u8::from(local.month()), local.day(), local.hour(), local.minute(), local.second()].map(i64::from);
-    let numbers = [i64::from(local.year())].into_iter().chain(small).chain([end.unix_seconds]);
-    let fields = FIELDS.into_iter().zip(numbers).map(|(name, number)| (name, Value::number(number).marked(marks)));
+    let [month, day, hour, minute, second] =
+        [u8::from(local.month()), local.day(), local.hour(), local.minute(), local.second()].map(i64::from);
     let id = Value::string(&start.to_string()).marked(start_value.marks.only(Marks::OURS));
-    let texts =
-        [("id", id), (start_name, start_value), (end_name(subject), Value::string(&end.to_string()).marked(marks))];
-    texts.into_iter().chain(fields).gather()
+    let mut results =
+        vec![("id", id), (start_name, start_value), (end_name(subject), Value::string(&end.to_string()).marked(marks))];
+    let numbers = [local.year().into(), month, day, hour, minute, second, end.unix_seconds];
+    for (&name, &number) in FIELDS.iter().zip(&numbers) {
+        results.push((name, Value::number(number).marked(marks)));
+    }
+    results
 }
 
 /// A day past the end of its month runs on into the next: a month after 31 January is in March.

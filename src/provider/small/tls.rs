@@ -8,8 +8,16 @@ use crate::funcs::time::Timestamp;
 use crate::gather::Gather;
 use crate::provider::behaviour::{Behaviour, Request, Results, all_made_up};
 use crate::provider::stand_in::Inventor;
-use crate::provider::{Fields, PlannedChange, Planner, Subject, World};
+use crate::provider::{PlannedChange, Planner, Subject, World};
 use crate::value::{Path, PathStep, Value};
+
+const PEM_LABELS: [(&str, &str); 5] = [
+    ("cert_pem", "CERTIFICATE"),
+    ("cert_request_pem", "CERTIFICATE REQUEST"),
+    ("private_key_openssh", "OPENSSH PRIVATE KEY"),
+    ("private_key_pem_pkcs8", "PRIVATE KEY"),
+    ("public_key_pem", "PUBLIC KEY"),
+];
 
 pub(super) struct Tls;
 
@@ -69,10 +77,6 @@ impl Behaviour for Tls {
                 Inventor::for_new_object(subject, object)
             }
         };
-        let pem = |label: &str| {
-            let body = base64_encode(&inventor.bytes(label, 48));
-            Value::string(&format!("-----BEGIN {label}-----\n{body}\n-----END {label}-----\n"))
-        };
         let key = ["private_key_pem", "ca_private_key_pem"]
             .into_iter()
             .find_map(|name| object.text(name))
@@ -84,24 +88,20 @@ impl Behaviour for Tls {
         };
         let now = subject.context.now();
         let end = now.saturating_add(object.whole("validity_period_hours").unwrap_or(0).saturating_mul(3600));
-        let shaped = |shape| Value::string(&inventor.fill(shape, "key", 0));
         let md5: Vec<_> = inventor.bytes("md5", 16).chunks(1).map(hex).gather();
-        let mut results = vec![
-            ("id", shaped("{hex40}")),
-            ("cert_pem", pem("CERTIFICATE")),
-            ("cert_request_pem", pem("CERTIFICATE REQUEST")),
-            ("max_path_length", Value::number(-1)),
-            ("private_key_openssh", pem("OPENSSH PRIVATE KEY")),
-            ("private_key_pem", pem(label)),
-            ("private_key_pem_pkcs8", pem("PRIVATE KEY")),
-            ("public_key_fingerprint_md5", Value::string(&md5.join(":"))),
-            ("public_key_fingerprint_sha256", shaped("SHA256:{base64}")),
-            ("public_key_openssh", Value::string(&format!("{ssh} {}\n", base64_encode(&inventor.bytes("ssh", 51))))),
-            ("public_key_pem", pem("PUBLIC KEY")),
-            ("validity_end_time", Value::string(&Timestamp::utc(end).to_string())),
-            ("validity_start_time", Value::string(&Timestamp::utc(now).to_string())),
-        ];
-        results.extend(["algorithm", "ca_key_algorithm", "key_algorithm"].map(|name| (name, Value::string(algorithm))));
+        let mut results = vec![("max_path_length", Value::number(-1))];
+        let mut add = |name, text: &str| results.push((name, Value::string(text)));
+        for &(name, label) in PEM_LABELS.iter().chain(&[("private_key_pem", label)]) {
+            let body = base64_encode(&inventor.bytes(label, 48));
+            add(name, &format!("-----BEGIN {label}-----\n{body}\n-----END {label}-----\n"));
+        }
+        add("id", &inventor.fill("{hex40}", "key", 0));
+        add("public_key_fingerprint_md5", &md5.join(":"));
+        add("public_key_fingerprint_sha256", &inventor.fill("SHA256:{base64}", "key", 0));
+        add("public_key_openssh", &format!("{ssh} {}\n", base64_encode(&inventor.bytes("ssh", 51))));
+        add("validity_end_time", &Timestamp::utc(end).to_string());
+        add("validity_start_time", &Timestamp::utc(now).to_string());
+        ["algorithm", "ca_key_algorithm", "key_algorithm"].iter().for_each(|name| add(name, algorithm));
         // The data source takes a private key, and gives none.
         results.retain(|(name, _)| subject.type_name() != "tls_public_key" || !name.starts_with("private"));
         Ok(all_made_up(results))

@@ -34,7 +34,7 @@ pub fn write(plan: &Plan, listed: &[&Instance], out: &mut Writer) {
     for (instance, name) in distinct(attributes) {
         let Some(instance) = plan.instances.get(instance.0 as usize) else { continue };
         out.object(&mut |out| {
-            out.string("resource", &instance.address.to_string());
+            out.string("resource", &instance.address.text());
             out.key("attribute").list(&mut |out| out.item(&name));
         });
     }

@@ -35,10 +35,14 @@ fn power_of_five(exponent: i64) -> BigUint {
     BigUint::from(5_u32).pow(exponent.unsigned_abs() as u32)
 }
 
+/// `mantissa * 2^exponent`, with its decimal point left out.
+fn scaled(mantissa: &BigUint, exponent: i64) -> BigUint {
+    if exponent < 0 { mantissa * &power_of_five(exponent) } else { mantissa << exponent as usize }
+}
+
 /// Every digit of `mantissa * 2^exponent`.
 pub fn expand(mantissa: &BigUint, exponent: i64) -> Digits {
-    let whole = if exponent < 0 { mantissa * &power_of_five(exponent) } else { mantissa << exponent as usize };
-    let digits = whole.to_str_radix(10);
+    let digits = scaled(mantissa, exponent).to_str_radix(10);
     let point = digits.len() as i64 + exponent.min(0);
     trimmed(digits, point)
 }
@@ -83,8 +87,9 @@ pub fn shortest(float: &Float, precision: u32) -> Digits {
     }
     let padding = (precision as usize + 1).saturating_sub(float.bits());
     let (halves, exponent) = (&float.mantissa << padding, float.exponent - padding as i64);
-    let (below, _) = expand(&(halves.clone() - 1_u32), exponent);
-    let (above, _) = expand(&(halves + 1_u32), exponent);
+    let unit = scaled(&BigUint::from(1_u32), exponent);
+    let whole = &halves * &unit;
+    let [below, above] = [&whole - &unit, &whole + &unit].map(|bound| trimmed(bound.to_str_radix(10), 0).0);
     // Halfway cases read back as the even neighbour, so an even number owns its bounds.
     let owns_bounds = padding > 1;
     for (place, digit) in exact.0.bytes().enumerate() {
