@@ -43,10 +43,12 @@ pub fn split_graphemes(text: &str, count: usize) -> (&str, &str) {
 }
 
 pub fn last_grapheme(text: &str) -> &str {
-    let mut follows = '\r';
-    let start = text.rfind(|c| stands_alone(std::mem::replace(&mut follows, c)) && stands_alone(c));
-    let end = start.and_then(|start| text.get(start..)).unwrap_or(text);
-    graphemes(end).last().unwrap_or_default()
+    let mut chars = text.chars();
+    let length = match (chars.next_back(), chars.next_back()) {
+        (Some(last), Some(before)) if !stands_alone(last) || !stands_alone(before) => tables::last_cluster_length(text),
+        (last, _) => last.map_or(0, char::len_utf8),
+    };
+    text.get(text.len().saturating_sub(length)..).unwrap_or(text)
 }
 
 pub struct Graphemes<'a> {
@@ -111,6 +113,10 @@ mod tables {
     pub fn cluster_lengths(text: &str, most: usize) -> Vec<usize> {
         Vec::from_iter(text.graphemes(true).take(most).map(str::len))
     }
+
+    pub fn last_cluster_length(text: &str) -> usize {
+        text.graphemes(true).next_back().map_or(0, str::len)
+    }
 }
 
 #[cfg(target_arch = "wasm32")]
@@ -161,6 +167,11 @@ mod tables {
             lengths.push(before - chars.as_str().len());
         }
         lengths
+    }
+
+    pub fn last_cluster_length(text: &str) -> usize {
+        let last_unit = (text.encode_utf16().count() as u32).saturating_sub(1);
+        String::from(SEGMENTER.with(|segmenter| segmenter.segment(text)).containing(last_unit).text()).len()
     }
 }
 

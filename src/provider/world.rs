@@ -60,7 +60,7 @@ impl World {
             context.sources.note_missing(format!("{prefix}**"));
         }
         let mut paths: Vec<&str> = context.sources.below(&prefix).iter().map(|source| &*source.path).gather();
-        paths.extend(self.files.keys().map(String::as_str));
+        paths.extend(self.files.keys().map(String::as_str).filter(|path| path.starts_with(&prefix)));
         let mut files = Vec::new();
         for path in distinct(paths) {
             if let Some(name) = path.strip_prefix(&prefix)

@@ -213,6 +213,14 @@ export const TOO_LARGE = {
   "a quadratic replacement": [WORK, () => main(longString(17) + holder("a", 'replace(local.s17, "/a*b|a/", "")'))],
   "a long random string": [RANDOM, resource("random_string", "length = 5000000000"), "apply"],
   "a long random id": [RANDOM, resource("random_id", "byte_length = 2000000000"), "apply"],
+  "many long random ids": [WORK, resource("random_id", "count = 100\nbyte_length = 65536"), "apply"],
+  "a long imported id": [
+    WORK,
+    () =>
+      main(
+        `${longString(23)}import {\nto = random_id.a\nid = local.s23\n}\nresource "random_id" "a" { byte_length = 1 }`,
+      ),
+  ],
   "a long random pet": [RANDOM, resource("random_pet", "length = 2000000000"), "apply"],
   "a long random shuffle": [RANDOM, resource("random_shuffle", 'input = ["a"]\nresult_count = 2000000000'), "apply"],
 

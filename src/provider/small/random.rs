@@ -73,7 +73,10 @@ impl Behaviour for Random {
                 let bytes = inventor.bytes("bytes", length);
                 texts(secrecy, &[("base64", &base64_encode(&bytes)), ("hex", &hex(&bytes))])
             }
-            "random_id" => id_results(&inventor.bytes("bytes", length), prefix, secrecy),
+            "random_id" => {
+                pay_for_decimal(subject, length)?;
+                id_results(&inventor.bytes("bytes", length), prefix, secrecy)
+            }
             "random_integer" => {
                 let [least, most] = ["min", "max"].map(|name| i128::from(object.whole(name).unwrap_or(0)));
                 checks::require(least <= most, "Create Random Integer Error", || "min is greater than max.".into())?;
@@ -98,6 +101,11 @@ impl Behaviour for Random {
         let (schema, text) = (subject.schema?, id.as_str()?);
         if matches!(subject.type_name(), "random_pet" | "random_shuffle") {
             return Some(Err(not_importable(subject)));
+        }
+        if subject.type_name() == "random_id"
+            && let Err(refusal) = pay_for_decimal(subject, text.len())
+        {
+            return Some(Err(refusal));
         }
         let Some(attributes) = imported(subject.type_name(), id, text) else {
             let summary = match subject.type_name() {
@@ -149,6 +157,11 @@ fn imported(type_name: &str, id: &Value, text: &str) -> Option<Results> {
     Some(results)
 }
 
+/// Writing bytes as a decimal number takes time in proportion to their square.
+fn pay_for_decimal(subject: &Subject, bytes: usize) -> Checked {
+    subject.context.budget.spend((bytes / 64).saturating_pow(2))
+}
+
 fn id_results(bytes: &[u8], prefix: &str, marks: Marks) -> Results {
     let standard = base64_encode(bytes);
     let for_urls = standard.trim_end_matches('=').replace('+', "-").replace('/', "_");
@@ -171,20 +184,23 @@ fn pet(inventor: &Inventor, prefix: &str, length: usize, separator: &str) -> Str
 }
 
 fn characters(inventor: &Inventor, object: &Value, length: usize) -> String {
-    let mut demanded: Vec<Vec<char>> = Vec::new();
-    let mut allowed = Vec::new();
-    for (class, least, members) in CLASSES {
-        let chosen = object.text("override_special").filter(|text| class == "special" && !text.is_empty());
-        let members: Vec<_> = chosen.unwrap_or(members).chars().gather();
-        allowed.extend(members.iter().copied().filter(|_| object.flag(class) != Some(false)));
-        demanded
-            .extend(std::iter::repeat_n(members, object.whole(least).unwrap_or(0).clamp(0, length as i64) as usize));
-    }
-    let pick = |(at, byte): (usize, u8)| {
-        let members = demanded.get(at).unwrap_or(&allowed);
-        members.get(usize::from(byte).checked_rem(members.len())?).copied()
+    let (bytes, mut text, mut allowed) = (inventor.bytes("result", length), String::new(), Vec::new());
+    let mut picks = bytes.iter();
+    let mut add = |members: &[char], count: usize| {
+        for &pick in picks.by_ref().take(count) {
+            text.extend(usize::from(pick).checked_rem(members.len()).and_then(|at| members.get(at)));
+        }
     };
-    inventor.bytes("result", length).into_iter().enumerate().filter_map(pick).gather()
+    for &(class, least, members) in &CLASSES {
+        let chosen = object.text("override_special").filter(|text| class == "special" && !text.is_empty());
+        let mut members: Vec<_> = chosen.unwrap_or(members).chars().gather();
+        add(&members, object.whole(least).unwrap_or(0).clamp(0, length as i64) as usize);
+        if object.flag(class) != Some(false) {
+            allowed.append(&mut members);
+        }
+    }
+    add(&allowed, length);
+    text
 }
 
 /// How many characters, bytes or elements to make, once they are paid for.

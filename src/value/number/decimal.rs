@@ -35,14 +35,10 @@ fn power_of_five(exponent: i64) -> BigUint {
     BigUint::from(5_u32).pow(exponent.unsigned_abs() as u32)
 }
 
-/// `mantissa * 2^exponent`, with its decimal point left out.
-fn scaled(mantissa: &BigUint, exponent: i64) -> BigUint {
-    if exponent < 0 { mantissa * &power_of_five(exponent) } else { mantissa << exponent as usize }
-}
-
 /// Every digit of `mantissa * 2^exponent`.
 pub fn expand(mantissa: &BigUint, exponent: i64) -> Digits {
-    let digits = scaled(mantissa, exponent).to_str_radix(10);
+    let whole = if exponent < 0 { mantissa * &power_of_five(exponent) } else { mantissa << exponent as usize };
+    let digits = whole.to_str_radix(10);
     let point = digits.len() as i64 + exponent.min(0);
     trimmed(digits, point)
 }
@@ -78,18 +74,34 @@ pub fn round(number: Digits, count: usize) -> Digits {
     cut(number, count, up)
 }
 
+/// `mantissa * 2^exponent` between its two neighbours, each to a few more places than tell them apart.
+/// A last digit of 1 stands for whatever is left over.
+fn neighbourhood(mantissa: &BigUint, exponent: i64) -> [Digits; 3] {
+    let bits = (-exponent).max(0);
+    let places = bits.min(bits / 3 + 4);
+    let (unit, dropped) = (&power_of_five(places) << exponent.max(0) as usize, (bits - places) as u64);
+    let middle = mantissa * &unit;
+    [&middle - &unit, middle.clone(), &middle + &unit].map(|scaled| {
+        let mut digits = (&scaled >> dropped as usize).to_str_radix(10);
+        let point = digits.len() as i64 - places;
+        if scaled.trailing_zeros().is_some_and(|zeros| zeros < dropped) {
+            digits.push('1');
+        }
+        trimmed(digits, point)
+    })
+}
+
 /// The fewest digits that stay within half a unit in the last place.
 pub fn shortest(float: &Float, precision: u32) -> Digits {
-    let exact = expand(&float.mantissa, float.exponent);
+    /// A fraction of more bits than this has too many digits to be short.
+    const SHORT_FRACTION: i64 = 22;
+    let short = (float.exponent >= -SHORT_FRACTION).then(|| expand(&float.mantissa, float.exponent));
     // Every precision tells apart all numbers of this few digits.
-    if exact.0.len() <= f64::DIGITS as usize {
+    if let Some(exact) = short.filter(|(digits, _)| digits.len() <= f64::DIGITS as usize) {
         return exact;
     }
     let padding = (precision as usize + 1).saturating_sub(float.bits());
-    let (halves, exponent) = (&float.mantissa << padding, float.exponent - padding as i64);
-    let unit = scaled(&BigUint::from(1_u32), exponent);
-    let whole = &halves * &unit;
-    let [below, above] = [&whole - &unit, &whole + &unit].map(|bound| trimmed(bound.to_str_radix(10), 0).0);
+    let [(below, _), exact, (above, _)] = neighbourhood(&(&float.mantissa << padding), float.exponent - padding as i64);
     // Halfway cases read back as the even neighbour, so an even number owns its bounds.
     let owns_bounds = padding > 1;
     for (place, digit) in exact.0.bytes().enumerate() {
