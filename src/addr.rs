@@ -330,13 +330,6 @@ impl Pattern {
         Some(InstanceAddr { module: self.module_below(base), resource, key })
     }
 
-    /// As `-target` reads it: a module without a key stands for all its instances only at the end of the address.
-    pub fn targets(&self, address: &InstanceAddr) -> bool {
-        let leading = self.modules.len().saturating_sub(usize::from(self.resource.is_none()));
-        self.contains(address)
-            && self.modules[..leading].iter().zip(&address.module.steps()).all(|((_, key), step)| *key == step.key)
-    }
-
     /// Whether the instance is the one named or lies inside it.
     pub fn contains(&self, address: &InstanceAddr) -> bool {
         let steps = address.module.steps();

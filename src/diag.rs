@@ -109,21 +109,3 @@ impl std::ops::DerefMut for Diagnostic {
 pub fn has_errors(diagnostics: &[Diagnostic]) -> bool {
     diagnostics.iter().any(Diagnostic::is_error)
 }
-
-/// ` Did you mean "x"?` when one of `candidates` is a likely slip away from `name`, otherwise nothing.
-pub fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
-    // These keep thousands of mistakes among thousands of names quick.
-    const MOST_CANDIDATES: usize = 2000;
-    const LONGEST: usize = 200;
-    let letters = |text: &str| text.bytes().fold(0_u64, |all, byte| all | 1 << (byte % 64));
-    let own = letters(name);
-    candidates
-        .into_iter()
-        .take(if name.len() > LONGEST { 0 } else { MOST_CANDIDATES })
-        .filter(|candidate| candidate.len().abs_diff(name.len()) < 3 && (letters(candidate) ^ own).count_ones() <= 4)
-        .map(|candidate| (strsim::osa_distance(name, candidate), candidate))
-        .filter(|&(distance, _)| distance < 3 && distance < name.len())
-        .min()
-        .map(|(_, closest)| format!(" Did you mean \"{closest}\"?"))
-        .unwrap_or_default()
-}

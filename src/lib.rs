@@ -17,6 +17,7 @@ pub mod fix;
 pub mod funcs;
 mod gather;
 pub mod graph;
+mod hint;
 pub mod limits;
 pub mod plan;
 pub mod project;
@@ -28,6 +29,7 @@ pub mod sort;
 pub mod source;
 pub mod state;
 pub mod syntax;
+pub mod targets;
 mod unicode;
 pub mod value;
 #[cfg(target_arch = "wasm32")]

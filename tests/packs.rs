@@ -53,7 +53,7 @@ fn nearly_every_type_has_all_its_top_level_attributes_decided() {
     let floors = [("aws", 97), ("azurerm", 97), ("google", 97), ("kubernetes", 97)];
     for (name, percent) in floors.into_iter().chain(SMALL.map(|name| (name, 100))) {
         let pack = open(name);
-        let types = pack.type_names(Mode::Managed);
+        let types: Vec<_> = pack.type_names(Mode::Managed).collect();
         let decided = types.iter().filter(|name| is_decided(&pack.resource_type(Mode::Managed, name).unwrap().block));
         assert!(decided.count() * 100 >= types.len() * percent, "{name}");
     }
@@ -133,7 +133,7 @@ fn rarer_facts_are_read() {
 fn a_checkout_with_crlf_reads_the_same() {
     let pack = Pack::open(text("tls").replace('\n', "\r\n")).unwrap();
     assert_eq!(pack.version, open("tls").version);
-    assert!(pack.type_names(Mode::Managed).iter().all(|name| pack.resource_type(Mode::Managed, name).is_some()));
+    assert!(pack.type_names(Mode::Managed).all(|name| pack.resource_type(Mode::Managed, name).is_some()));
 }
 
 #[test]
@@ -175,7 +175,7 @@ fn random_damage_never_panics() {
         }
         let Ok(pack) = Pack::open(damaged.into_iter().collect()) else { continue };
         for mode in MODES {
-            refused += pack.type_names(mode).iter().filter(|name| pack.resource_type(mode, name).is_none()).count();
+            refused += pack.type_names(mode).filter(|name| pack.resource_type(mode, name).is_none()).count();
         }
     }
     assert!(refused > 0, "the damage never reached the parser");

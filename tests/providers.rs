@@ -76,7 +76,7 @@ fn every_cloud_type_gives_known_results_and_settles_after_each_edit() -> Result<
         let pack =
             Pack::open(std::fs::read_to_string(format!("{}/providers/{name}.pack", env!("CARGO_MANIFEST_DIR")))?)?;
         for mode in [Mode::Managed, Mode::Data, Mode::Ephemeral] {
-            for schema in pack.type_names(mode).into_iter().filter_map(|name| pack.resource_type(mode, name)) {
+            for schema in pack.type_names(mode).filter_map(|name| pack.resource_type(mode, name)) {
                 let resource = ResourceName { mode, type_name: schema.name.clone(), name: "a".into() };
                 let address = InstanceAddr { module: ModuleAddr::default(), resource, key: Key::None };
                 let subject = Subject {

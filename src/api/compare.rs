@@ -67,13 +67,10 @@ impl Engine {
             Ok(plans) => plans,
             Err((problems, sources)) => {
                 let refusal = |release: &Release| {
-                    let plan = Plan::empty(&opened.project.graph);
-                    let outcome = Outcome::new(&plan.graph, &sources, &problems);
-                    let outcome = Outcome { version: release.to_string(), ..outcome };
-                    OnRelease {
-                        outcome,
-                        listing: Listing::new(&Plan { diagnostics: problems.clone(), ..plan }, &sources),
-                    }
+                    let plan = Plan::refused(&opened.project.graph, problems.clone());
+                    let outcome =
+                        Outcome { version: release.to_string(), ..Outcome::new(&plan.graph, &sources, &problems) };
+                    OnRelease { outcome, listing: Listing::new(&plan, &sources) }
                 };
                 return Ok(CompareResult { releases: releases.iter().map(refusal).gather(), differences: Vec::new() });
             }

@@ -113,7 +113,7 @@ impl Opened<'_> {
         if self.problems.is_empty() {
             self.project.plan(std::mem::take(&mut self.state))
         } else {
-            Plan { diagnostics: self.problems.clone(), ..Plan::empty(&self.project.graph) }
+            Plan::refused(&self.project.graph, self.problems.clone())
         }
     }
 }
@@ -155,7 +155,7 @@ impl Input {
         };
         for text in &self.targets {
             match parse_address(text) {
-                Some(target) => options.targets.push(target),
+                Some(target) => options.targets.add(target),
                 None => problems.push(Diagnostic::error(
                     format!("Invalid target \"{text}\""),
                     "Give a resource or a module, such as aws_vpc.main or module.app[\"a\"].",
@@ -164,7 +164,7 @@ impl Input {
         }
         for text in &self.replace {
             match parse_address(text).and_then(|address| address.instance_below(&ModuleAddr::default())) {
-                Some(address) if address.resource.mode == Mode::Managed => options.replace.push(address),
+                Some(address) if address.resource.mode == Mode::Managed => drop(options.replace.insert(address)),
                 _ => problems.push(Diagnostic::error(
                     format!("Invalid force-replace address \"{text}\""),
                     "Give one instance of a managed resource, such as aws_instance.web[0].",

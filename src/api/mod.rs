@@ -83,6 +83,7 @@ impl Engine {
 
     /// Runs the verb of that name in `pkg-js/src/types.ts`, and gives its result.
     pub fn call(&mut self, verb: &str, input: Input) -> Result<Answer, Error> {
+        crate::hint::start_afresh();
         match verb {
             "plan" => {
                 let mut result = self.plan(input)?;

@@ -193,7 +193,7 @@ impl Listing {
             assumptions: explain::assumptions(plan, sources),
         };
         let explainer = std::cell::LazyCell::new(|| Explainer::new(plan, sources));
-        for (id, instance) in plan.sorted_ids().into_iter().map(|id| (id, plan.instance(id))) {
+        for (id, instance) in plan.sorted_ids().iter().map(|&id| (id, plan.instance(id))) {
             let location =
                 || instance.declaration.as_ref().and_then(|declaration| sources.locate(declaration.block.header));
             if let Some(timing) = instance.timing.as_ref().filter(|_| instance.address.resource.mode == Mode::Data) {

@@ -135,7 +135,7 @@ impl Engine {
         let pack = self.catalog.pack(&ProviderSource::implied(provider));
         self.require_packs()?;
         let pack = pack.ok_or_else(|| no_pack(provider))?;
-        let names = |mode| pack.type_names(mode).into_iter().map(String::from).gather();
+        let names = |mode| pack.type_names(mode).map(String::from).gather();
         Ok(TypesResult {
             resources: names(Mode::Managed),
             data_sources: names(Mode::Data),

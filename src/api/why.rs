@@ -3,9 +3,10 @@
 use super::{Engine, Error, Input, Outcome};
 use crate::Str;
 use crate::addr::InstanceId;
-use crate::diag::{Diagnostic, did_you_mean};
+use crate::diag::Diagnostic;
 use crate::explain::{Explainer, Explanation};
 use crate::gather::Gather;
+use crate::hint::did_you_mean;
 use crate::plan::Plan;
 use crate::syntax::parse_address;
 use crate::value::json::{Record, Writer};
@@ -34,6 +35,7 @@ impl Engine {
         explanations.extend(explainer.explain(&ids, attribute));
         let mut diagnostics = plan.diagnostics.clone();
         if explanations.is_empty() && !plan.failed() {
+            crate::hint::start_afresh();
             let known: Vec<_> = plan.instances.iter().map(|instance| instance.address.text()).gather();
             let hint = did_you_mean(&address, known.iter().map(String::as_str));
             diagnostics.push(Diagnostic::error("No such address", format!("The plan has nothing at {address}.{hint}")));
@@ -49,7 +51,7 @@ fn named_instances(plan: &Plan, text: &str) -> (Vec<InstanceId>, Option<Str>) {
         return Default::default();
     };
     let attribute = rest.split(['.', '[']).nth(1).map(Str::from);
-    let mut ids = plan.sorted_ids();
+    let mut ids = plan.sorted_ids().to_vec();
     ids.retain(|&id| {
         let instance = plan.instance(id);
         let has_attribute = |name: &Str| {

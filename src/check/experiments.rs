@@ -95,7 +95,7 @@ impl<'a> Lab<'a> {
 
     /// The position in `Graph::resources` of an instance's block.
     pub(super) fn resource_of(&self, instance: &Instance) -> Option<usize> {
-        self.graph().find_resource(instance.declaration.as_ref()?.module, &instance.address.resource)
+        Some(instance.declaration.as_ref()?.position)
     }
 
     pub(super) fn node_of(&self, instance: &Instance) -> Option<NodeId> {

@@ -23,12 +23,10 @@ pub(super) fn find(lab: &Lab, deployment: &Deployment, findings: &mut Vec<Findin
     let restless: FxHashSet<_> = deployment.restless().filter_map(|instance| lab.node_of(instance)).gather();
     let mut watched = vec![graph.release.has(Rule::OnlyNamedInstancesDefer); graph.nodes.len()];
     let mut far = vec![false; graph.nodes.len()];
-    for (at, resource) in graph.resources.iter().enumerate() {
-        if resource.declaration.block.name.mode == Mode::Data {
-            for watch in graph.watches(at) {
-                let marked = if watch.upstream { &mut far } else { &mut watched };
-                marked[watch.node] = true;
-            }
+    for read in graph.resources.iter().filter(|resource| resource.declaration.block.name.mode == Mode::Data) {
+        for watch in graph.watches(read) {
+            let marked = if watch.upstream { &mut far } else { &mut watched };
+            marked[watch.node] = true;
         }
     }
     graph.mark_upstream(&mut far);

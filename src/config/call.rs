@@ -103,7 +103,7 @@ impl Reader<'_> {
         let declared: FxHashSet<&str> = child.variables.iter().map(|variable| &*variable.name).gather();
         for name in call.arguments.iter().map(|argument| &argument.name).filter(|name| !declared.contains(&*name.text))
         {
-            let hint = self.hint(&name.text, &mut declared.iter().copied());
+            let hint = crate::hint::did_you_mean(&name.text, declared.iter().copied());
             let detail = format!("The module in {} has no variable \"{}\".{hint}", child.folder, name.text);
             self.error(
                 if call.is_json { "Extraneous JSON object property" } else { "Unsupported argument" },

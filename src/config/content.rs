@@ -6,8 +6,9 @@ use rustc_hash::FxHashSet;
 
 use super::reader::Reader;
 use crate::Str;
-use crate::diag::{Span, did_you_mean};
+use crate::diag::Span;
 use crate::gather::Gather;
+use crate::hint::did_you_mean;
 use crate::release::Rule;
 use crate::syntax::{Attribute, Block, Body, Expr, ExprKind, attribute_named};
 

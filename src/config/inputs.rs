@@ -89,10 +89,10 @@ impl<'a> Inputs<'a> {
         self.reader.diagnostics.push(Diagnostic::error(summary, detail));
     }
 
-    fn undeclared(&mut self, name: &str) -> String {
+    fn undeclared(&self, name: &str) -> String {
         format!(
             "The root module has no variable \"{name}\".{}",
-            self.reader.hint(name, &mut self.declared.keys().copied())
+            crate::hint::did_you_mean(name, self.declared.keys().copied())
         )
     }
 

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::content::{Content, Schema, closed, expression};
 use super::{Condition, DependsOn, ProviderRef, Repetition};
 use crate::Str;
-use crate::diag::{Diagnostic, Span, did_you_mean};
+use crate::diag::{Diagnostic, Span};
 use crate::eval;
 use crate::gather::Gather;
 use crate::release::{Product, Release, Rule};
@@ -17,14 +17,13 @@ pub(super) struct Reader<'a> {
     pub diagnostics: &'a mut Vec<Diagnostic>,
     /// How many diagnostics at the start are known to be only warnings.
     warnings_first: usize,
-    hints_left: usize,
 }
 
 const CONDITION: Schema = closed(&[expression("condition"), expression("error_message")]);
 
 impl<'a> Reader<'a> {
     pub fn new(release: Release, diagnostics: &'a mut Vec<Diagnostic>) -> Self {
-        Reader { release, diagnostics, warnings_first: 0, hints_left: 20 }
+        Reader { release, diagnostics, warnings_first: 0 }
     }
 
     pub fn has_errors(&mut self) -> bool {
@@ -51,12 +50,6 @@ impl<'a> Reader<'a> {
 
     pub fn ok<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
         result.map_err(|error| self.diagnostics.push(error)).ok()
-    }
-
-    /// Only the first few mistakes get a hint, since each looks at every candidate and there may be thousands of both.
-    pub fn hint(&mut self, name: &str, candidates: &mut dyn Iterator<Item = &str>) -> String {
-        self.hints_left = self.hints_left.saturating_sub(1);
-        if self.hints_left > 0 { did_you_mean(name, candidates) } else { String::new() }
     }
 
     /// Says that the selected release lacks something, and which release has it.

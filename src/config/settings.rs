@@ -3,7 +3,7 @@
 use super::Module;
 use super::content::{Content, Schema, block, closed, constant, fixed};
 use super::reader::Reader;
-use crate::diag::did_you_mean;
+use crate::hint::did_you_mean;
 use crate::limits::PROVIDERS;
 use crate::release::{Product, Rule};
 use crate::syntax::Block;

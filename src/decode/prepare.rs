@@ -5,8 +5,9 @@ use std::rc::Rc;
 
 use super::{Argument, Arguments, Blocks, Each, Form, Item, Strictness};
 use crate::Str;
-use crate::diag::{Diagnostic, Span, did_you_mean};
+use crate::diag::{Diagnostic, Span};
 use crate::gather::Gather;
+use crate::hint::did_you_mean;
 use crate::provider::schema::{self, Nesting};
 use crate::release::Rule;
 use crate::sort::Order;

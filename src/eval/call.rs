@@ -3,9 +3,10 @@
 use super::failure::{Site, our_marks};
 use super::splat::has_splat;
 use super::{Evaluator, type_constraint};
-use crate::diag::{Diagnostic, did_you_mean};
+use crate::diag::Diagnostic;
 use crate::funcs::{self, CallError, Function};
 use crate::gather::Gather;
+use crate::hint::did_you_mean;
 use crate::release::Rule;
 use crate::syntax::{Call, Expr, ExprKind};
 use crate::value::{Data, Marks, Origin, Trace, Type, Value};

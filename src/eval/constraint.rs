@@ -1,8 +1,9 @@
 //! Expressions that name a type, such as `list(object({ port = optional(number, 80) }))`.
 
 use super::constant;
-use crate::diag::{Diagnostic, did_you_mean};
+use crate::diag::Diagnostic;
 use crate::gather::Gather;
+use crate::hint::did_you_mean;
 use crate::limits::TREE_BYTES;
 use crate::release::{Release, Rule};
 use crate::sort::Order;

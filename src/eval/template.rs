@@ -3,7 +3,8 @@
 use super::construct::{Shape, only_ours_if_unknown};
 use super::failure::Site;
 use super::{Context, Evaluator, Scope};
-use crate::diag::{Diagnostic, Span, did_you_mean};
+use crate::diag::{Diagnostic, Span};
+use crate::hint::did_you_mean;
 use crate::limits::STRING_BYTES;
 use crate::syntax::{Expr, Iteration, Reference, TemplatePart};
 use crate::value::{Data, Marks, Origin, Type, Unknown, Value};

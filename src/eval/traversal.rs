@@ -4,7 +4,8 @@ use super::Evaluator;
 
 use super::failure::{Site, reference_text};
 use crate::addr::Quoted;
-use crate::diag::{Diagnostic, Span, did_you_mean};
+use crate::diag::{Diagnostic, Span};
+use crate::hint::did_you_mean;
 use crate::release::Rule;
 use crate::syntax::{Expr, ExprKind, Reference, Step, StepKind};
 use crate::value::{Data, Marks, Type, Value};

@@ -13,6 +13,9 @@ use crate::value::{NamedKind, NamedValue, Origin, Value};
 
 /// About how many links the chains of one answer hold together.
 const LINKS_IN_ALL: usize = 100_000;
+/// Among more chains than this, nobody reads further along one than that.
+const MANY_CHAINS: usize = 100;
+const LINKS_AMONG_MANY: usize = 24;
 
 /// Makes chains. Each shows at most `most` links before it skips to its root, which keeps the whole of a plan's
 /// chains linear in its size.
@@ -32,7 +35,9 @@ struct End {
 impl<'a> Chains<'a> {
     /// For `count` chains.
     pub fn sharing(explainer: &'a Explainer<'a>, count: usize) -> Self {
-        Chains { explainer, most: (LINKS_IN_ALL / count.max(1)).max(2), ends: FxHashMap::default() }
+        let share = (LINKS_IN_ALL / count.max(1)).max(2);
+        let most = if count > MANY_CHAINS { share.min(LINKS_AMONG_MANY) } else { share };
+        Chains { explainer, most, ends: FxHashMap::default() }
     }
 
     fn next(&self, stop: &Stop) -> Option<Stop> {

@@ -109,12 +109,12 @@ impl Explainer<'_> {
     }
 
     pub fn only_root_causes(&self) -> Vec<RootCause> {
-        let ids = self.affected(self.plan.sorted_ids());
+        let ids = self.affected(self.plan.sorted_ids().to_vec());
         self.root_causes(&ids, &mut Chains::sharing(self, ids.len()))
     }
 
     pub fn everything(&self) -> Explained {
-        let all = self.plan.sorted_ids();
+        let all = self.plan.sorted_ids().to_vec();
         let ids = self.affected(all.clone());
         let mut chains = Chains::sharing(self, ids.len());
         let mut explanations: Vec<_> =

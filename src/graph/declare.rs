@@ -13,9 +13,19 @@ use crate::provider::{Catalog, Lookup};
 use crate::sort::Order;
 
 /// The positions of `items` sorted by name, so that the order of files and blocks changes nothing.
-fn by_name<'a, T, K: Ord>(items: &'a [T], name: impl Fn(&'a T) -> K) -> Vec<usize> {
-    let mut positions: Vec<usize> = (0..items.len()).gather();
-    positions.order_by_key(|&at| name(&items[at]));
+fn by_name<T>(items: &[T], name: fn(&T) -> &str) -> Vec<usize> {
+    by_text(items.len(), &|at, text| text.push_str(name(&items[at])))
+}
+
+/// The texts are put side by side first, since sorting names where they lie scattered is slow on a large module.
+fn by_text(count: usize, write: &dyn Fn(usize, &mut String)) -> Vec<usize> {
+    let (mut all, mut ends) = (String::new(), vec![0]);
+    for at in 0..count {
+        write(at, &mut all);
+        ends.push(all.len());
+    }
+    let mut positions: Vec<usize> = (0..count).gather();
+    positions.order_by_key(|&at| &all.as_bytes()[ends[at]..ends[at + 1]]);
     positions
 }
 
@@ -50,9 +60,18 @@ impl Graph {
             }
             names.providers =
                 (0..blocks.providers.len()).map(|at| self.add_node(module, NodeKind::Provider(at, None))).gather();
+            for removed in blocks.removed.iter().filter(|removed| !removed.destroy) {
+                let mut target = removed.from.clone();
+                target.modules.splice(0..0, names.path.steps().iter().map(|step| (step.name.clone(), Key::None)));
+                self.forgotten.add(target);
+            }
             self.modules.push(names);
 
-            for at in by_name(&blocks.resources, |resource| &resource.name) {
+            let in_order = by_text(blocks.resources.len(), &|at, text| {
+                let name = &blocks.resources[at].name;
+                text.extend([&name.mode.as_str()[..1], &name.type_name, "\0", &name.name]);
+            });
+            for at in in_order {
                 self.declare_resource(module, &blocks.resources[at], catalog, &mut providers);
             }
             self.modules[module].orphans = self.add_node(module, NodeKind::Orphans);
@@ -99,6 +118,7 @@ impl Graph {
             node,
             declaration: Rc::new(Declaration {
                 module,
+                position: self.resources.len(),
                 block: block.clone(),
                 schema,
                 arguments,

@@ -3,7 +3,8 @@
 use super::{Graph, NodeId};
 use crate::Str;
 use crate::addr::{Key, Mode};
-use crate::diag::{Diagnostic, Span, did_you_mean};
+use crate::diag::{Diagnostic, Span};
+use crate::hint::did_you_mean;
 use crate::syntax::{Reference, Step};
 use crate::value::Value;
 

@@ -29,6 +29,7 @@ use crate::provider::schema::ResourceType;
 use crate::release::Release;
 use crate::source::Sources;
 use crate::state::ProviderAddr;
+use crate::targets::Targets;
 
 /// A position in [`Graph::nodes`].
 pub type NodeId = usize;
@@ -42,6 +43,8 @@ pub struct Graph {
     pub resources: Vec<ResourceNode>,
     /// Every node after all that it depends on. Empty if the configuration did not load or has a cycle.
     pub order: Vec<NodeId>,
+    /// What `removed` blocks keep from being destroyed, by addresses without keys.
+    pub forgotten: Targets,
     /// What went wrong in loading. A mistake inside one node is in [`Node::problems`] instead.
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -90,6 +93,8 @@ pub struct Mention {
 pub struct Declaration {
     /// The module's position in `Config::nodes`.
     pub module: usize,
+    /// In [`Graph::resources`], which lists the blocks of each module by name.
+    pub position: usize,
     pub block: Rc<config::Resource>,
     pub schema: Option<Rc<ResourceType>>,
     pub arguments: Arguments,
@@ -140,10 +145,10 @@ pub enum Whereabouts {
 impl Graph {
     /// If the catalog then wants packs, the graph is of no use: supply them and build it again.
     pub fn build(sources: &Sources, release: Release, catalog: &Catalog, assignments: &[config::Assignment]) -> Graph {
+        crate::hint::start_afresh();
         let mut diagnostics = Vec::new();
-        let config = Rc::new(config::load(sources, release, assignments, &mut diagnostics));
-        let (modules, nodes, resources, order) = Default::default();
-        let mut graph = Graph { release, config, modules, nodes, resources, order, diagnostics };
+        let config = config::load(sources, release, assignments, &mut diagnostics);
+        let mut graph = Graph { diagnostics, ..Graph::empty(config, release) };
         if !has_errors(&graph.diagnostics) {
             graph.declare(catalog);
             graph.link();
@@ -154,14 +159,18 @@ impl Graph {
 
     /// For a configuration that Terraform has accepted, so that whatever looks like a mistake is our own ignorance.
     pub fn without_schemas(config: Config, release: Release) -> Graph {
-        let (modules, nodes, resources, order, diagnostics) = Default::default();
-        let mut graph = Graph { release, config: Rc::new(config), modules, nodes, resources, order, diagnostics };
+        let mut graph = Graph::empty(config, release);
         graph.declare(&Catalog::blank());
         graph.link();
         graph.nodes.iter_mut().for_each(|node| node.problems.clear());
         graph.diagnostics.clear();
         graph.sort();
         graph
+    }
+
+    fn empty(config: Config, release: Release) -> Graph {
+        let (modules, nodes, resources, order, forgotten, diagnostics) = Default::default();
+        Graph { release, config: Rc::new(config), modules, nodes, resources, order, forgotten, diagnostics }
     }
 
     pub fn module(&self, module: usize) -> &Module {

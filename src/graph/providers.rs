@@ -21,7 +21,12 @@ pub(super) struct Provider {
     pub strictness: Strictness,
 }
 
-pub(super) type ProviderCache = FxHashMap<(usize, ProviderRef), Rc<Provider>>;
+#[derive(Default)]
+pub(super) struct ProviderCache {
+    by_module: FxHashMap<(usize, ProviderRef), Rc<Provider>>,
+    /// Each takes a look at every module.
+    other_pack_versions: FxHashMap<ProviderSource, Option<String>>,
+}
 
 impl Graph {
     pub(super) fn provider_for(
@@ -32,7 +37,7 @@ impl Graph {
         cache: &mut ProviderCache,
     ) -> Rc<Provider> {
         let key = (module, block.provider.clone());
-        if let Some(known) = cache.get(&key) {
+        if let Some(known) = cache.by_module.get(&key) {
             return known.clone();
         }
         let (home, alias, position) = self.find_provider(module, &block.source, &block.provider);
@@ -41,12 +46,9 @@ impl Graph {
         if position.is_none() && address.alias.is_some() {
             self.diagnostics.push(provider_not_present(&block.name.to_string(), &address).at(block.header));
         }
-        // No cloud provider as new as its pack runs on 0.11.
-        let is_too_new = self.release.has(Rule::LegacySyntax) && Pack::ON_DEMAND.contains(&&*block.source.name);
-        let other_pack_version = (catalog.pack_version(&block.source)).filter(|packed| {
-            catalog.is_partial(&block.source) || is_too_new || self.asks_for_other_version(&block.source, packed)
-        });
-        let strictness = Strictness { release: self.release, other_pack_version };
+        let other_pack_version = cache.other_pack_versions.entry(block.source.clone());
+        let other_pack_version = other_pack_version.or_insert_with(|| self.other_pack_version(&block.source, catalog));
+        let strictness = Strictness { release: self.release, other_pack_version: other_pack_version.clone() };
         let node = position.map(|at| self.modules[home].providers[at]);
         if let Some(node) = node.map(|node| &mut self.nodes[node])
             && let NodeKind::Provider(at, arguments @ None) = &mut node.kind
@@ -61,7 +63,14 @@ impl Graph {
                 &mut node.problems,
             ));
         }
-        cache.entry(key).or_insert(Rc::new(Provider { address, node, strictness })).clone()
+        cache.by_module.entry(key).or_insert(Rc::new(Provider { address, node, strictness })).clone()
+    }
+
+    fn other_pack_version(&self, source: &ProviderSource, catalog: &Catalog) -> Option<String> {
+        // No cloud provider as new as its pack runs on 0.11.
+        let is_too_new = self.release.has(Rule::LegacySyntax) && Pack::ON_DEMAND.contains(&&*source.name);
+        let packed = catalog.pack_version(source)?;
+        (catalog.is_partial(source) || is_too_new || self.asks_for_other_version(source, &packed)).then_some(packed)
     }
 
     /// Whether the lock file, or else a version constraint, rules out the version that a pack was made from.

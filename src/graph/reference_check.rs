@@ -3,7 +3,8 @@
 use super::Declaration;
 use crate::addr::Mode;
 use crate::config::Repetition;
-use crate::diag::{Diagnostic, Span, did_you_mean};
+use crate::diag::{Diagnostic, Span};
+use crate::hint::did_you_mean;
 use crate::provider::schema::{Block, Nesting};
 use crate::syntax::Step;
 

@@ -1,8 +1,8 @@
 //! What `-target` keeps: the targets, what they depend on, and the outputs that rest on nothing else.
 
 use super::{Graph, NodeId, NodeKind, Whereabouts};
-use crate::addr::Pattern;
 use crate::gather::Gather;
+use crate::targets::Targets;
 
 pub struct Selection {
     /// For each node, whether it is walked.
@@ -14,12 +14,12 @@ pub struct Selection {
 }
 
 impl Graph {
-    pub fn select(&self, targets: &[Pattern]) -> Selection {
+    pub fn select(&self, targets: &Targets) -> Selection {
         let mut named = vec![false; self.nodes.len()];
         if targets.is_empty() {
             return self.selection(vec![true; self.nodes.len()], named);
         }
-        for target in targets {
+        for target in targets.iter() {
             let Whereabouts::Module(module) = self.find_module(0, target.modules.iter().map(|(name, _)| name)) else {
                 continue;
             };
@@ -28,14 +28,7 @@ impl Graph {
                     self.find_resource(module, name).into_iter().for_each(|at| named[self.resources[at].node] = true)
                 }
                 None => {
-                    let inside =
-                        (0..self.modules.len()).filter(|&inner| self.lineage(inner).any(|outer| outer == module));
-                    for node in inside.flat_map(|inner| self.modules[inner].nodes.clone()) {
-                        named[node] |= matches!(
-                            self.nodes[node].kind,
-                            NodeKind::Expand | NodeKind::Resource(_) | NodeKind::Orphans | NodeKind::MissingCall(_)
-                        );
-                    }
+                    self.name_module(module, &mut named);
                 }
             }
         }
@@ -55,6 +48,20 @@ impl Graph {
         }
         self.mark_upstream(&mut kept);
         self.selection(kept, named)
+    }
+
+    /// Its depth is bounded by the limit on module calls.
+    fn name_module(&self, module: usize, named: &mut [bool]) {
+        if named[self.modules[module].expand()] {
+            return;
+        }
+        for node in self.modules[module].nodes.clone() {
+            named[node] |= matches!(
+                self.nodes[node].kind,
+                NodeKind::Expand | NodeKind::Resource(_) | NodeKind::Orphans | NodeKind::MissingCall(_)
+            );
+        }
+        self.config.nodes[module].children.iter().flatten().for_each(|&child| self.name_module(child, named));
     }
 
     fn selection(&self, kept: Vec<bool>, named: Vec<bool>) -> Selection {

@@ -1,6 +1,6 @@
 //! Which resources a data source watches: a pending change to any of them defers its read.
 
-use super::{Graph, NodeId, NodeKind, Target};
+use super::{Graph, NodeId, NodeKind, ResourceNode, Target};
 use crate::addr::{Key, Mode};
 use crate::config::DependsOn;
 use crate::diag::Span;
@@ -49,8 +49,7 @@ impl Graph {
     }
 
     /// Everything that one data block watches, by its own doing and then by that of the calls around it.
-    pub fn watches(&self, resource: usize) -> impl Iterator<Item = &Watch> {
-        let resource = &self.resources[resource];
+    pub fn watches<'a>(&'a self, resource: &'a ResourceNode) -> impl Iterator<Item = &'a Watch> {
         let of_calls = self.lineage(resource.declaration.module).flat_map(|module| &self.modules[module].call_watches);
         resource.watches.iter().chain(of_calls)
     }

@@ -5,11 +5,12 @@ use rustc_hash::FxHashMap;
 use super::moves::Moves;
 use super::walk::{Phase, Run};
 use super::{Action, Instance, OutputChange, Plan, Timing};
-use crate::addr::{Mode, Pattern};
+use crate::addr::Mode;
 use crate::gather::Gather;
 use crate::graph::Whereabouts;
 use crate::release::Rule;
 use crate::state::{Object, State};
+use crate::targets::Targets;
 
 pub(super) fn plan(run: &Run, state: State, moves: &Moves) -> Plan {
     let (graph, options, release) = (run.graph, run.options, run.graph.release);
@@ -72,11 +73,8 @@ pub(super) fn plan(run: &Run, state: State, moves: &Moves) -> Plan {
 }
 
 /// For each object, whether a target holds it or it depends on one that goes.
-pub(super) fn doomed(objects: &[Object], targets: &[Pattern]) -> Vec<bool> {
-    let mut doomed: Vec<_> = objects
-        .iter()
-        .map(|object| targets.is_empty() || targets.iter().any(|target| target.targets(&object.address)))
-        .gather();
+pub(super) fn doomed(objects: &[Object], targets: &Targets) -> Vec<bool> {
+    let mut doomed: Vec<_> = objects.iter().map(|object| targets.include(&object.address)).gather();
     if targets.is_empty() {
         return doomed;
     }

@@ -1,7 +1,8 @@
 //! `count` and `for_each`, and the module instances that they make.
 
 use super::scope::{Each, Place};
-use super::walk::{Failed, Group, ModuleInstance, Outcome, Phase, Slot, Walk};
+use super::slots::{Group, ModuleInstance, Slot};
+use super::walk::{Failed, Outcome, Phase, Walk};
 use super::{Decision, UnknownExpansion};
 use crate::addr::{Key, ModuleAddr};
 use crate::config::{ModuleCall, Repetition};

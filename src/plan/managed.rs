@@ -2,7 +2,8 @@
 
 use super::ignore::without_ignored_changes;
 use super::resource::Task;
-use super::walk::{Member, Outcome, Phase, Walk};
+use super::slots::Member;
+use super::walk::{Outcome, Phase, Walk};
 use super::{Action, ActionReason, Decision, Instance};
 use crate::addr::{InstanceId, Key};
 use crate::diag::Span;

@@ -20,6 +20,7 @@ mod replay;
 mod resource;
 mod scope;
 mod size;
+mod slots;
 mod steps;
 mod stored;
 mod walk;
@@ -34,7 +35,7 @@ pub use replay::{Record, replay};
 pub use size::count_listed;
 
 use crate::Str;
-use crate::addr::{InstanceAddr, Mode, Pattern};
+use crate::addr::{InstanceAddr, Mode};
 use crate::diag::{Diagnostic, Span, has_errors};
 use crate::gather::Gather;
 use crate::graph::{Graph, NodeId};
@@ -43,6 +44,7 @@ use crate::sort::Order;
 use crate::source::Sources;
 use crate::state::State;
 use crate::syntax::Expr;
+use crate::targets::Targets;
 use crate::value::{Marks, Value};
 use walk::{Phase, Run};
 
@@ -55,8 +57,8 @@ pub struct Options {
     /// By address: the attributes that reading or creating an instance gives.
     pub pins: Rc<FxHashMap<Str, Value>>,
     pub workspace: Str,
-    pub targets: Vec<Pattern>,
-    pub replace: Vec<InstanceAddr>,
+    pub targets: Targets,
+    pub replace: FxHashSet<InstanceAddr>,
     pub destroy: bool,
     pub refresh: bool,
     pub probe: Option<Probe>,
@@ -92,8 +94,8 @@ impl Default for Options {
             assume_missing_variables: false,
             pins: Rc::default(),
             workspace: "default".into(),
-            targets: Vec::new(),
-            replace: Vec::new(),
+            targets: Targets::default(),
+            replace: FxHashSet::default(),
             destroy: false,
             refresh: true,
             probe: None,
@@ -106,7 +108,7 @@ impl Default for Options {
 pub fn plan(graph: &Rc<Graph>, sources: &Sources, options: &Options, state: State) -> Plan {
     let run = Run { graph, sources, options };
     let mut plan = match run.refusal() {
-        Some(diagnostics) => Plan { diagnostics, ..Plan::empty(graph) },
+        Some(diagnostics) => Plan::refused(graph, diagnostics),
         None => run.validated(run.moved_and_planned(state)),
     };
     if !options.targets.is_empty() || options.destroy {

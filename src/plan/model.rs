@@ -1,9 +1,10 @@
 //! A finished plan. Everything that prints or explains one reads these records and decides nothing again.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use crate::Str;
-use crate::addr::{InstanceAddr, InstanceId, ModuleAddr, Pattern, ResourceName};
+use crate::addr::{InstanceAddr, InstanceId, ModuleAddr, ResourceName};
 use crate::diag::{Diagnostic, Span};
 use crate::gather::Gather;
 use crate::graph::Graph;
@@ -13,6 +14,7 @@ use crate::provider::schema::ResourceType;
 use crate::release::{Release, Rule};
 use crate::sort::Order;
 use crate::state::{ProviderAddr, State};
+use crate::targets::Targets;
 use crate::value::{Origin, Path, Provenance, Type, Value};
 
 pub struct Plan {
@@ -21,7 +23,7 @@ pub struct Plan {
     /// Terraform made it, and we only followed it through the configuration.
     pub is_real: bool,
     pub destroy: bool,
-    pub targets: Vec<Pattern>,
+    pub targets: Targets,
     /// Indexed by [`InstanceId`], in the order in which they were decided. No-ops and reads made during plan are here too.
     pub instances: Vec<Instance>,
     /// The root module's outputs, sorted by name.
@@ -42,6 +44,7 @@ pub struct Plan {
     pub probed: Option<Value>,
     /// With an error among them the plan failed, and holds only what was decided up to then.
     pub diagnostics: Vec<Diagnostic>,
+    pub(super) sorted: OnceCell<Vec<InstanceId>>,
 }
 
 #[derive(Clone)]
@@ -275,7 +278,7 @@ impl Plan {
             graph: graph.clone(),
             is_real: false,
             destroy: false,
-            targets: Vec::new(),
+            targets: Targets::default(),
             instances: Vec::new(),
             outputs: Vec::new(),
             variables: Vec::new(),
@@ -287,7 +290,13 @@ impl Plan {
             provenance: Provenance::default(),
             probed: None,
             diagnostics: Vec::new(),
+            sorted: OnceCell::new(),
         }
+    }
+
+    /// A plan that never got started.
+    pub fn refused(graph: &Rc<Graph>, diagnostics: Vec<Diagnostic>) -> Plan {
+        Plan { diagnostics, ..Plan::empty(graph) }
     }
 
     pub fn instance(&self, id: InstanceId) -> &Instance {
@@ -298,11 +307,26 @@ impl Plan {
         crate::diag::has_errors(&self.diagnostics)
     }
 
-    /// Every instance, in the order in which Terraform lists them.
-    pub fn sorted_ids(&self) -> Vec<InstanceId> {
-        let mut ids: Vec<_> = (0..self.instances.len() as u32).map(InstanceId).gather();
-        ids.order_by_key(|&id| (&self.instance(id).address, &self.instance(id).deposed));
-        ids
+    /// Every instance of a finished plan, in the order in which Terraform lists them.
+    pub fn sorted_ids(&self) -> &[InstanceId] {
+        self.sorted.get_or_init(|| {
+            // The blocks of a module are numbered by name, and numbers compare much sooner than scattered names.
+            let place =
+                |each: &Instance| (each.address.module.clone(), each.declaration.as_ref().map(|it| it.position));
+            let places: Vec<_> = self.instances.iter().map(place).gather();
+            let mut ids: Vec<_> = (0..self.instances.len() as u32).map(InstanceId).gather();
+            ids.order_by(|&a, &b| {
+                let ((module, block), (other_module, other_block)) = (&places[a.0 as usize], &places[b.0 as usize]);
+                let (a, b) = (self.instance(a), self.instance(b));
+                let by_block = || match block.zip(*other_block) {
+                    Some((block, other)) => block.cmp(&other),
+                    None => a.address.resource.cmp(&b.address.resource),
+                };
+                let by_key = || (&a.address.key, &a.deposed).cmp(&(&b.address.key, &b.deposed));
+                module.cmp(other_module).then_with(by_block).then_with(by_key)
+            });
+            ids
+        })
     }
 }
 

@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::walk::{Run, Walk};
+use crate::Str;
 use crate::addr::{InstanceAddr, Key, Mode, ModuleAddr, ModuleStep, Pattern, ResourceName};
 use crate::config::{Moved, Repetition};
 use crate::diag::Diagnostic;
@@ -12,6 +13,7 @@ use crate::graph::{Graph, Whereabouts};
 use crate::provider::Subject;
 use crate::release::Rule;
 use crate::state::{Object, State};
+use crate::targets::Targets;
 use crate::value::{Type, Value};
 
 /// For each object that moved, where it was.
@@ -24,10 +26,10 @@ impl Moves {
     }
 }
 
-/// The `moved` blocks of each module, by the first name in their `from`.
+/// The `moved` blocks of each module, by the first name and the last key in their `from`.
 struct Statements<'a> {
     graph: &'a Graph,
-    by_name: FxHashMap<(usize, &'a str), Vec<&'a Moved>>,
+    by_name: FxHashMap<(usize, Str, Key), Vec<&'a Moved>>,
     /// The resources that a block names on either side, for which nothing is implied.
     named: FxHashSet<(usize, &'a ResourceName)>,
     count: usize,
@@ -76,10 +78,8 @@ pub(super) fn apply(run: &Run, state: &mut State, diagnostics: &mut Vec<Diagnost
     moves
 }
 
-fn excluded_by_targets(targets: &[Pattern], from: &InstanceAddr, to: &InstanceAddr) -> Option<Diagnostic> {
-    let left_out = [from, to]
-        .into_iter()
-        .find(|address| !targets.is_empty() && !targets.iter().any(|target| target.targets(address)))?;
+fn excluded_by_targets(targets: &Targets, from: &InstanceAddr, to: &InstanceAddr) -> Option<Diagnostic> {
+    let left_out = [from, to].into_iter().find(|address| !targets.include(address))?;
     let detail = format!(
         "{from} has moved to {to}, and a plan must cover both. Add -target={left_out}, or plan without -target."
     );
@@ -117,7 +117,8 @@ impl<'a> Statements<'a> {
                     .resource
                     .as_ref()
                     .map(|(resource, _)| &resource.name));
-                all.by_name.entry((module, first.map_or("", |name| name))).or_default().push(moved);
+                let entry = (module, first.cloned().unwrap_or_default(), last_key(&moved.from).clone());
+                all.by_name.entry(entry).or_default().push(moved);
                 all.count += 1;
                 for side in [&moved.from, &moved.to] {
                     if let (Whereabouts::Module(home), Some((resource, _))) =
@@ -144,11 +145,9 @@ impl<'a> Statements<'a> {
             };
             let first = inner.first().map_or(&address.resource.name, |step| &step.name);
             let base = inner.first().map_or(&address.module, |step| &step.parent);
-            let matches = self
-                .by_name
-                .get(&(module, &**first))?
-                .iter()
-                .filter_map(|moved| Some((moved, destination(moved, base, inner, address)?)));
+            let keys = [&Key::None, &address.key].into_iter().chain(inner.iter().map(|step| &step.key));
+            let blocks = keys.filter_map(|key| self.by_name.get(&(module, first.clone(), key.clone()))).flatten();
+            let matches = blocks.filter_map(|moved| Some((moved, destination(moved, base, inner, address)?)));
             matches
                 .max_by_key(|(moved, _)| {
                     (moved.from.resource.is_some(), moved.from.modules.len(), moves_one_instance(moved))

@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use super::conditions::Purpose;
 use super::scope::Place;
-use super::walk::{Outcome, Phase, Run, Slot, Walk};
+use super::slots::Slot;
+use super::walk::{Outcome, Phase, Run, Walk};
 use super::{Action, ConditionSubject, OutputChange};
 use crate::Str;
 use crate::config::{Output, Variable};
@@ -91,10 +92,7 @@ impl Walk<'_> {
                 None if variable.default.is_some() => (None, None),
                 None => {
                     let origin = self.assumed(format!("var.{}", variable.name).into(), variable.header);
-                    let mut sources =
-                        self.graph.resources.iter().map(|resource| &*resource.declaration.block.source.name);
-                    let cloud = sources.find(|name| Pack::ON_DEMAND.contains(name)).unwrap_or("aws");
-                    let value = plausible(self.context, cloud, &variable.name, &variable.ty.without_optional());
+                    let value = plausible(self.context, self.cloud(), &variable.name, &variable.ty.without_optional());
                     (Some(value.with_origin(origin)), None)
                 }
             });
@@ -115,6 +113,14 @@ impl Walk<'_> {
             ));
         }
         Ok((Some(value), Some(argument.span)))
+    }
+
+    /// The cloud whose names a made-up value should look like.
+    fn cloud(&self) -> &str {
+        self.cloud.get_or_init(|| {
+            let mut sources = self.graph.resources.iter().map(|resource| &*resource.declaration.block.source.name);
+            sources.find_map(|name| Pack::ON_DEMAND.iter().find(|cloud| **cloud == name).copied()).unwrap_or("aws")
+        })
     }
 
     /// Converts to the variable's type, and falls back on its default.
@@ -247,7 +253,7 @@ impl Walk<'_> {
         });
         let Some(module) = found else {
             let hint =
-                crate::diag::did_you_mean(&address, self.modules.iter().map(|instance| instance.address.as_str()));
+                crate::hint::did_you_mean(&address, self.modules.iter().map(|instance| instance.address.as_str()));
             self.report(Diagnostic::error(
                 "No such module instance",
                 format!("The plan has no instance of {address}.{hint}"),

@@ -2,9 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::walk::{Member, Outcome, Phase, Slot, Walk};
+use super::slots::{Member, Slot};
+use super::walk::{Outcome, Phase, Walk};
 use super::{Action, ActionReason, Instance};
-use crate::addr::{InstanceId, Key, Mode, ModuleAddr, Pattern};
+use crate::addr::{InstanceAddr, InstanceId, Key, Mode, ModuleAddr};
 use crate::config::Repetition;
 use crate::gather::Gather;
 use crate::graph::{Graph, NodeId, ResourceNode};
@@ -84,11 +85,10 @@ impl Walk<'_> {
 
     fn drop_undeclared(&mut self, objects: Vec<Object>, node: Option<NodeId>) -> Outcome {
         let mut outcome = Ok(());
-        let targets = &self.options.targets;
         for object in objects {
             let selected = match node {
                 Some(node) => self.is_selected(node, &object.address),
-                None => targets.is_empty() || targets.iter().any(|target| target.targets(&object.address)),
+                None => self.options.targets.include(&object.address),
             };
             let Some(mut instance) = self.removal(object, selected) else { continue };
             if let Err(problem) = self.graph.require_provider(&instance.address, &instance.provider) {
@@ -179,17 +179,7 @@ fn why_dropped(key: &Key, repetition: &Repetition) -> ActionReason {
 
 /// Whether a `removed` block in one of the modules around the object keeps it from being destroyed.
 pub(super) fn is_forgotten(graph: &Graph, instance: &Instance) -> bool {
-    let steps = instance.address.module.steps();
-    (0..=steps.len()).any(|depth| {
-        let outer = &steps[..depth];
-        let crate::graph::Whereabouts::Module(module) = graph.find_module(0, outer.iter().map(|step| &step.name))
-        else {
-            return false;
-        };
-        graph.module(module).removed.iter().filter(|removed| !removed.destroy).any(|removed| {
-            let modules =
-                outer.iter().map(|step| (step.name.clone(), Key::None)).chain(removed.from.modules.iter().cloned());
-            Pattern { modules: modules.gather(), resource: removed.from.resource.clone() }.contains(&instance.address)
-        })
-    })
+    let steps = instance.address.module.steps().into_iter();
+    let module = steps.fold(ModuleAddr::default(), |outer, step| outer.child(step.name.clone(), Key::None));
+    graph.forgotten.hold(&InstanceAddr { module, resource: instance.address.resource.clone(), key: Key::None })
 }

@@ -104,7 +104,7 @@ impl Walk<'_> {
             rule: watch.rule,
         };
         graph
-            .watches(task.at)
+            .watches(task.resource)
             .filter_map(|watch| Some(hold(watch, self.pending_for(task.place.module, watch)?)))
             .take(MOST_HOLDS)
             .gather()
@@ -113,7 +113,7 @@ impl Walk<'_> {
     /// A module that is not on disk may have changes pending, and outputs that are unknown. Either would defer a read.
     pub fn note_missing_module(&mut self, task: &Task, config: &Value) {
         let Some(any) = self.pending.missing[task.resource.node] else { return };
-        let watched = self.graph.watches(task.at).find_map(|watch| {
+        let watched = self.graph.watches(task.resource).find_map(|watch| {
             Some((self.pending.missing[watch.node].filter(|&call| watch.upstream || call == watch.node)?, watch.span))
         });
         let used =

@@ -9,7 +9,8 @@ use super::expand::Expansion;
 use super::reconcile::{conceal_copies, reconciled};
 use super::resource::Task;
 use super::scope::{Each, Place};
-use super::walk::{Phase, ResourceSlot, Run, Slot, Walk};
+use super::slots::{ResourceSlot, Slot};
+use super::walk::{Phase, Run, Walk};
 use super::{Action, ActionReason, Instance, Options, Plan, UnknownExpansion};
 use crate::addr::{InstanceId, Key, Mode};
 use crate::config::Repetition;
@@ -127,7 +128,6 @@ impl Walk<'_> {
         for ((_, each), &(_, position)) in expansion.instances.iter().zip(record.keys(&address)) {
             let recorded = &record.instances[position];
             let task = Task {
-                at,
                 resource,
                 place: Place::instance(module, each),
                 address: &recorded.address,

@@ -6,8 +6,9 @@ use super::conditions::Purpose;
 use super::expand::Expansion;
 use super::imports::Imports;
 use super::scope::Place;
+use super::slots::{Member, ResourceSlot, Slot};
 use super::stored::Objects;
-use super::walk::{Failed, Member, Outcome, Phase, ResourceSlot, Slot, Walk};
+use super::walk::{Failed, Outcome, Phase, Walk};
 use super::{Action, ConditionSubject, Instance};
 use crate::Str;
 use crate::addr::{InstanceAddr, InstanceId, Key, Mode};
@@ -21,8 +22,6 @@ use crate::value::{Type, Value};
 
 /// One instance of a resource block, as it is being decided.
 pub(super) struct Task<'a> {
-    /// A position in `Graph::resources`.
-    pub at: usize,
     pub resource: &'a ResourceNode,
     pub place: Place<'a>,
     pub address: &'a InstanceAddr,
@@ -50,7 +49,6 @@ impl Task<'_> {
 
 /// What is shared by all the instances of one block, in every instance of its module.
 struct Block<'a> {
-    at: usize,
     resource: &'a ResourceNode,
     objects: Objects,
     imports: Imports,
@@ -65,7 +63,7 @@ impl<'a> Walk<'a> {
         }
         let imports = self.imports(resource)?;
         let objects = Objects::new(self.stored.take(resource.node), self.has(Rule::LegacySyntax));
-        let mut block = Block { at, resource, objects, imports, dependencies: self.dependencies(resource.node) };
+        let mut block = Block { resource, objects, imports, dependencies: self.dependencies(resource.node) };
         let (expansions, mut outcome) = self.expansions(resource);
         for (module, expansion) in expansions {
             if self.is_over_limit() {
@@ -108,7 +106,7 @@ impl<'a> Walk<'a> {
     }
 
     fn resource_in(&mut self, module: usize, expansion: &Expansion, block: &mut Block) -> Outcome {
-        let (at, resource) = (block.at, block.resource);
+        let resource = block.resource;
         let (declaration, name) = (&resource.declaration, &resource.declaration.block.name);
         let sees_nothing = self.sees_nothing(resource);
         let origin = expansion.origin;
@@ -133,7 +131,6 @@ impl<'a> Walk<'a> {
             self.current = Some(address.clone());
             let place = Place::instance(module, each);
             let task = Task {
-                at,
                 resource,
                 place,
                 address: &address,
@@ -241,7 +238,6 @@ impl<'a> Walk<'a> {
         let (provider_config, this) = (Value::null(Type::Dynamic), Value::failed());
         let place = Place::instance(module, &each);
         let task = Task {
-            at: 0,
             resource,
             place,
             address: &address,
@@ -321,7 +317,7 @@ impl<'a> Walk<'a> {
 
     /// Whether `-target` leaves the instance in.
     pub fn is_selected(&self, node: usize, address: &InstanceAddr) -> bool {
-        !self.selection.named[node] || self.options.targets.iter().any(|target| target.targets(address))
+        !self.selection.named[node] || self.options.targets.hold(address)
     }
 }
 

@@ -1,7 +1,8 @@
 //! The values that references have at one place in a walk.
 
 use super::Instance;
-use super::walk::{Group, Member, Phase, ResourceSlot, Slot, Walk};
+use super::slots::{Group, Member, ResourceSlot, Slot};
+use super::walk::{Phase, Walk};
 use crate::addr::Key;
 use crate::config::Repetition;
 use crate::diag::{Diagnostic, Span};

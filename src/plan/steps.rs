@@ -40,8 +40,7 @@ fn is_created(instance: &Instance) -> bool {
 }
 
 fn node_of(graph: &Graph, instance: &Instance) -> Option<NodeId> {
-    let at = graph.find_resource(instance.declaration.as_ref()?.module, &instance.address.resource)?;
-    Some(graph.resources[at].node)
+    Some(graph.resources[instance.declaration.as_ref()?.position].node)
 }
 
 impl<'a> Steps<'a> {
@@ -206,7 +205,7 @@ impl<'a> Steps<'a> {
         let plan = self.plan;
         let mut roots = Vec::new();
         for (at, instance) in plan.instances.iter().enumerate() {
-            if plan.targets.iter().any(|target| target.targets(&instance.address)) {
+            if plan.targets.hold(&instance.address) {
                 roots.extend([self.creation(at), self.destruction(at)]);
             }
         }

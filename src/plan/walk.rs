@@ -8,9 +8,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::moves::Moves;
 use super::pending::Pending;
 use super::scope::{Each, ModuleScope, Place};
+use super::slots::{ModuleInstance, Slot};
 use super::stored::Stored;
 use super::{Assumption, Decision, Instance, Options, Plan, UnknownExpansion, UnknownProvider};
-use crate::addr::{InstanceAddr, InstanceId, Key, ModuleAddr};
+use crate::addr::InstanceAddr;
 use crate::decode::Arguments;
 use crate::diag::{Diagnostic, Span, has_errors};
 use crate::eval::{Context, Evaluator};
@@ -21,7 +22,8 @@ use crate::sort::Order;
 use crate::source::Sources;
 use crate::state::{ProviderAddr, State};
 use crate::syntax::Expr;
-use crate::value::{Marks, Origin, Type, Value};
+use crate::targets::Targets;
+use crate::value::{Marks, Type, Value};
 
 /// What stays the same across the phases of one plan.
 pub(super) struct Run<'a> {
@@ -76,74 +78,11 @@ pub(super) struct Walk<'a> {
     pub nearest_resources: Vec<Rc<[crate::Str]>>,
     /// The instance being worked on, for diagnostics.
     pub current: Option<InstanceAddr>,
+    pub cloud: OnceCell<&'static str>,
     node: NodeId,
     /// What was found wrong with the current node before anything was evaluated.
     mistakes: &'a [Diagnostic],
     reported: FxHashSet<(String, Option<Span>)>,
-}
-
-pub(super) struct ModuleInstance {
-    pub address: ModuleAddr,
-    /// A position in `Config::nodes`.
-    pub module: usize,
-    /// The root is its own parent.
-    pub parent: usize,
-    /// `count.index` or `each` of the call.
-    pub each: Each,
-    /// The origin of the `count` and `for_each` arguments that made it.
-    pub expansion: Origin,
-    /// One for each of the module's nodes.
-    pub slots: Vec<Slot>,
-    /// One for each of the module's calls.
-    pub calls: Vec<Group<usize>>,
-}
-
-#[derive(Default)]
-pub(super) enum Slot {
-    #[default]
-    Empty,
-    Value(Value),
-    Resource(Box<ResourceSlot>),
-}
-
-#[derive(Default)]
-pub(super) struct ResourceSlot {
-    pub group: Group<Member>,
-    /// The first instance with any change, and the first that is updated or replaced.
-    pub pending: Option<InstanceId>,
-    pub updated: Option<InstanceId>,
-    /// The instances that a smaller `count` or `for_each` drops, on the releases that ask.
-    pub dropped: FxHashMap<Key, InstanceId>,
-}
-
-pub(super) struct Member {
-    pub value: Value,
-    /// `None` for an object that is not planned, such as one outside `-target`.
-    pub id: Option<InstanceId>,
-}
-
-/// The instances of a resource or a module call in one module instance.
-pub(super) struct Group<T> {
-    /// Sorted by key.
-    pub members: Vec<(Key, T)>,
-    /// What the set of instances rests on: the `count` or `for_each` here and in the calls around.
-    pub origin: Origin,
-    /// Whether the block's own `count` or `for_each` is a stand-in.
-    pub assumed: bool,
-    /// The value that a reference sees, built on first use.
-    pub whole: OnceCell<Value>,
-}
-
-impl<T> Default for Group<T> {
-    fn default() -> Self {
-        Group { members: Vec::new(), origin: Origin::NONE, assumed: false, whole: OnceCell::new() }
-    }
-}
-
-impl<T> Group<T> {
-    pub fn get(&self, key: &Key) -> Option<&T> {
-        self.members.binary_search_by(|(other, _)| other.cmp(key)).ok().map(|at| &self.members[at].1)
-    }
 }
 
 impl Run<'_> {
@@ -153,7 +92,7 @@ impl Run<'_> {
         let mut context = Context::new(graph.release, self.sources);
         (context.applying, context.serial) = (matches!(phase, Phase::Apply { .. }), state.serial);
         context.simulated = state.simulated;
-        let targets = if matches!(phase, Phase::Validate { .. }) { &[] } else { &self.options.targets[..] };
+        let targets = if matches!(phase, Phase::Validate { .. }) { &Targets::default() } else { &self.options.targets };
         let mut walk = Walk {
             graph,
             context: &context,
@@ -172,6 +111,7 @@ impl Run<'_> {
             slot_count: 0,
             nearest_resources: Vec::new(),
             current: None,
+            cloud: OnceCell::new(),
             node: 0,
             mistakes: &[],
             reported: FxHashSet::default(),
@@ -187,7 +127,7 @@ impl Run<'_> {
             let mut diagnostics = walk.plan.diagnostics;
             // Following a real plan reports nothing as it goes.
             diagnostics.extend((!crate::limits::any_exceeded(&diagnostics)).then_some(refusal));
-            return (Plan { diagnostics, ..Plan::empty(self.graph) }, walk.evaluated);
+            return (Plan::refused(self.graph, diagnostics), walk.evaluated);
         }
         let Walk { mut plan, evaluated, stored, .. } = walk;
         plan.prior_state.objects.extend(stored.into_rest());

@@ -10,8 +10,9 @@ use super::schema::{Block, ResourceType};
 use super::small::terraform;
 use super::user_schemas::UserSchemas;
 use crate::addr::{Mode, ProviderSource};
-use crate::diag::{Diagnostic, did_you_mean};
+use crate::diag::Diagnostic;
 use crate::gather::Gather;
+use crate::hint::did_you_mean;
 use crate::sort::distinct;
 
 /// The packs at hand. It outlives a plan, so each type is parsed once per process.
@@ -62,16 +63,17 @@ impl Catalog {
         if let Some(found) = self.user.resource_type(provider, mode, name) {
             return Lookup::Found(found);
         }
-        let names = |mode| match &pack {
-            Some(pack) => Some(pack.type_names(mode)).filter(|_| !self.is_partial(provider)),
-            None => self.user.type_names(provider, mode),
-        };
-        let Some(of_this_mode) = names(mode) else { return Lookup::NoSchema };
         let (other, keyword) = if mode == Mode::Managed { (Mode::Data, "data") } else { (Mode::Managed, "resource") };
-        let hint = match names(other).is_some_and(|names| names.contains(&name)) {
-            true => format!(" Did you mean a \"{keyword}\" block?"),
-            false => did_you_mean(name, of_this_mode),
+        let (is_of_other_mode, hint) = match (&pack, self.user.type_names(provider, mode)) {
+            (Some(pack), _) if !self.is_partial(provider) => {
+                (pack.resource_type(other, name).is_some(), did_you_mean(name, pack.type_names(mode)))
+            }
+            (None, Some(names)) => {
+                (self.user.resource_type(provider, other, name).is_some(), did_you_mean(name, names))
+            }
+            _ => return Lookup::NoSchema,
         };
+        let hint = if is_of_other_mode { format!(" Did you mean a \"{keyword}\" block?") } else { hint };
         Lookup::NoSuchType { hint }
     }
 

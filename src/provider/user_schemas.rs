@@ -69,8 +69,8 @@ impl UserSchemas {
         Some(found)
     }
 
-    pub fn type_names(&self, source: &ProviderSource, mode: Mode) -> Option<Vec<&str>> {
-        Some(self.providers.get(source)?.types[mode as usize].iter().map(|(name, _)| name.as_str()).gather())
+    pub fn type_names(&self, source: &ProviderSource, mode: Mode) -> Option<impl Iterator<Item = &str>> {
+        Some(self.providers.get(source)?.types[mode as usize].iter().map(|(name, _)| name.as_str()))
     }
 
     pub fn provider_block(&self, source: &ProviderSource) -> Option<Rc<Block>> {

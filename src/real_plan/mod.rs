@@ -37,7 +37,7 @@ pub fn read(text: &str, sources: &Sources) -> RealPlan {
     make_room(text.len());
     Document::read(text).and_then(|document| follow(&document, sources)).unwrap_or_else(|problem| {
         let graph = Rc::new(Graph::without_schemas(modules::nothing(), Release::NEWEST));
-        RealPlan { plan: Plan { diagnostics: vec![problem], ..Plan::empty(&graph) }, written: Config::default() }
+        RealPlan { plan: Plan::refused(&graph, vec![problem]), written: Config::default() }
     })
 }
 
@@ -109,10 +109,7 @@ fn variables(document: &Document, graph: &Graph, sources: &Sources) -> FxHashMap
 /// With `-target`, the state's other data sources are carried along without being read.
 fn forget_untargeted_reads(plan: &mut Plan, is_listed: &dyn Fn(&Instance) -> bool) {
     let graph = plan.graph.clone();
-    let node_of = |instance: &Instance| {
-        let declaration = instance.declaration.as_ref()?;
-        Some(graph.resources[graph.find_resource(declaration.module, &declaration.block.name)?].node)
-    };
+    let node_of = |instance: &Instance| Some(graph.resources[instance.declaration.as_ref()?.position].node);
     let mut reached = vec![false; graph.nodes.len()];
     plan.instances.iter().filter(|instance| is_listed(instance)).filter_map(node_of).for_each(|at| reached[at] = true);
     graph.mark_upstream(&mut reached);

@@ -5,7 +5,7 @@ use super::{AttributeType, Data, Entry, Marks, Number, NumberError, Origin, Path
 use crate::addr::Quoted;
 use crate::diag::Diagnostic;
 use crate::gather::Gather;
-use crate::limits::NUMBER_DIGITS;
+use crate::limits::{NUMBER_DIGITS, count_steps};
 
 /// Says what is wrong and where inside the value, such as `element 1: a number is required`.
 #[derive(Debug)]
@@ -78,6 +78,7 @@ fn convert_afresh(value: &Value, to: &Type, around: Marks) -> Result<Option<Valu
     {
         return Ok(Some(Value::list(Type::String, tuple.items.clone())));
     }
+    count_steps(value.len());
     let from = value.ty();
     if from.needs_no_conversion(to) {
         return Ok(None);

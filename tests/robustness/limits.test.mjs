@@ -57,6 +57,29 @@ test("thousands of mistakes among thousands of names are each reported", async (
   assert.ok(errors(await plan(output(`[${times(40_000, (at) => `"a" + ${at}`, ",")}]`))).length >= 1000);
 });
 
+test("hints stop after many mistakes, and come back with the next call", async () => {
+  const mistakes = `${series(5000, "1", "X")}locals {\n${times(5000, (at) => `e${at} = local.vv${at}`)}\n}`;
+  const hinted = errors(await plan(main(mistakes))).filter(({ detail }) => detail.includes("Did you mean"));
+  assert.ok(hinted.length > 0 && hinted.length < 5000, `${hinted.length} hints`);
+  assert.match(errors(await plan(main("locals {\nname = 1\nother = local.nme\n}")))[0].detail, /Did you mean "name"/);
+});
+
+test("thousands of moved and removed blocks, targets and replacements each take effect", async () => {
+  const address = (name, key) => `terraform_data.${name}[${key}]`;
+  const gone = times(5000, (at) => holder(`gone${at}`, "1"));
+  const { state } = await apply(main(holder("a", "1", "count = 5000") + gone));
+  const source =
+    holder("a", "1", `for_each = {${times(5000, (at) => `k${at} = 1`)}}`) +
+    times(5000, (at) => `moved {\nfrom = ${address("a", at)}\nto = ${address("a", `"k${at}"`)}\n}\n`) +
+    times(4000, (at) => `removed {\nfrom = terraform_data.gone${at}\nlifecycle { destroy = false }\n}`);
+  const replace = times(3000, (at) => address("a", `"k${at}"`)).split("\n");
+  const targets = ["terraform_data.a", ...times(4500, (at) => `terraform_data.gone${at}`).split("\n")];
+  const { changes, diagnostics } = await plan(main(source, { state, replace, targets }));
+  assert.deepEqual(errors({ diagnostics }), []);
+  const counts = ["", "-/+", ".", "-"].map((symbol) => changes.filter((change) => change.symbol === symbol).length);
+  assert.deepEqual(counts, [2000, 3000, 4000, 500]);
+});
+
 test("an index in the billions in a state is only an instance to destroy", async () => {
   const state = stateOf('{"index_key":2000000000,"attributes":{"id":"a"}}')
     .replace("terraform_data", "null_resource")

@@ -55,6 +55,17 @@ export const TOO_LARGE = {
     () => main(`moved {\n from = a.b\n to = ${"module.a.".repeat(DEEP)}a.b\n}`),
   ],
 
+  "a large set of sets, made anew in each module instance": [
+    WORK,
+    () => ({
+      files: {
+        "main.tf":
+          'locals { sets = [for a in range(300) : [for b in range(300) : "${a}-${b}"]] }\n' +
+          call("m", "./m", "count = 20000\nsets = [local.sets, [[count.index]]]"),
+        "m/main.tf": 'variable "sets" { type = set(set(set(string))) }',
+      },
+    }),
+  ],
   "a string that doubles": [STRING, growing(50, '"a"', '"${X}${X}"')],
   "a string that doubles in a function": [STRING, growing(50, '"a"', 'join("", [X, X])')],
   "a string that grows by escaping": [STRING, growing(50, '"\\""', "jsonencode(X)")],

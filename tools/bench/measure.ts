@@ -25,8 +25,13 @@ export function retyped(files: Files): Files {
 export const percentile = (times: number[], share: number): number =>
   times.toSorted((a, b) => a - b)[Math.ceil(share * times.length) - 1] ?? 0;
 
-/** The median of `runs`, in milliseconds. What `prepare` does is not timed. */
-export async function median<T>(runs: number, prepare: () => T, work: (prepared: T) => unknown): Promise<number> {
+/** One of the times of `runs`, in milliseconds. What `prepare` does is not timed. */
+type Timer = <T>(runs: number, prepare: () => T, work: (prepared: T) => unknown) => Promise<number>;
+
+export const median: Timer = async (...given) => percentile(await timesOf(...given), 0.5);
+export const least: Timer = async (...given) => Math.min(...(await timesOf(...given)));
+
+async function timesOf<T>(runs: number, prepare: () => T, work: (prepared: T) => unknown): Promise<number[]> {
   const times = [];
   while (times.length < runs) {
     const prepared = prepare();
@@ -34,7 +39,7 @@ export async function median<T>(runs: number, prepare: () => T, work: (prepared:
     await work(prepared);
     times.push(performance.now() - start);
   }
-  return percentile(times, 0.5);
+  return times;
 }
 
 export function succeeded<T extends Pick<Package.Outcome, "diagnostics">>(result: T): T {

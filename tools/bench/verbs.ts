@@ -1,6 +1,6 @@
 // Times every verb on one shape at one size, and prints JSON. A process of its own, so that its memory is its own.
 import type { Input, Outcome } from "knownafter";
-import { knownafter, median, retyped, succeeded } from "./measure.ts";
+import { knownafter, least, retyped, succeeded } from "./measure.ts";
 import { EDIT, LAST, SHAPES } from "./shapes.ts";
 
 /** The engine refuses a larger one, and `expressions` gives one at 100,000 instances. */
@@ -29,11 +29,11 @@ async function timeVerbs(instances: number, runs: number): Promise<Record<string
   for (const [verb, [input, call]] of Object.entries(verbs)) {
     if (verb === "explain" && realPlan.length > LARGEST_PLAN) continue;
     const fresh = () => ({ ...input, files: retyped(input.files) });
-    times[verb] = await median(runs, fresh, async (edited) => succeeded(await call(edited)));
+    times[verb] = await least(runs, fresh, async (edited) => succeeded(await call(edited)));
   }
   return { ...times, "plan MB": realPlan.length / 1e6 };
 }
 
-await timeVerbs(200, 3);
-const times = await timeVerbs(Number(size), Number(size) > 1000 ? 1 : 3);
+// The first run of a verb also pays for growing the memory, and at a small size for compiling.
+const times = await timeVerbs(Number(size), Math.max(3, Math.round(30_000 / Number(size))));
 console.log(JSON.stringify({ ...times, "peak MB": process.resourceUsage().maxRSS / 1024 }));

@@ -96,17 +96,17 @@ impl Pack {
     }
 
     /// Sorted.
-    pub fn type_names(&self, mode: Mode) -> Vec<&str> {
+    pub fn type_names(&self, mode: Mode) -> impl Iterator<Item = &str> {
         self.names(keyword(mode))
     }
 
     /// The names of the provider's functions, sorted.
     pub fn functions(&self) -> Vec<&str> {
-        self.names("function")
+        self.names("function").gather()
     }
 
-    fn names(&self, kind: &str) -> Vec<&str> {
-        self.lines.iter().filter_map(|line| self.key(line).strip_prefix(kind)?.strip_prefix(' ')).gather()
+    fn names(&self, kind: &'static str) -> impl Iterator<Item = &str> {
+        self.lines.iter().filter_map(move |line| self.key(line).strip_prefix(kind)?.strip_prefix(' '))
     }
 
     fn typed_line(&self, kind: &str, name: &str, mode: Mode) -> Option<Rc<ResourceType>> {
