@@ -2,8 +2,10 @@
 //! costs a call out of the module, and the standard `memcmp` goes a byte at a time.
 
 use std::arch::wasm32::v128;
+use std::mem::MaybeUninit;
 
 /// As `memmove`. The build puts a call to this in place of every other `memory.copy`.
+/// It must use no stack: a caller that was compiled to call nothing keeps its own frame below the stack pointer.
 ///
 /// # Safety
 /// Both ranges must be valid for `length` bytes.
@@ -31,13 +33,14 @@ pub unsafe extern "C" fn copy_memory(to: *mut u8, from: *const u8, length: usize
 
 /// Copies the first and the last `T`, which may overlap. Both are read before either is written.
 #[inline(always)]
-unsafe fn copy_ends<T>(to: *mut u8, from: *const u8, length: usize) {
+unsafe fn copy_ends<T: Copy>(to: *mut u8, from: *const u8, length: usize) {
     let last = length - size_of::<T>();
     // SAFETY: the caller gives ranges of at least one `T`.
     unsafe {
-        let ends = (from.cast::<Bytes<T>>().read(), from.add(last).cast::<Bytes<T>>().read());
-        to.cast::<Bytes<T>>().write(ends.0);
-        to.add(last).cast::<Bytes<T>>().write(ends.1);
+        let head = load::<T>(from);
+        let tail = load::<T>(from.add(last));
+        store(to, head);
+        store(to.add(last), tail);
     }
 }
 
@@ -45,17 +48,29 @@ unsafe fn copy_ends<T>(to: *mut u8, from: *const u8, length: usize) {
 unsafe fn copy_pairs_at_ends(to: *mut u8, from: *const u8, length: usize) {
     // SAFETY: the caller gives ranges of at least two vectors.
     unsafe {
-        let middle = |at: usize| from.add(at).cast::<Bytes<v128>>().read();
-        let inner = (middle(16), middle(length - 32));
+        let second = load::<v128>(from.add(16));
+        let third = load::<v128>(from.add(length - 32));
         copy_ends::<v128>(to, from, length);
-        to.add(16).cast::<Bytes<v128>>().write(inner.0);
-        to.add(length - 32).cast::<Bytes<v128>>().write(inner.1);
+        store(to.add(16), second);
+        store(to.add(length - 32), third);
     }
 }
 
 /// As many bytes as a `T`, at any address. They may be padding.
 #[repr(C, packed)]
-struct Bytes<T>(std::mem::MaybeUninit<T>);
+struct Bytes<T>(MaybeUninit<T>);
+
+#[inline(always)]
+unsafe fn load<T: Copy>(from: *const u8) -> MaybeUninit<T> {
+    // SAFETY: the caller gives a range of one `T`.
+    unsafe { (*from.cast::<Bytes<T>>()).0 }
+}
+
+#[inline(always)]
+unsafe fn store<T: Copy>(to: *mut u8, bytes: MaybeUninit<T>) {
+    // SAFETY: as in `load`.
+    unsafe { (*to.cast::<Bytes<T>>()).0 = bytes }
+}
 
 /// Takes the place of the standard one.
 ///

@@ -56,5 +56,8 @@ export function optimize(module: string, PATH: string, keepNames = false): void 
 /** Sends every `memory.copy` through `copy_memory` in src/wasm/bytes.rs. rustc has no stable switch for that. */
 function withQuickCopies(module: string): (text: string) => string {
   const name = module.match(/\(export "copy_memory" \(func (\S+)\)\)/)?.[1] ?? fail("copy_memory is not exported");
-  return (text) => (text.startsWith(` (func ${name} `) ? text : text.replaceAll("(memory.copy", () => `(call ${name}`));
+  return (text) => {
+    if (!text.startsWith(` (func ${name} `)) return text.replaceAll("(memory.copy", () => `(call ${name}`);
+    return /\((global\.get|call) /.test(text) ? fail("copy_memory would overwrite its callers' stack frames") : text;
+  };
 }
