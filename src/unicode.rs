@@ -38,7 +38,8 @@ pub fn grapheme_count(text: &str) -> usize {
 
 /// The first `count` grapheme clusters of a text, and the rest.
 pub fn split_graphemes(text: &str, count: usize) -> (&str, &str) {
-    let length = graphemes(text).take(count).map(str::len).sum();
+    let is_plain = count == 0 || text.bytes().take(count.saturating_add(1)).all(|byte| matches!(byte, b' '..=b'~'));
+    let length = if is_plain { count } else { graphemes(text).take(count).map(str::len).sum() };
     text.split_at_checked(length).unwrap_or((text, ""))
 }
 

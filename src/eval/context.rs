@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 
 use rustc_hash::FxHashMap;
 
-use super::repetition::{History, Place};
+use super::repetition::{History, Place, SIEVE_SIZE, Sieve};
 use crate::diag::{Diagnostic, Span};
 use crate::limits::Budget;
 use crate::release::Release;
@@ -38,6 +38,7 @@ pub struct Context<'a> {
     pub(super) unified: RefCell<FxHashMap<Span, Unified>>,
     pub(super) extents: Extents,
     pub(super) remembered: RefCell<FxHashMap<Place, History>>,
+    pub(super) was_costly: Sieve,
 }
 
 impl<'a> Context<'a> {
@@ -62,6 +63,7 @@ impl<'a> Context<'a> {
             unified,
             extents,
             remembered,
+            was_costly: [const { Cell::new(false) }; SIEVE_SIZE],
         }
     }
 

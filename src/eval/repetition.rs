@@ -19,6 +19,14 @@ const VERY_COSTLY: usize = 512;
 /// The span tells apart trees that had the same address at different times.
 pub(super) type Place = (usize, Span, bool, bool);
 
+/// Spares most expressions a look-up: one that was never costly seldom shares its position with one that was.
+pub(super) type Sieve = [Cell<bool>; SIEVE_SIZE];
+pub(super) const SIEVE_SIZE: usize = 512;
+
+fn sieve_position(expr: &Expr) -> usize {
+    (expr.span.start ^ expr.span.end << 4) as usize % SIEVE_SIZE
+}
+
 #[derive(Default)]
 pub(super) struct History {
     /// How many times the expression was worked out since `last` was of use.
@@ -36,7 +44,9 @@ impl Evaluator<'_> {
     /// The result of `compute`, or what it gave last time if `expr` is costly and names the same values as then.
     pub(super) fn once(&mut self, expr: &Expr, compute: impl FnOnce(&mut Self) -> Value) -> Value {
         let place = (std::ptr::from_ref(expr).addr(), expr.span, self.context.applying, self.quiet);
-        if let Some(result) = self.recall(expr, place) {
+        if self.context.was_costly[sieve_position(expr)].get()
+            && let Some(result) = self.recall(expr, place)
+        {
             return result;
         }
         let (spent, effects) = (self.context.budget.spent(), self.effects());
@@ -70,6 +80,7 @@ impl Evaluator<'_> {
 
     #[inline(never)]
     fn remember(&self, expr: &Expr, place: Place, result: &Value, cost: usize) {
+        self.context.was_costly[sieve_position(expr)].set(true);
         let misses = 1 + self.context.remembered.borrow().get(&place).map_or(0, |history| history.misses.get());
         let is_worth_it = cost >= VERY_COSTLY || (misses > 1 && misses.is_power_of_two());
         let inputs = if is_worth_it { self.inputs(expr) } else { None };

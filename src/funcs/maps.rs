@@ -128,7 +128,7 @@ fn merge(call: &Call) -> Outcome {
     if call.arguments.iter().any(Value::is_null) {
         check_nulls_merge(call)?;
     }
-    let mut entries = Vec::new();
+    let mut entries = Vec::with_capacity(call.arguments.iter().map(Value::len).sum());
     for argument in call.arguments.iter().map(unfolded) {
         match argument.entries() {
             Some(own) => {

@@ -39,7 +39,7 @@ impl Network {
             }
             group
         });
-        Some(match groups.gather::<Vec<_>>().concat().parse().ok()? {
+        Some(match text.parse().or_else(|_| groups.gather::<Vec<_>>().concat().parse()).ok()? {
             IpAddr::V4(address) => Network { first: address.to_bits().into(), length: 32, bits: 32 },
             IpAddr::V6(address) => Network { first: address.to_bits(), length: 128, bits: 128 },
         })
@@ -67,8 +67,15 @@ impl Network {
 
     fn to_value(self) -> Value {
         let address = self.address(self.first);
-        let length = if address.is_ipv4() { self.length.saturating_sub(self.bits - 32) } else { self.length };
-        Value::string(&format!("{address}/{length}"))
+        let IpAddr::V4(address) = address else { return Value::string(&format!("{address}/{}", self.length)) };
+        // Ranges are made by the thousand, and `format!` would be most of the cost.
+        let mut text = String::with_capacity(24);
+        for (octet, after) in address.octets().iter().zip([".", ".", ".", "/"]) {
+            text.push_str(itoa::Buffer::new().format(u32::from(*octet)));
+            text.push_str(after);
+        }
+        text.push_str(itoa::Buffer::new().format(self.length.saturating_sub(self.bits - 32)));
+        Value::string(&text)
     }
 
     /// The length of a prefix that is `more` bits longer.
@@ -90,6 +97,9 @@ fn cidrcontains(call: &Call) -> Outcome {
 
 /// Whether a whole argument is negative, and its magnitude if that fits.
 fn signed(call: &Call, at: usize) -> Outcome<(bool, Option<u128>)> {
+    if let Some(small) = call.number(at)?.to_i64() {
+        return Ok((small < 0, Some(small.unsigned_abs().into())));
+    }
     let number = call.big_integer(at)?;
     Ok((number.sign() == Sign::Minus, number.magnitude().try_into().ok()))
 }

@@ -1,7 +1,7 @@
 //! The engine as JavaScript sees it. The only module that knows of WebAssembly; it decides nothing.
 
-mod bytes;
 mod heap;
+mod memcmp;
 mod slabs;
 
 use std::cell::RefCell;

@@ -18,7 +18,7 @@ for (const manifest of values.js ? [] : CRATES) {
 }
 
 if (!values.js) {
-  say("clippy for wasm, the only target that has src/wasm.rs");
+  say("clippy for wasm, the only target that has src/wasm");
   const forWasm = ["--lib", "--target", "wasm32-unknown-unknown"];
   run("cargo", ["clippy", "--quiet", "--locked", ...forWasm, "--", "-D", "warnings"], { PATH: wasmToolsPath() });
 

@@ -1,6 +1,6 @@
 // Makes the compiled module smaller and quicker. docs/performance.md gives what each step is worth.
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
-import { fail, run } from "../setup/shell.ts";
+import { run } from "../setup/shell.ts";
 import { arranged } from "./arrange.ts";
 
 /** These go with `opt-level = "z"`. */
@@ -9,6 +9,8 @@ export const RUST_FLAGS = [
   "-Ctarget-feature=+simd128",
   // Left at its default, "z" makes a call of every step of an iterator, and planning takes half as long again.
   "-Cllvm-args=-inline-threshold=35",
+  // Small frames have the same few offsets, which compress well.
+  "-Cllvm-args=-inline-max-stacksize=48",
   // These trade code for registers, which an engine assigns anew anyway.
   "-Cllvm-args=-disable-machine-licm -disable-licm-promotion -disable-lsr -enable-pre=false -enable-load-pre=false",
 ];
@@ -34,30 +36,23 @@ const PASSES = [
   "--low-memory-unused",
 ];
 
-/** With `keepNames`, profiles and stack traces show the names of functions. */
-export function optimize(module: string, PATH: string, keepNames = false): void {
+/** With KNOWNAFTER_NAMES set, the module keeps the names of its functions, for profiles and stack traces. */
+export const KEEPS_NAMES = Boolean(process.env.KNOWNAFTER_NAMES);
+
+export function optimize(module: string, PATH: string): void {
   const textFile = `${module}.wat`;
   run("wasm-opt", [module, ...PASSES, "--emit-text", "-o", textFile], { PATH });
-  const text = readFileSync(textFile, "utf8");
-  const functions = text.match(/^ \(func [\s\S]*?^ \)\n/gm) ?? [];
-  const start = text.search(/^ \(func /m);
-  writeFileSync(textFile, `${text.slice(0, start)}${arranged(functions.map(withQuickCopies(text))).join("")})\n`);
-  const output = [
-    "--quiet",
-    "--generate-stack-ir",
-    "--optimize-stack-ir",
-    "--optimize-level=2",
-    ...(keepNames ? ["-g"] : []),
-  ];
-  run("wasm-opt", [textFile, ...FEATURES, ...output, "-o", module], { PATH });
+  writeFileSync(textFile, rewritten(readFileSync(textFile, "utf8")));
+  const output = ["--quiet", "--optimize-level=2", "--generate-stack-ir", "--optimize-stack-ir"];
+  run("wasm-opt", [textFile, ...FEATURES, ...output, ...(KEEPS_NAMES ? ["-g"] : []), "-o", module], { PATH });
   rmSync(textFile);
 }
 
-/** Sends every `memory.copy` through `copy_memory` in src/wasm/bytes.rs. rustc has no stable switch for that. */
-function withQuickCopies(module: string): (text: string) => string {
-  const name = module.match(/\(export "copy_memory" \(func (\S+)\)\)/)?.[1] ?? fail("copy_memory is not exported");
-  return (text) => {
-    if (!text.startsWith(` (func ${name} `)) return text.replaceAll("(memory.copy", () => `(call ${name}`);
-    return /\((global\.get|call) /.test(text) ? fail("copy_memory would overwrite its callers' stack frames") : text;
-  };
+/** Takes and gives a module in the text format. */
+function rewritten(module: string): string {
+  const start = module.search(/^ \(func /m);
+  const code = module.slice(start).replaceAll("(memory.copy", () => "(call $copy_memory");
+  const copy = readFileSync(new URL("copy.wat", import.meta.url), "utf8").replaceAll("\r", "");
+  const functions = (code.replaceAll("\r", "") + copy).match(/^ \(func [\s\S]*?^ \)\n/gm) ?? [];
+  return `${module.slice(0, start)}${arranged(functions).join("")})\n`;
 }

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { CACHE, cached, filesBelow, ROOT, run, say } from "../setup/shell.ts";
 import { wasmToolsPath } from "../setup/wasm-tools.ts";
 import { crateNotices } from "./notices.ts";
-import { optimize, RUST_FLAGS } from "./optimize.ts";
+import { KEEPS_NAMES, optimize, RUST_FLAGS } from "./optimize.ts";
 
 export const WASM_FOLDER = join(ROOT, "pkg-js/wasm");
 export const MODULE_FILE = "knownafter_bg.wasm";
@@ -23,7 +23,7 @@ const QUICK_PROFILE = {
 };
 
 export function buildWasm(dev: boolean): void {
-  const built = cached(`builds/${sourceDigest()}${dev ? "-dev" : ""}`, (folder) => {
+  const built = cached(`builds/${sourceDigest()}${dev ? "-dev" : KEEPS_NAMES ? "-named" : ""}`, (folder) => {
     forgetOldBuilds();
     compile(folder, dev);
   });
@@ -63,7 +63,7 @@ function compile(folder: string, dev: boolean): void {
 function sourceDigest(): string {
   const digest = createHash("sha256");
   const folders = ["src", "providers"];
-  const tools = ["wasm", "optimize", "arrange"].map((name) => `tools/build/${name}.ts`);
+  const tools = ["wasm.ts", "optimize.ts", "arrange.ts", "copy.wat"].map((name) => `tools/build/${name}`);
   for (const path of ["Cargo.toml", "Cargo.lock", ...tools, ...folders.flatMap(filesBelow)]) {
     digest.update(`${path}\0`).update(readFileSync(join(ROOT, path)));
   }

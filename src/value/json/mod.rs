@@ -22,7 +22,7 @@ pub fn parse(text: &str) -> Option<Value> {
 
 /// Exactly as `jsonencode` writes it.
 pub fn to_string(value: &Value) -> String {
-    let mut out = String::new();
+    let mut out = String::with_capacity(64);
     write_value(value, true, &mut out);
     out
 }
