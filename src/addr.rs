@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use crate::Str;
 use crate::gather::Gather;
+use crate::text::Append;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Key {
@@ -129,8 +130,8 @@ impl InstanceAddr {
 
     pub fn write(&self, out: &mut String) {
         if let Some(module) = self.module.last() {
-            out.push_str(&module.text);
-            out.push_str(".");
+            out.add(&module.text);
+            out.add_ascii(b'.');
         }
         self.resource.write(out);
         self.key.write(out);
@@ -152,12 +153,12 @@ impl InstanceAddr {
 impl ResourceName {
     fn write(&self, out: &mut String) {
         if self.mode != Mode::Managed {
-            out.push_str(self.mode.as_str());
-            out.push_str(".");
+            out.add(self.mode.as_str());
+            out.add_ascii(b'.');
         }
-        out.push_str(&self.type_name);
-        out.push_str(".");
-        out.push_str(&self.name);
+        out.add(&self.type_name);
+        out.add_ascii(b'.');
+        out.add(&self.name);
     }
 }
 
@@ -166,12 +167,12 @@ impl Key {
         match self {
             Key::None => return,
             Key::Index(index) => {
-                out.push_str("[");
-                out.push_str(itoa::Buffer::new().format(*index));
+                out.add_ascii(b'[');
+                out.add(itoa::Buffer::new().format(*index));
             }
             Key::Name(name) => drop(write!(out, "[{}", Quoted(name))),
         }
-        out.push_str("]");
+        out.add_ascii(b']');
     }
 }
 

@@ -30,6 +30,7 @@ pub mod source;
 pub mod state;
 pub mod syntax;
 pub mod targets;
+mod text;
 mod unicode;
 pub mod value;
 #[cfg(target_arch = "wasm32")]

@@ -2,8 +2,6 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-
 use super::{Engine, Error, Input, Outcome, Part};
 use crate::Str;
 use crate::addr::Mode;
@@ -184,7 +182,7 @@ fn stored_objects(state: &State) -> Vec<StoredObject> {
 impl Listing {
     pub(super) fn new(plan: &Plan, sources: &Sources) -> Listing {
         let rendered = render::text(plan);
-        let lines: FxHashMap<_, _> = rendered.lines.iter().map(|&(id, first, last)| (id, (first, last))).gather();
+        let mut lines = rendered.lines.iter().peekable();
         let mut listing = Listing {
             text: rendered.text,
             has_changes: plan.outputs.iter().any(|output| output.action != Action::NoOp),
@@ -207,7 +205,11 @@ impl Listing {
             }
             if instance.has_effect() && !plan.failed() {
                 listing.has_changes |= instance.reason != Some(ActionReason::ReadBecauseCheckNested);
-                listing.changes.push(Change::new(instance, location(), lines.get(&id).copied()));
+                listing.changes.push(Change::new(
+                    instance,
+                    location(),
+                    lines.next_if(|shown| shown.0 == id).map(|&(_, first, last)| (first, last)),
+                ));
             }
         }
         listing.has_changes &= !plan.failed();

@@ -7,6 +7,7 @@ use num_bigint::Sign;
 use super::call::{Blame, Call, Failure, Outcome, failed, invalid, mismatched, string};
 use super::signature::{Function, Kind, NUMBER, STRING};
 use crate::gather::Gather;
+use crate::text::Append;
 use crate::value::{Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -71,10 +72,10 @@ impl Network {
         // Ranges are made by the thousand, and `format!` would be most of the cost.
         let mut text = String::with_capacity(24);
         for (octet, after) in address.octets().iter().zip([".", ".", ".", "/"]) {
-            text.push_str(itoa::Buffer::new().format(u32::from(*octet)));
-            text.push_str(after);
+            text.add(itoa::Buffer::new().format(u32::from(*octet)));
+            text.add(after);
         }
-        text.push_str(itoa::Buffer::new().format(self.length.saturating_sub(self.bits - 32)));
+        text.add(itoa::Buffer::new().format(self.length.saturating_sub(self.bits - 32)));
         Value::string(&text)
     }
 

@@ -202,7 +202,7 @@ fn replace(call: &Call) -> Outcome {
         return replace_all(subject, old, new);
     };
     let pattern = compile(call, source, subject, Blame::Call)?;
-    let (mut text, mut copied) = (String::new(), 0);
+    let (mut text, mut copied) = (String::with_capacity(subject.len() + new.len()), 0);
     let steps = pattern.steps_per_match(call, subject)?;
     for found in pattern.regex.captures_iter(subject) {
         let whole = found.get(0).map_or(copied..copied, |whole| whole.range());

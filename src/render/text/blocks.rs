@@ -76,7 +76,7 @@ impl Page {
         style: Style,
     ) {
         self.begin(pair, change, level, "block");
-        self.out.extend([&schema.name, " "]);
+        self.push_all(&[&schema.name, " "]);
         if let Some(label) = label {
             quote(label, &mut self.out);
             self.push(" ");

@@ -23,7 +23,7 @@ use crate::value::Marks;
 #[derive(Default)]
 pub struct Text {
     pub text: String,
-    /// The first and last line, counted from 1, of each instance that is shown.
+    /// The first and last line, counted from 1, of each instance that is shown, in that order.
     pub lines: Vec<(InstanceId, u32, u32)>,
 }
 
@@ -35,7 +35,7 @@ pub fn text(plan: &Plan) -> Text {
     let product = plan.release.product_name();
     let mut shown = super::listed(plan);
     shown.retain(|(_, instance)| instance.has_effect());
-    let mut page = Page { out: String::with_capacity(256 * (shown.len() + 1)) };
+    let mut page = Page { out: String::with_capacity(512 * (shown.len() + 1)) };
     let mut lines = Vec::with_capacity(shown.len());
 
     if !shown.is_empty() {
@@ -141,8 +141,8 @@ impl Page {
         let symbol = instance.action.symbol();
         let width = if forgotten && !in_full { 2 } else { 3 };
         let keyword = if resource.mode == Mode::Data { " data \"" } else { " resource \"" };
-        self.out.extend([&"   "[..width - symbol.len()], symbol, keyword]);
-        self.out.extend([&resource.type_name, "\" \"", &resource.name, "\" "]);
+        self.push_all(&[&"   "[..width - symbol.len()], symbol, keyword]);
+        self.push_all(&[&resource.type_name, "\" \"", &resource.name, "\" "]);
 
         let schema = instance.schema.as_ref().map(|schema| &*schema.block);
         let after = if forgotten { &instance.before } else { &instance.after };

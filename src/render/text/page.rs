@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use super::pair::{Change, Pair};
 use super::strings::is_plain;
+use crate::text::Append;
 
 macro_rules! padded {
     ($text:literal) => {
@@ -35,8 +36,9 @@ impl Style {
 }
 
 impl Page {
+    #[inline(always)]
     pub fn push(&mut self, text: &str) {
-        self.out.push_str(text);
+        self.out.add(text);
     }
 
     /// Appends `count` spaces and then what follows the spaces in `padded`, mostly in one copy.
@@ -72,6 +74,7 @@ impl Page {
         }
     }
 
+    #[inline(always)]
     pub fn forces(&mut self, forces: bool) {
         if forces {
             self.push(" # forces replacement");
@@ -86,7 +89,9 @@ impl Page {
 
     /// Starts the line of a value or a block, after a warning if it becomes or ceases to be sensitive.
     pub fn begin(&mut self, pair: &Pair, change: Change, level: usize, noun: &str) {
-        if let (Change::Edit, Some(becomes)) = (change, pair.becomes_sensitive()) {
+        if change == Change::Edit
+            && let Some(becomes) = pair.becomes_sensitive()
+        {
             let (first, second) = match becomes {
                 true => ("be marked as sensitive and will not", "display in UI output "),
                 false => ("no longer be marked as sensitive", ""),
@@ -94,9 +99,9 @@ impl Page {
             let unchanged =
                 noun != "block" && pair.before == pair.after && pair.after.is_some_and(|after| after.is_wholly_known());
             self.pad(4 * level, padded!("  # "));
-            self.out.extend(["Warning: this ", noun, " will ", first, "\n"]);
+            self.push_all(&["Warning: this ", noun, " will ", first, "\n"]);
             self.pad(4 * level, padded!("  # "));
-            self.out.extend([second, "after applying this change."]);
+            self.push_all(&[second, "after applying this change."]);
             self.push(if unchanged { " The value is unchanged.\n" } else { "\n" });
         }
         self.margin(level, change);
@@ -109,7 +114,11 @@ impl Page {
         let length = if is_plain(name) { name.len() } else { name.chars().count() };
         self.pad(width.saturating_sub(length), padded!(" = "));
         self.value(pair, change, level, style);
-        self.push("\n");
+        self.out.add_ascii(b'\n');
+    }
+
+    pub fn push_all(&mut self, pieces: &[&str]) {
+        pieces.iter().for_each(|piece| self.push(piece));
     }
 
     /// The line `value,`.

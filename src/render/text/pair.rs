@@ -95,8 +95,9 @@ impl<'a> Pair<'a> {
         Pair { nested, write_only: attribute.write_only, ..pair }.marked(marks)
     }
 
+    #[inline(always)]
     pub fn forces_replacement(&self) -> bool {
-        self.forcing.iter().any(|rest| rest.is_empty())
+        !self.forcing.is_empty() && self.forcing.iter().any(|rest| rest.is_empty())
     }
 
     /// Whether a side that exists has one of `marks`.

@@ -7,22 +7,24 @@ use super::page::{Page, Style};
 use super::pair::{Change, Pair, UNTYPED, counts_as_null};
 use crate::gather::Gather;
 use crate::limits::VALUE_DEPTH;
+use crate::text::{Append, Stops};
 use crate::value::{Value, json};
 
 /// Appends `text` in quotes, with the escapes of Go's string literals.
 pub fn quote(text: &str, out: &mut String) {
-    out.push_str("\"");
+    out.add_ascii(b'"');
     if is_plain(text) {
-        out.push_str(text)
+        out.add(text)
     } else {
         escape(text, out)
     }
-    out.push_str("\"");
+    out.add_ascii(b'"');
 }
 
 /// Whether the text is printable ASCII that needs no escape.
 pub fn is_plain(text: &str) -> bool {
-    text.bytes().all(|byte| matches!(byte, b' ' | b'!' | b'#'..=b'[' | b']'..=b'~'))
+    static NOT_PLAIN: Stops = Stops::with(b"\"\\").and_range(0x7f, 0xff);
+    NOT_PLAIN.are_absent_from(text)
 }
 
 fn escape(text: &str, out: &mut String) {
@@ -53,14 +55,14 @@ fn spelled_number(digits: &str) -> Value {
 pub fn quote_or_spell(text: &str, out: &mut String) {
     let tagged = text.as_bytes().first().filter(|first| !first.is_ascii()).and_then(|_| text.strip_prefix(NUMBER_TAG));
     match tagged.filter(|digits| digits.bytes().all(|byte| b"0123456789+-.eE".contains(&byte))) {
-        Some(digits) => out.push_str(digits),
+        Some(digits) => out.add(digits),
         None => quote(text, out),
     }
 }
 
-/// Whether the text has several lines or starts as JSON does.
+/// False for most text that neither has several lines nor holds JSON.
 pub fn may_be_structured(text: &str) -> bool {
-    matches!(text.as_bytes(), [b'{' | b'[', ..]) || text.bytes().any(|byte| byte == b'\n')
+    matches!(text.as_bytes(), [b'{' | b'[', ..]) || !is_plain(text)
 }
 
 enum Content<'a> {
@@ -119,7 +121,7 @@ impl Page {
         self.push("\n");
         for (change, line) in lines {
             self.margin(level + 1, change);
-            self.out.extend([line, "\n"]);
+            self.push_all(&[line, "\n"]);
         }
         self.plain(level, "EOT");
     }
@@ -148,10 +150,10 @@ impl Page {
         self.push("jsonencode(");
         if [inner.before, inner.after].into_iter().flatten().all(|json| json.children().next().is_none()) {
             self.value(inner, inner_change, level, inner_style);
-            self.out.extend([")", whitespace]);
+            self.push_all(&[")", whitespace]);
             return self.forces(forces);
         }
-        self.out.extend([whitespace, "\n"]);
+        self.push_all(&[whitespace, "\n"]);
         self.margin(level + 1, if inner_change == Change::Edit { Change::Edit } else { Change::None });
         self.value(inner, inner_change, level + 1, inner_style);
         self.forces(forces);

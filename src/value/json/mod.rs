@@ -14,6 +14,7 @@ pub use writer::{Writer, separate};
 
 use super::{AttributeType, Data, Type, Value};
 use crate::gather::Gather;
+use crate::text::{Append, Stops};
 
 /// As [`read`], where it is enough to know that the text is not JSON.
 pub fn parse(text: &str) -> Option<Value> {
@@ -34,26 +35,26 @@ pub fn write(value: &Value, out: &mut String) {
 
 fn write_value(value: &Value, signs_zero: bool, out: &mut String) {
     match &value.data {
-        Data::Number(number) if !signs_zero && number.is_zero() => out.push('0'),
-        Data::Number(number) if !number.is_infinite() => out.push_str(&number.text()),
-        Data::Null(_) | Data::Unknown(_) | Data::Number(_) => out.push_str("null"),
-        Data::Bool(value) => out.push_str(if *value { "true" } else { "false" }),
+        Data::Number(number) if !signs_zero && number.is_zero() => out.add_ascii(b'0'),
+        Data::Number(number) if !number.is_infinite() => out.add(&number.text()),
+        Data::Null(_) | Data::Unknown(_) | Data::Number(_) => out.add("null"),
+        Data::Bool(value) => out.add(if *value { "true" } else { "false" }),
         Data::String(text) => write_string(text, out),
         Data::List(items) | Data::Set(items) | Data::Tuple(items) => {
-            out.push('[');
+            out.add_ascii(b'[');
             for item in &items.items {
                 separate(out);
                 write_value(item, signs_zero, out);
             }
-            out.push(']');
+            out.add_ascii(b']');
         }
         Data::Map(entries) | Data::Object(entries) => {
-            out.push('{');
+            out.add_ascii(b'{');
             for (key, value) in &entries.items {
                 write_name(key, out);
                 write_value(value, signs_zero, out);
             }
-            out.push('}');
+            out.add_ascii(b'}');
         }
     }
 }
@@ -62,51 +63,26 @@ fn write_value(value: &Value, signs_zero: bool, out: &mut String) {
 pub fn write_name(name: &str, out: &mut String) {
     separate(out);
     write_string(name, out);
-    out.push(':');
+    out.add_ascii(b':');
 }
 
 /// Appends a list.
 pub fn write_all<T>(items: &[T], out: &mut String, write_one: fn(&T, &mut String)) {
-    out.push('[');
+    out.add_ascii(b'[');
     for item in items {
         separate(out);
         write_one(item, out);
     }
-    out.push(']');
+    out.add_ascii(b']');
 }
 
-/// Which bytes end a run of plain text in a string.
-type Stops = [bool; 256];
-
-const fn stops(mut others: &[u8]) -> Stops {
-    let (mut table, mut control) = ([false; 256], 0);
-    while control < 0x20 {
-        table[control] = true;
-        control += 1;
-    }
-    while let [byte, rest @ ..] = others {
-        table[*byte as usize] = true;
-        others = rest;
-    }
-    table
-}
-
-static MUST_ESCAPE: Stops = stops(b"\"\\");
+static MUST_ESCAPE: Stops = Stops::with(b"\"\\");
 /// The last of these bytes starts the line and paragraph separators, among others.
-static TERRAFORM_ESCAPES: Stops = stops(b"\"\\<>&\xe2");
-
-#[inline(always)]
-fn plain_length(bytes: &[u8], stops: &Stops) -> usize {
-    let mut length = 0;
-    while length < bytes.len() && !stops[usize::from(bytes[length])] {
-        length += 1;
-    }
-    length
-}
+static TERRAFORM_ESCAPES: Stops = Stops::with(b"\"\\<>&\xe2");
 
 /// Whether `jsonencode` writes the text as it is.
 pub(super) fn is_plain(text: &str) -> bool {
-    plain_length(text.as_bytes(), &TERRAFORM_ESCAPES) == text.len()
+    TERRAFORM_ESCAPES.are_absent_from(text)
 }
 
 /// Appends a JSON string, escaped as `jsonencode` does.
@@ -115,25 +91,31 @@ pub fn write_string(text: &str, out: &mut String) {
 }
 
 fn write_escaped(mut text: &str, stops: &Stops, out: &mut String) {
-    out.push('"');
-    while let Some((plain, rest)) = text.split_at_checked(plain_length(text.as_bytes(), stops)) {
-        out.push_str(plain);
+    out.add_ascii(b'"');
+    loop {
+        let length = stops.plain_length(text.as_bytes());
+        if length == text.len() {
+            break;
+        }
+        let (plain, rest) = text.split_at(length);
+        out.add(plain);
         let mut rest = rest.chars();
         match rest.next() {
-            None => break,
-            Some('"') => out.push_str("\\\""),
-            Some('\\') => out.push_str("\\\\"),
-            Some('\n') => out.push_str("\\n"),
-            Some('\r') => out.push_str("\\r"),
-            Some('\t') => out.push_str("\\t"),
-            Some('\x08') => out.push_str("\\b"),
-            Some('\x0c') => out.push_str("\\f"),
+            None => {}
+            Some('"') => out.add("\\\""),
+            Some('\\') => out.add("\\\\"),
+            Some('\n') => out.add("\\n"),
+            Some('\r') => out.add("\\r"),
+            Some('\t') => out.add("\\t"),
+            Some('\x08') => out.add("\\b"),
+            Some('\x0c') => out.add("\\f"),
             Some(c @ ('\0'..='>' | '\u{2028}' | '\u{2029}')) => drop(write!(out, "\\u{:04x}", c as u32)),
             Some(c) => out.push(c),
         }
         text = rest.as_str();
     }
-    out.push('"');
+    out.add(text);
+    out.add_ascii(b'"');
 }
 
 /// Reads a type from its JSON form, such as `["list","string"]`.
@@ -166,20 +148,20 @@ pub fn write_type(ty: &Type, out: &mut String) {
     if ty.is_primitive() || *ty == Type::Dynamic {
         return write_string(ty.kind_name(), out);
     }
-    out.push('[');
+    out.add_ascii(b'[');
     write_string(ty.kind_name(), out);
-    out.push(',');
+    out.add_ascii(b',');
     match ty {
         Type::Tuple(types) => write_all(types, out, write_type),
         Type::Object(attributes) => {
-            out.push('{');
+            out.add_ascii(b'{');
             for attribute in attributes.iter() {
                 write_name(&attribute.name, out);
                 write_type(&attribute.ty, out);
             }
-            out.push('}');
+            out.add_ascii(b'}');
         }
         _ => ty.parts().for_each(|element| write_type(element, out)),
     }
-    out.push(']');
+    out.add_ascii(b']');
 }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::Writer;
 use crate::Str;
 use crate::sort::ByName;
+use crate::text::Append;
 use crate::value::Value;
 
 pub trait ToJson {
@@ -47,7 +48,7 @@ impl<T: ToJson> ToJson for Option<T> {
     fn write_json(&self, out: &mut Writer) {
         match self {
             Some(value) => value.write_json(out),
-            None => out.separated().push_str("null"),
+            None => out.separated().add("null"),
         }
     }
 
@@ -98,13 +99,13 @@ impl ToJson for Str {
 
 impl ToJson for bool {
     fn write_json(&self, out: &mut Writer) {
-        out.separated().push_str(if *self { "true" } else { "false" });
+        out.separated().add(if *self { "true" } else { "false" });
     }
 }
 
 impl ToJson for u32 {
     fn write_json(&self, out: &mut Writer) {
-        out.separated().push_str(itoa::Buffer::new().format(*self));
+        out.separated().add(itoa::Buffer::new().format(*self));
     }
 }
 

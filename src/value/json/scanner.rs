@@ -242,7 +242,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn skip_plain_text(&mut self) {
-        self.at += super::plain_length(self.rest(), &super::MUST_ESCAPE);
+        self.at += super::MUST_ESCAPE.plain_length(self.rest());
     }
 
     fn escape(&mut self) -> Scanned<char> {

@@ -1,6 +1,7 @@
 //! Appends JSON to one string, and puts the commas in by itself.
 
 use super::{ToJson, write_name, write_string};
+use crate::text::Append;
 
 #[derive(Default)]
 pub struct Writer {
@@ -12,7 +13,7 @@ type Inside<'a> = &'a mut dyn FnMut(&mut Writer);
 /// Appends a comma, unless this is the first thing in its brackets or follows its name.
 pub fn separate(text: &mut String) {
     if !matches!(text.as_bytes().last(), None | Some(b'{' | b'[' | b':')) {
-        text.push(',');
+        text.add_ascii(b',');
     }
 }
 
@@ -25,9 +26,9 @@ impl Writer {
 
     /// Starts a member of the format's own, whose name needs no escaping.
     pub fn key(&mut self, key: &'static str) -> &mut Self {
-        self.separated().push('"');
-        self.text.push_str(key);
-        self.text.push_str("\":");
+        self.separated().add_ascii(b'"');
+        self.text.add(key);
+        self.text.add("\":");
         self
     }
 
@@ -37,21 +38,21 @@ impl Writer {
         self
     }
 
-    fn bracketed(&mut self, [open, close]: [char; 2], inside: Inside) {
-        self.separated().push(open);
+    fn bracketed(&mut self, [open, close]: [u8; 2], inside: Inside) {
+        self.separated().add_ascii(open);
         inside(self);
-        self.text.push(close);
+        self.text.add_ascii(close);
     }
 
     pub fn object(&mut self, inside: Inside) {
-        self.bracketed(['{', '}'], inside);
+        self.bracketed(*b"{}", inside);
     }
 
     pub fn list(&mut self, inside: Inside) {
-        self.bracketed(['[', ']'], inside);
+        self.bracketed(*b"[]", inside);
     }
 
-    fn unless_empty(&mut self, key: &'static str, brackets: [char; 2], inside: Inside) {
+    fn unless_empty(&mut self, key: &'static str, brackets: [u8; 2], inside: Inside) {
         let start = self.text.len();
         let empty = self.key(key).text.len() + 2;
         self.bracketed(brackets, inside);
@@ -61,11 +62,11 @@ impl Writer {
     }
 
     pub fn object_unless_empty(&mut self, key: &'static str, inside: Inside) {
-        self.unless_empty(key, ['{', '}'], inside);
+        self.unless_empty(key, *b"{}", inside);
     }
 
     pub fn list_unless_empty(&mut self, key: &'static str, inside: Inside) {
-        self.unless_empty(key, ['[', ']'], inside);
+        self.unless_empty(key, *b"[]", inside);
     }
 
     pub fn item(&mut self, text: &str) {
