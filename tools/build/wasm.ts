@@ -53,7 +53,8 @@ function compile(folder: string, dev: boolean): void {
   const hidden = `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=cargo`;
   const CARGO_ENCODED_RUSTFLAGS = [hidden, ...(dev ? [] : RUST_FLAGS)].join("\x1f");
   const env = { PATH, CARGO_ENCODED_RUSTFLAGS, ...(dev && QUICK_PROFILE) };
-  run("wasm-pack", ["--quiet", "build", ...options, "--out-dir", folder, "--out-name", "knownafter"], env);
+  const crate = dev ? "." : "tools/build/module";
+  run("wasm-pack", ["--quiet", "build", ...options, "--out-dir", folder, "--out-name", "knownafter", crate], env);
   writeFileSync(join(folder, NOTICES_FILE), crateNotices());
   if (dev) return;
   say("Optimising the engine");
@@ -62,7 +63,7 @@ function compile(folder: string, dev: boolean): void {
 
 function sourceDigest(): string {
   const digest = createHash("sha256");
-  const folders = ["src", "providers"];
+  const folders = ["src", "providers", "tools/build/module"];
   const tools = ["wasm.ts", "optimize.ts", "arrange.ts", "copy.wat"].map((name) => `tools/build/${name}`);
   for (const path of ["Cargo.toml", "Cargo.lock", ...tools, ...folders.flatMap(filesBelow)]) {
     digest.update(`${path}\0`).update(readFileSync(join(ROOT, path)));

@@ -1,0 +1,3 @@
+//! Links the engine, which brings its own bindings.
+
+extern crate knownafter;
