@@ -5,6 +5,8 @@ use std::fmt::{self, Write};
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
+use arcstr::literal;
+
 use crate::Str;
 use crate::gather::Gather;
 use crate::text::Append;
@@ -226,12 +228,13 @@ impl Mode {
 
 impl ProviderSource {
     /// The provider that a local name means when `required_providers` does not say.
-    pub fn implied(local_name: &str) -> Self {
-        let (host, namespace) = match local_name {
-            "terraform" => (Some("terraform.io".into()), "builtin"),
-            _ => (None, "hashicorp"),
+    pub fn implied(local_name: impl Into<Str>) -> Self {
+        let name: Str = local_name.into();
+        let (host, namespace) = match &*name {
+            "terraform" => (Some(literal!("terraform.io")), literal!("builtin")),
+            _ => (None, literal!("hashicorp")),
         };
-        Self { host, namespace: namespace.into(), name: local_name.into() }
+        Self { host, namespace, name }
     }
 
     /// Reads `name`, `namespace/name` or `host/namespace/name`.

@@ -25,8 +25,9 @@ pub(super) const PROVIDER: Schema = open(&[
 ]);
 
 pub(super) fn source_of(local_name: &str, required: &[RequiredProvider]) -> ProviderSource {
-    let declared = required.iter().find(|provider| &*provider.local_name == local_name);
-    declared.map_or_else(|| ProviderSource::implied(local_name), |provider| provider.source.clone())
+    let declared = required.iter().find(|provider| provider.local_name == local_name);
+    declared
+        .map_or_else(|| ProviderSource::implied(crate::syntax::word(local_name)), |provider| provider.source.clone())
 }
 
 /// A provider's name or namespace.

@@ -11,7 +11,7 @@ use super::{Condition, ProviderRef, Repetition, RequiredProvider, Resource};
 use crate::addr::{Mode, ResourceName};
 use crate::gather::Gather;
 use crate::release::Rule;
-use crate::syntax::{Block, Expr, Name, Step};
+use crate::syntax::{Block, Expr, Name, Step, word};
 
 pub(super) const RESOURCE: Schema = open(&[
     expression("count"),
@@ -50,13 +50,14 @@ impl Reader<'_> {
         self.reject_reserved(&content, "locals", &format!("Reserved block type name in {kind} block"));
         self.unescape(&mut content);
         let provider = content.value("provider").and_then(|expr| self.provider_ref(expr)).unwrap_or_else(|| {
-            ProviderRef { local_name: type_name.text.split('_').next().unwrap_or_default().into(), alias: None }
+            ProviderRef { local_name: word(type_name.text.split('_').next().unwrap_or_default()), alias: None }
         });
         let (lifecycle, enabled) = self.lifecycle(mode, &content);
         let repetition = self.repetition_or_enabled(&content, enabled);
         let name = ResourceName { mode, type_name: type_name.text.clone(), name: name.text.clone() };
         self.check_self_references(&name, "precondition", &lifecycle.preconditions);
         self.check_self_references(&name, "postcondition", &lifecycle.postconditions);
+        content.rest.attributes.shrink_to_fit();
         Some(Resource {
             name,
             source: source_of(&provider.local_name, providers),

@@ -17,7 +17,7 @@ impl Arguments {
 
     /// The marks of a `dynamic` block's collection go to each argument in its content.
     fn evaluate_with(&self, marks: Marks, evaluator: &mut Evaluator) -> Value {
-        let mut entries = self.unset.clone();
+        let mut entries = self.unset_entries().to_vec();
         for (at, argument) in &self.written {
             let (name, value) = &mut entries[*at];
             *value = match argument {

@@ -10,12 +10,12 @@ use crate::diag::{Diagnostic, Severity, Span};
 use crate::provider::schema::{Block, Nesting};
 use crate::release::Release;
 use crate::syntax::{Attribute, Body, Expr, Reference};
-use crate::value::{Entry, PathStep, Type};
+use crate::value::{Entry, PathStep, Type, Value};
 
 /// A body matched to its schema.
 pub struct Arguments {
-    /// The value of an empty body, sorted by name.
-    unset: Vec<Entry>,
+    /// The object that an empty body gives.
+    unset: Value,
     /// What the body writes, each with its position in `unset`.
     written: Vec<(usize, Argument)>,
 }
@@ -94,6 +94,10 @@ impl Arguments {
         prepare::Checker { strictness, diagnostics }.body(body, header, shape)
     }
 
+    fn unset_entries(&self) -> &[Entry] {
+        self.unset.entries().unwrap_or_default()
+    }
+
     /// Visits every reference that neither a `for` nor a `dynamic` block binds.
     pub fn visit_references<'a>(&'a self, visit: &mut dyn FnMut(&'a Reference, Span)) {
         for (_, argument) in &self.written {
@@ -108,7 +112,7 @@ impl Arguments {
     pub fn span_of(&self, path: &[PathStep]) -> Option<Span> {
         let (first, rest) = path.split_first()?;
         let name = first.name()?;
-        let blocks = match &self.written.iter().find(|(at, _)| self.unset[*at].0 == *name)?.1 {
+        let blocks = match &self.written.iter().find(|(at, _)| self.unset_entries()[*at].0 == *name)?.1 {
             Argument::Expression { attribute, .. } => return Some(attribute.span),
             Argument::Blocks(blocks) => blocks,
         };

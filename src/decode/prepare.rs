@@ -10,7 +10,6 @@ use crate::gather::Gather;
 use crate::hint::did_you_mean;
 use crate::provider::schema::{self, Nesting};
 use crate::release::Rule;
-use crate::sort::Order;
 use crate::syntax::{Attribute, Block, Body, Expr, ExprKind, Name};
 use crate::value::{AttributeType, Entry, Type, Value};
 
@@ -24,13 +23,13 @@ pub(super) enum Shape<'a> {
 }
 
 impl<'a> Shape<'a> {
-    fn unset(self) -> Vec<Entry> {
+    fn unset(self) -> Value {
         match self {
-            Shape::Schema(block) => block.members().map(|member| (member.name().clone(), member.unset())).gather(),
+            Shape::Schema(block) => block.unset(),
             Shape::Object(Type::Object(fields)) => {
-                fields.iter().map(|field| (field.name.clone(), Value::null(field.ty.clone()))).gather()
+                Value::object(fields.iter().map(|field| (field.name.clone(), Value::null(field.ty.clone()))).gather())
             }
-            _ => Vec::new(),
+            _ => Value::object(Vec::new()),
         }
     }
 
@@ -88,6 +87,7 @@ pub(super) struct Checker<'a> {
 impl Checker<'_> {
     pub fn body(&mut self, body: &Body, header: Span, shape: Shape) -> Arguments {
         let mut unset = shape.unset();
+        let known = unset.entries().unwrap_or_default();
         let mut written: Vec<(Str, Argument)> = Vec::new();
         let mut blocks = Cow::Borrowed(&body.blocks[..]);
         let mut seen = rustc_hash::FxHashSet::default();
@@ -114,23 +114,26 @@ impl Checker<'_> {
                 None if nested.is_some() => {
                     self.misplaced("Unsupported argument", &attribute.name, "as a block, without \"=\"")
                 }
-                None if body.is_json => self.lacking("Extraneous JSON object property", &attribute.name, &unset),
-                None => self.lacking("Unsupported argument", &attribute.name, &unset),
+                None if body.is_json => self.lacking("Extraneous JSON object property", &attribute.name, known),
+                None => self.lacking("Unsupported argument", &attribute.name, known),
             }
         }
         for block in blocks.iter() {
-            self.block(block, shape, &unset, &mut written);
+            self.block(block, shape, known, &mut written);
         }
         match shape {
             Shape::Schema(block) => self.require(block, header, &written),
             Shape::Object(_) => {}
             Shape::Undescribed => {
-                unset.extend(written.iter().map(|(name, _)| (name.clone(), Value::null(Type::Dynamic))));
-                unset.order_by(|a, b| a.0.cmp(&b.0));
+                unset =
+                    Value::object(written.iter().map(|(name, _)| (name.clone(), Value::null(Type::Dynamic))).gather());
             }
         }
-        let place = |(name, argument): (Str, _)| Some((unset.binary_search_by(|e| e.0.cmp(&name)).ok()?, argument));
-        Arguments { written: written.into_iter().filter_map(place).gather(), unset }
+        let (known, mut placed) = (unset.entries().unwrap_or_default(), Vec::with_capacity(written.len()));
+        for (name, argument) in written {
+            placed.extend(known.binary_search_by(|entry| entry.0.cmp(&name)).ok().map(|at| (at, argument)));
+        }
+        Arguments { written: placed, unset }
     }
 
     fn legacy_syntax(&self) -> bool {

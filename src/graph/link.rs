@@ -29,7 +29,8 @@ impl Graph {
             let mut links =
                 Links { graph: self, node, mentions: Vec::new(), problems: Vec::new(), may_name_itself: false };
             links.gather();
-            let Links { mentions, problems, .. } = links;
+            let Links { mut mentions, problems, .. } = links;
+            mentions.shrink_to_fit();
             let mut dependencies = self.structural_dependencies(node);
             dependencies.extend(mentions.iter().map(|mention| mention.node));
             dependencies.order();

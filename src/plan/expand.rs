@@ -22,7 +22,12 @@ pub(super) struct Expansion {
 
 impl Expansion {
     pub fn group<T>(&self) -> Group<T> {
-        Group { origin: self.origin, assumed: self.assumed, ..Group::default() }
+        Group {
+            members: Vec::with_capacity(self.instances.len()),
+            origin: self.origin,
+            assumed: self.assumed,
+            whole: Default::default(),
+        }
     }
 }
 

@@ -37,6 +37,7 @@ impl Stored {
 /// The objects of one resource block. Each is taken out as its instance is decided; the rest are orphans.
 pub(super) struct Objects {
     objects: Vec<Option<Object>>,
+    /// The position of each that is not deposed. Most blocks have only one object, and then this is not needed.
     current: FxHashMap<(ModuleAddr, Key), usize>,
     /// 0.11 writes the only instance without an index, so there the two spellings are one.
     zero_is_none: bool,
@@ -45,28 +46,25 @@ pub(super) struct Objects {
 impl Objects {
     pub fn new(objects: Vec<Object>, zero_is_none: bool) -> Self {
         let mut all = Objects { objects: Vec::new(), current: FxHashMap::default(), zero_is_none };
-        all.current = objects
-            .iter()
-            .enumerate()
-            .filter(|(_, object)| object.deposed.is_none())
-            .map(|(at, object)| (all.key(&object.address), at))
-            .gather();
+        if objects.len() > 1 {
+            let current = objects.iter().enumerate().filter(|(_, object)| object.deposed.is_none());
+            all.current = current.map(|(at, object)| (all.key(&object.address), at)).gather();
+        }
         all.objects = objects.into_iter().map(Some).gather();
         all
     }
 
     fn key(&self, address: &InstanceAddr) -> (ModuleAddr, Key) {
-        (
-            address.module.clone(),
-            if self.zero_is_none && address.key == Key::Index(0) { Key::None } else { address.key.clone() },
-        )
+        let is_only = self.zero_is_none && address.key == Key::Index(0);
+        (address.module.clone(), if is_only { Key::None } else { address.key.clone() })
     }
 
     pub fn take(&mut self, address: &InstanceAddr) -> Option<Object> {
-        if self.current.is_empty() {
-            return None;
-        }
-        let at = *self.current.get(&self.key(address))?;
+        let at = match &self.objects[..] {
+            [] => return None,
+            [Some(only)] if only.deposed.is_none() && self.key(&only.address) == self.key(address) => 0,
+            _ => *self.current.get(&self.key(address))?,
+        };
         self.objects[at].take().map(|object| Object { address: address.clone(), ..object })
     }
 
@@ -99,8 +97,8 @@ impl Walk<'_> {
             match graph.locate(&object.address.module) {
                 Whereabouts::Module(module) => {
                     let resource = graph.find_resource(module, &object.address.resource);
-                    self.stored.by_node[resource.map_or(graph.modules[module].orphans, |at| graph.resources[at].node)]
-                        .push(object);
+                    let node = resource.map_or(graph.modules[module].orphans, |at| graph.resources[at].node);
+                    push_sparingly(&mut self.stored.by_node[node], object);
                 }
                 Whereabouts::Missing => self.stored.in_missing_modules.push(object),
                 Whereabouts::Gone => self.stored.in_gone_modules.push(object),
@@ -119,6 +117,12 @@ impl Walk<'_> {
     pub fn keep(&mut self, object: Object) {
         self.plan.prior_state.objects.push(object);
     }
+}
+
+/// As `push`, but the first item gets no room for three more, which most blocks would never use.
+fn push_sparingly(items: &mut Vec<Object>, item: Object) {
+    items.reserve_exact(usize::from(items.is_empty()));
+    items.push(item);
 }
 
 pub(super) fn without_origins(value: &Value) -> Value {

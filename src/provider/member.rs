@@ -44,7 +44,8 @@ impl Block {
 
     /// The value of an empty body.
     pub fn unset(&self) -> Value {
-        Value::object(self.members().map(|member| (member.name().clone(), member.unset())).gather())
+        let unset = || Value::object(self.members().map(|member| (member.name().clone(), member.unset())).gather());
+        self.unset.get_or_init(unset).clone()
     }
 }
 

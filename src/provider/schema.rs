@@ -25,6 +25,7 @@ pub struct Block {
     pub blocks: Vec<NestedBlock>,
     /// The object type of the block's values.
     pub ty: Type,
+    pub(super) unset: std::cell::OnceCell<Value>,
 }
 
 pub struct Attribute {
@@ -177,7 +178,7 @@ impl Block {
             let at = types.partition_point(|(name, _)| *name < nested.name);
             types.insert(at, (nested.name.clone(), nested.nesting.wrap(nested.block.ty.clone())));
         }
-        Block { attributes, blocks, ty: Type::object(types) }
+        Block { attributes, blocks, ty: Type::object(types), unset: Default::default() }
     }
 
     pub fn attribute(&self, name: &str) -> Option<&Attribute> {

@@ -142,7 +142,8 @@ impl<'a> Reader<'a> {
             Lookup::Found(schema) => Some(schema),
             _ => None,
         };
-        let resource = ResourceName { mode, type_name: (*stored.type_name).into(), name: (*stored.name).into() };
+        let resource =
+            ResourceName { mode, type_name: crate::syntax::word(&stored.type_name), name: (*stored.name).into() };
 
         for instance in &stored.instances {
             let key = instance_key(parse(instance.index_key)?).ok_or_else(|| bad("index_key"))?;

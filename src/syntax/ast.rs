@@ -84,7 +84,7 @@ pub struct Step {
 pub enum StepKind {
     Attribute(Str),
     /// `[key]`, or the legacy `.0`.
-    Index(Expr),
+    Index(Box<Expr>),
     /// `[*]` or `.*`, with the steps that apply to each element.
     Splat(Vec<Step>),
 }
@@ -161,6 +161,7 @@ impl Step {
 
     /// The key of an index that is written out, as in `[0]` or `["a"]`.
     pub fn literal_key(&self) -> Option<&Value> {
-        if let StepKind::Index(Expr { kind: ExprKind::Literal(key), .. }) = &self.kind { Some(key) } else { None }
+        let StepKind::Index(index) = &self.kind else { return None };
+        if let ExprKind::Literal(key) = &index.kind { Some(key) } else { None }
     }
 }

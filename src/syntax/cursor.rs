@@ -123,7 +123,7 @@ impl<'a> Cursor<'a> {
 
     pub fn name(&mut self) -> Option<Name> {
         let word = self.word()?;
-        Some(Name { text: word.into(), span: self.span_from(self.at - word.len()) })
+        Some(Name { text: super::word(word), span: self.span_from(self.at - word.len()) })
     }
 
     pub fn eat_keyword(&mut self, keyword: &str) -> bool {

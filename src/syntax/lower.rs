@@ -115,7 +115,7 @@ impl<'a> Lowering<'a> {
             text.extend([part.as_str(), "::"]);
         }
         text.push_str(call.name.name.as_str());
-        let name = Name { text: text.into(), span: span.to(self.span(call.name.name.span())) };
+        let name = Name { text: super::word(&text), span: span.to(self.span(call.name.name.span())) };
         let arguments = call.args.iter().map(|argument| self.expr(argument)).gather();
         ExprKind::Call(Box::new(Call { name, arguments, expand_last: call.args.expand_final() }))
     }
@@ -138,10 +138,12 @@ impl<'a> Lowering<'a> {
                 TraversalOperator::GetAttr(name) => {
                     // From the source, since a name that starts with a digit is disguised in the outline.
                     let start = self.offset(operator.span().map_or(0, |range| range.end.saturating_sub(name.len())));
-                    StepKind::Attribute(self.source.text.get(start..start + name.len()).unwrap_or_default().into())
+                    StepKind::Attribute(super::word(
+                        self.source.text.get(start..start + name.len()).unwrap_or_default(),
+                    ))
                 }
-                TraversalOperator::Index(key) => StepKind::Index(self.expr(key)),
-                TraversalOperator::LegacyIndex(_) => StepKind::Index(self.leaf()),
+                TraversalOperator::Index(key) => StepKind::Index(self.boxed(key)),
+                TraversalOperator::LegacyIndex(_) => StepKind::Index(Box::new(self.leaf())),
                 splat => {
                     // `[*]` applies every later step to each element; `.*` only those written with a dot.
                     let applies = |step: &&Decorated<TraversalOperator>| {

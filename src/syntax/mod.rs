@@ -16,10 +16,12 @@ mod scan_expression;
 mod scan_legacy;
 mod scan_template;
 mod template;
+mod words;
 
 pub use address::OpenAddress;
 pub use ast::*;
 pub use cursor::is_identifier;
+pub use words::word;
 
 use cursor::Place;
 use scan::Scanner;

@@ -5,11 +5,12 @@ use super::cursor::Place;
 use super::scan::Scanner;
 use crate::Str;
 use crate::diag::{Diagnostic, Span};
-use crate::value::Value;
+use crate::value::{Data, Value};
 
 impl Expr {
     pub fn string(text: &str, span: Span) -> Expr {
-        Expr { kind: ExprKind::Literal(Value::string(text)), span }
+        let value = if text.is_ascii() { Data::String(super::word(text)).into() } else { Value::string(text) };
+        Expr { kind: ExprKind::Literal(value), span }
     }
 
     /// The text of a string with nothing interpolated.

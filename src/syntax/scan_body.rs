@@ -32,7 +32,8 @@ impl Items {
         !self.many.insert(name.clone())
     }
 
-    fn into_body(self, span: Span) -> Body {
+    fn into_body(mut self, span: Span) -> Body {
+        self.attributes.shrink_to_fit();
         Body { attributes: self.attributes, blocks: self.blocks, is_json: false, span }
     }
 }
@@ -130,7 +131,7 @@ impl Scanner<'_> {
 
     /// Up to the opening brace.
     fn labels(&mut self, kind: &Name) -> Parsed<Vec<Name>> {
-        let mut labels = Vec::new();
+        let mut labels = Vec::with_capacity(2);
         loop {
             let next = if self.legacy { self.cursor.peek_past_newlines() } else { self.cursor.peek() };
             let label = match next {

@@ -19,6 +19,7 @@ impl Scanner<'_> {
                 return Err(self.stray(open, summary, "Expected a comma or the list's closing bracket."));
             }
         }
+        items.shrink_to_fit();
         self.add_leaf(self.leaf(ExprKind::Tuple(items), open, height + 1), open);
         Ok(())
     }
@@ -57,6 +58,7 @@ impl Scanner<'_> {
             }
         }
         self.cursor.at += 1;
+        entries.shrink_to_fit();
         self.add_leaf(self.leaf(ExprKind::Object(entries), open, height + 1), open);
         Ok(())
     }

@@ -90,7 +90,7 @@ impl Scanner<'_> {
         if !matches!(self.cursor.byte(0), Some(b'.' | b'[')) || matches!(root, "true" | "false" | "null") {
             return None;
         }
-        let root = Name { text: root.into(), span: self.cursor.span_from(start) };
+        let root = Name { text: super::word(root), span: self.cursor.span_from(start) };
         let mut steps = Vec::with_capacity(2);
         while let Some(opening @ (b'.' | b'[')) = self.cursor.byte(0) {
             let from = self.cursor.at;
@@ -98,11 +98,11 @@ impl Scanner<'_> {
             let kind = if opening == b'.' {
                 let name = self.cursor.word_here()?;
                 self.cursor.at += name.len();
-                StepKind::Attribute(name.into())
+                StepKind::Attribute(super::word(name))
             } else {
                 let key = self.plain_string().filter(|_| self.cursor.byte(0) == Some(b']'))?;
                 self.cursor.at += 1;
-                StepKind::Index(key.expr)
+                StepKind::Index(Box::new(key.expr))
             };
             steps.push(Step { kind, span: self.cursor.span_from(from) });
         }
@@ -148,7 +148,7 @@ impl Scanner<'_> {
         let kind = match word {
             "null" => ExprKind::Literal(Value::null(Type::Dynamic)),
             "true" | "false" => ExprKind::Literal(Value::bool(word == "true")),
-            _ => ExprKind::Reference(Reference { root: Name { text: word.into(), span }, steps: Vec::new() }),
+            _ => ExprKind::Reference(Reference { root: Name { text: super::word(word), span }, steps: Vec::new() }),
         };
         self.outline.leaf(Leaf { expr: Expr { kind, span }, height: 1 }, start, end);
         Ok(())

@@ -8,7 +8,6 @@ use super::scan::Scanner;
 use super::template::{self, Piece};
 use super::{Expr, Iteration};
 use crate::diag::Diagnostic;
-use crate::value::Value;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Form<'a> {
@@ -37,7 +36,7 @@ impl<'a> Scanner<'a> {
         let plain = self.plain_text(Form::Quoted);
         self.cursor.byte(0).filter(|&byte| byte == b'"')?;
         self.cursor.at += 1;
-        Some(self.literal(Value::string(plain), start))
+        Some(Leaf { expr: Expr::string(plain, self.cursor.span_from(start)), height: 1 })
     }
 
     pub fn heredoc(&mut self) -> Parsed<Leaf> {

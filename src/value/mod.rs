@@ -1,6 +1,7 @@
 //! Typed values: known, unknown, or a stand-in for something that only a real run could tell.
 //! Knows nothing of syntax, resources or releases.
 
+mod blank;
 mod children;
 mod collection;
 mod convert;
@@ -102,11 +103,11 @@ impl From<Data> for Value {
 
 impl Value {
     pub fn null(ty: Type) -> Value {
-        Data::Null(Rc::new(ty)).into()
+        Data::Null(blank::null(ty)).into()
     }
 
     pub fn unknown(ty: Type, origin: Origin) -> Value {
-        Value::from(Data::Unknown(Rc::new(Unknown::of(ty)))).with_origin(origin)
+        Value::from(Data::Unknown(blank::unknown(Unknown::of(ty)))).with_origin(origin)
     }
 
     /// The result of an expression that has already reported its error. It raises nothing further.

@@ -1,8 +1,6 @@
 //! What is known about a value that is not known until apply.
 
-use std::rc::Rc;
-
-use super::{Data, Number, Origin, Type, Value};
+use super::{Data, Number, Origin, Type, Value, blank};
 use crate::Str;
 use crate::unicode::{last_grapheme, normalized};
 
@@ -44,12 +42,12 @@ impl Value {
         let exact_length = (unknown.length.0 == unknown.length.1).then_some(unknown.length.0);
         let value = match (&unknown.ty, exact_length, &unknown.range) {
             (Type::Dynamic, ..) => Value::unknown(Type::Dynamic, origin),
-            _ if !unknown.not_null => Data::Unknown(Rc::new(unknown)).into(),
+            _ if !unknown.not_null => Data::Unknown(blank::unknown(unknown)).into(),
             (Type::Number, _, (Some(low), Some(high))) if low == high => Value::number(low.clone()),
             (Type::List(element), Some(_), _) => Value::list(Type::clone(element), elements(element)),
             (Type::Set(element), Some(0 | 1), _) => Value::set(Type::clone(element), elements(element)),
             (Type::Map(element), Some(0), _) => Value::map(Type::clone(element), Vec::new()),
-            _ => Data::Unknown(Rc::new(unknown)).into(),
+            _ => Data::Unknown(blank::unknown(unknown)).into(),
         };
         value.with_origin(origin)
     }
