@@ -6,7 +6,11 @@ use crate::Str;
 /// Text in Unicode normal form C, as every string and key must be.
 pub fn normalized(text: &str) -> Str {
     // Nothing below U+0300 combines, and UTF-8 spells all of that in bytes below 0xCC.
-    if text.bytes().all(|byte| byte < 0xcc) { text.into() } else { tables::composed(text).into() }
+    if text.bytes().all(|byte| byte < 0xcc) {
+        return text.into();
+    }
+    crate::limits::count_steps(16 + text.len() / 8);
+    tables::composed(text).into()
 }
 
 /// Whether a character is of the general category M.
@@ -24,7 +28,7 @@ fn stands_alone(c: char) -> bool {
 
 /// The steps of evaluation that splitting a text into grapheme clusters costs, beyond reading it.
 pub fn splitting_steps(text: &str) -> usize {
-    if text.is_ascii() { 0 } else { 8 * text.chars().filter(|&c| !stands_alone(c)).count() }
+    if text.is_ascii() { 0 } else { 16 * text.chars().filter(|&c| !stands_alone(c)).count() }
 }
 
 /// The grapheme clusters of a text, which are what Terraform counts as characters.

@@ -13,7 +13,7 @@ const MOST_VALUES_SHOWN: usize = 6;
 /// In one expression. Each is compared with those before it.
 const MOST_DESCRIBED: usize = 1000;
 /// What recording a failure counts against the budget.
-const FAILURE_STEPS: usize = 4;
+const FAILURE_STEPS: usize = 12;
 
 pub(super) struct Failure {
     /// `None` where the evaluator was quiet, or had already described the same mistake.

@@ -14,9 +14,6 @@ const INVALID_VALUE: &str = "Invalid template interpolation value";
 /// Terraform remembers no more than this of how an unknown string starts.
 const LONGEST_PREFIX: usize = 128;
 
-/// Printing a long number takes this many times as long as computing with it.
-const PRINTING_STEPS: usize = 6;
-
 /// A string in the making.
 #[derive(Default)]
 struct Text {
@@ -88,7 +85,7 @@ impl Evaluator<'_> {
                 self.fail(expr.into(), &[&value], INVALID_VALUE, "Null cannot be part of a string.");
                 nothing()
             }
-            _ if !self.spend(1 + PRINTING_STEPS * (value.size() - 1), expr.span) => nothing(),
+            _ if !self.spend(value.size(), expr.span) => nothing(),
             _ => {
                 let marks = value.marks;
                 self.converted(value, &Type::String, expr.into(), (INVALID_VALUE, "The value"))

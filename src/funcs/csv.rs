@@ -9,7 +9,7 @@ use crate::gather::Gather;
 use crate::limits;
 use crate::value::{Type, Value};
 
-pub(super) const FUNCTIONS: &[Function] = &[Function::generic("csvdecode", &[STRING], csvdecode)];
+pub(super) const FUNCTIONS: &[Function] = &[Function::generic("csvdecode", &[STRING], csvdecode).costing(500)];
 
 fn csvdecode(call: &Call) -> Outcome {
     if call.waits {

@@ -78,6 +78,7 @@ impl Function {
                 call.read(argument);
             }
         }
+        call.spend(self.steps.into())?;
         let result = self.answer(&call)?;
         limits::VALUE_SIZE.check(result.size())?;
         limits::VALUE_DEPTH.check(result.depth())?;

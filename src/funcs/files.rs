@@ -21,7 +21,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     Function::on_text("filebase64sha512", |call| from_bytes(call, Blame::Call, |bytes| Hash::Sha512.base64(bytes))),
     Function::new("fileexists", &[STRING], Kind::Bool, fileexists),
     Function::on_text("filemd5", |call| from_bytes(call, Blame::Call, |bytes| Hash::Md5.hex(bytes))),
-    Function::new("fileset", &[STRING, STRING], Kind::Set(&Kind::String), fileset),
+    Function::new("fileset", &[STRING, STRING], Kind::Set(&Kind::String), fileset).costing(32),
     Function::on_text("filesha1", |call| from_bytes(call, Blame::Call, |bytes| Hash::Sha1.hex(bytes))),
     Function::on_text("filesha256", |call| from_bytes(call, Blame::Call, |bytes| Hash::Sha256.hex(bytes))),
     Function::on_text("filesha512", |call| from_bytes(call, Blame::Call, |bytes| Hash::Sha512.hex(bytes))),

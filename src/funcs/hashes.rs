@@ -7,13 +7,13 @@ use super::encoding::base64_encode;
 use super::signature::{Function, Kind, STRING};
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    Function::on_text("base64sha256", |call| string(&Hash::Sha256.base64(call.text(0).as_bytes()))),
-    Function::on_text("base64sha512", |call| string(&Hash::Sha512.base64(call.text(0).as_bytes()))),
-    Function::on_text("md5", |call| string(&Hash::Md5.hex(call.text(0).as_bytes()))),
-    Function::on_text("sha1", |call| string(&Hash::Sha1.hex(call.text(0).as_bytes()))),
-    Function::on_text("sha256", |call| string(&Hash::Sha256.hex(call.text(0).as_bytes()))),
-    Function::on_text("sha512", |call| string(&Hash::Sha512.hex(call.text(0).as_bytes()))),
-    Function::new("uuidv5", &[STRING, STRING], Kind::String, uuidv5),
+    Function::on_text("base64sha256", |call| string(&Hash::Sha256.base64(call.text(0).as_bytes()))).costing(12),
+    Function::on_text("base64sha512", |call| string(&Hash::Sha512.base64(call.text(0).as_bytes()))).costing(12),
+    Function::on_text("md5", |call| string(&Hash::Md5.hex(call.text(0).as_bytes()))).costing(12),
+    Function::on_text("sha1", |call| string(&Hash::Sha1.hex(call.text(0).as_bytes()))).costing(12),
+    Function::on_text("sha256", |call| string(&Hash::Sha256.hex(call.text(0).as_bytes()))).costing(12),
+    Function::on_text("sha512", |call| string(&Hash::Sha512.hex(call.text(0).as_bytes()))).costing(12),
+    Function::new("uuidv5", &[STRING, STRING], Kind::String, uuidv5).costing(12),
 ];
 
 #[derive(Clone, Copy)]

@@ -11,11 +11,11 @@ use crate::text::Append;
 use crate::value::{Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    Function::new("cidrcontains", &[STRING, STRING], Kind::Bool, cidrcontains).nullable(),
-    Function::new("cidrhost", &[STRING, NUMBER], Kind::String, cidrhost),
+    Function::new("cidrcontains", &[STRING, STRING], Kind::Bool, cidrcontains).nullable().costing(10),
+    Function::new("cidrhost", &[STRING, NUMBER], Kind::String, cidrhost).costing(10),
     Function::on_text("cidrnetmask", cidrnetmask),
-    Function::new("cidrsubnet", &[STRING, NUMBER, NUMBER], Kind::String, cidrsubnet),
-    Function::new("cidrsubnets", &[STRING], Kind::STRINGS, cidrsubnets).variadic(NUMBER),
+    Function::new("cidrsubnet", &[STRING, NUMBER, NUMBER], Kind::String, cidrsubnet).costing(10),
+    Function::new("cidrsubnets", &[STRING], Kind::STRINGS, cidrsubnets).variadic(NUMBER).costing(10),
 ];
 
 #[derive(Clone, Copy)]

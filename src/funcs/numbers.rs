@@ -18,7 +18,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     }),
     Function::new("ceil", ONE, Kind::Number, |call| Ok(Value::number(call.number(0)?.ceil()))),
     Function::new("floor", ONE, Kind::Number, |call| Ok(Value::number(call.number(0)?.floor()))),
-    Function::new("log", TWO, Kind::Number, |call| in_floats(call, |number, base| ln(number) / ln(base))),
+    Function::new("log", TWO, Kind::Number, |call| in_floats(call, |number, base| ln(number) / ln(base))).costing(8),
     Function::new("max", &[], Kind::Number, |call| extreme(numbers(call).max())).variadic(NUMBER),
     Function::new("min", &[], Kind::Number, |call| extreme(numbers(call).min())).variadic(NUMBER),
     Function::generic("parseint", &[ANY, NUMBER], parseint),

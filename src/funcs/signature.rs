@@ -125,6 +125,8 @@ pub struct Function {
     pub(super) returns: Option<Kind>,
     /// Whether an unknown result may turn out to be null.
     pub(super) may_be_null: bool,
+    /// The steps of evaluation that a call counts as, beyond reading its arguments.
+    pub(super) steps: u16,
     pub(super) body: Body,
 }
 
@@ -135,7 +137,7 @@ impl Function {
 
     /// A function whose result's type depends on its arguments.
     pub(super) const fn generic(name: &'static str, params: &'static [Param], body: Body) -> Function {
-        Function { name, params, variadic: None, returns: None, may_be_null: false, body }
+        Function { name, params, variadic: None, returns: None, may_be_null: false, steps: 3, body }
     }
 
     /// A function from one string to a string.
@@ -145,6 +147,11 @@ impl Function {
 
     pub(super) const fn variadic(self, param: Param) -> Function {
         Function { variadic: Some(param), ..self }
+    }
+
+    /// For a function that is slow even on small arguments. A step is about 40 ns.
+    pub(super) const fn costing(self, steps: u16) -> Function {
+        Function { steps, ..self }
     }
 
     /// Terraform does not promise that its unknown result is not null.

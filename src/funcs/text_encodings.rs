@@ -6,8 +6,8 @@ use super::signature::{Function, Kind, STRING};
 use crate::gather::Gather;
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    Function::new("textdecodebase64", &[STRING, STRING], Kind::String, decode),
-    Function::new("textencodebase64", &[STRING, STRING], Kind::String, encode),
+    Function::new("textdecodebase64", &[STRING, STRING], Kind::String, decode).costing(8),
+    Function::new("textencodebase64", &[STRING, STRING], Kind::String, encode).costing(8),
 ];
 
 #[derive(Clone, Copy, PartialEq)]

@@ -12,7 +12,7 @@ use crate::unicode::grapheme_count;
 use crate::value::{Data, Entry, Type, Value, json};
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    Function::generic("provider::terraform::decode_tfvars", &[STRING], decode_tfvars).nullable(),
+    Function::generic("provider::terraform::decode_tfvars", &[STRING], decode_tfvars).nullable().costing(24),
     Function::new("provider::terraform::encode_expr", &[ANY.or_unknown()], Kind::String, encode_expr).nullable(),
     Function::new("provider::terraform::encode_tfvars", &[ANY.or_unknown()], Kind::String, encode_tfvars).nullable(),
 ];

@@ -9,9 +9,9 @@ use super::signature::{Function, Kind, STRING};
 use crate::value::Value;
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    Function::new("formatdate", &[STRING, STRING], Kind::String, formatdate),
-    Function::new("timeadd", &[STRING, STRING], Kind::String, timeadd).nullable(),
-    Function::new("timecmp", &[STRING, STRING], Kind::Number, timecmp),
+    Function::new("formatdate", &[STRING, STRING], Kind::String, formatdate).costing(24),
+    Function::new("timeadd", &[STRING, STRING], Kind::String, timeadd).nullable().costing(24),
+    Function::new("timecmp", &[STRING, STRING], Kind::Number, timecmp).costing(24),
 ];
 
 const NANOSECONDS: i64 = 1_000_000_000;

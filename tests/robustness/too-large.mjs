@@ -17,6 +17,7 @@ const decoding = (name, text) => () => output(`${name}(file("text"))`, { files: 
 const inEach = (count, prelude, value) => () => main(prelude + holder("a", value, `count = ${count}`));
 const resource = (type, body) => () => main(`resource "${type}" "a" {\n${body}\n}`);
 const LOOPS = "[for a in range(1000) : [for b in range(1000) : [for c in range(1000) : a + b + c][0]][0]]";
+const inLoops = (value) => `length([for a in range(1000) : [for b in range(100) : ${value}]])`;
 const ALIASES = `a0: &a0 [x, x]\n${times(60, (at) => `a${at + 1}: &a${at + 1} [*a${at}, *a${at}]`)}`;
 
 export const TOO_LARGE = {
@@ -66,6 +67,9 @@ export const TOO_LARGE = {
       },
     }),
   ],
+  "fractions printed in a loop": [WORK, inEach(200, "", inLoops("tostring((a + b + count.index) / 7)"))],
+  "tiny numbers read in a loop": [WORK, inEach(200, "", inLoops('tonumber("${a + b + count.index}e-3000")'))],
+  "tables read in a loop": [WORK, inEach(200, "", inLoops('csvdecode("a\\n${a + b + count.index}")'))],
   "a string that doubles": [STRING, growing(50, '"a"', '"${X}${X}"')],
   "a string that doubles in a function": [STRING, growing(50, '"a"', 'join("", [X, X])')],
   "a string that grows by escaping": [STRING, growing(50, '"\\""', "jsonencode(X)")],

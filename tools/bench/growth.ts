@@ -20,17 +20,23 @@ import { LAST, SHAPES, type Shape } from "./shapes.ts";
 
 const undeployed = Object.entries(SHAPES).filter(([, shape]) => !shape.deployed);
 
+function inOwnProcess<Printed>(program: string, ...args: string[]): Printed {
+  const command = [join(ROOT, "tools/run.mjs"), `tools/bench/${program}`, ...args];
+  const done = spawnSync(process.execPath, command, { cwd: ROOT, encoding: "utf8" });
+  return done.status === 0 ? JSON.parse(done.stdout) : fail(`${program} ${args.join(" ")}: ${done.stderr}`);
+}
+
+export function refusals(): void {
+  const { times, megabytes } = inOwnProcess<{ times: [string, number][]; megabytes: number }>("refusal.ts");
+  const [name, time] = times.reduce((slowest, each) => (each[1] > slowest[1] ? each : slowest));
+  verdict(`Seconds to refuse the slowest of ${times.length} inputs (${name})`, time / 1000, { atMost: 2 });
+  verdict("Peak MB in refusing them", megabytes, { atMost: 2000 });
+}
+
 export function scaling(sizes: number[]): void {
   let worst = { growth: 0, where: "" };
   for (const [name] of undeployed) {
-    const rows = sizes.map((size): Record<string, number> => {
-      const done = spawnSync(
-        process.execPath,
-        [join(ROOT, "tools/run.mjs"), "tools/bench/verbs.ts", name, String(size)],
-        { cwd: ROOT, encoding: "utf8" },
-      );
-      return done.status === 0 ? JSON.parse(done.stdout) : fail(`${name} at ${size}: ${done.stderr}`);
-    });
+    const rows = sizes.map((size) => inOwnProcess<Record<string, number>>("verbs.ts", name, String(size)));
     console.log(`${name}, in ms`);
     console.table(
       Object.fromEntries(

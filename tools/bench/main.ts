@@ -5,7 +5,7 @@ import { parseArgs } from "node:util";
 import { isolateFromNetwork } from "../../tests/conformance/workspace.mjs";
 import { fail } from "../setup/shell.ts";
 import { besideOnModules, besideOnShapes } from "./beside.ts";
-import { command, largePlan, longUse, scaling, size } from "./growth.ts";
+import { command, largePlan, longUse, refusals, scaling, size } from "./growth.ts";
 
 isolateFromNetwork();
 
@@ -25,6 +25,7 @@ const SECTIONS: Record<string, () => unknown> = {
       : console.log("No --module was given."),
   command,
   explain: largePlan,
+  refusals,
   scaling: () => scaling([1000, 10_000, 100_000].filter((instances) => instances <= Number(options.largest))),
   page: async () => (await import("./page.ts")).playground(),
   "page-verbs": async () => (await import("./page.ts")).playgroundVerbs(),

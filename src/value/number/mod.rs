@@ -6,6 +6,7 @@
 mod decimal;
 mod float;
 
+use std::cell::OnceCell;
 use std::cmp::Ordering;
 use std::fmt;
 use std::rc::Rc;
@@ -24,6 +25,8 @@ const COUNTED: u32 = 64;
 pub struct Number {
     magnitude: Magnitude,
     precision: u32,
+    /// A fraction is slow to print, and one literal may be printed for every instance.
+    text: OnceCell<Str>,
 }
 
 #[derive(Clone, Debug)]
@@ -85,17 +88,21 @@ impl Number {
     }
 
     pub fn infinity(negative: bool) -> Number {
-        Number { magnitude: Magnitude::Infinite { negative }, precision: COUNTED }
+        Number::new(Magnitude::Infinite { negative }, COUNTED)
+    }
+
+    fn new(magnitude: Magnitude, precision: u32) -> Number {
+        Number { magnitude, precision, text: OnceCell::new() }
     }
 
     fn small(value: i64, precision: u32) -> Number {
-        Number { magnitude: Magnitude::Small(value), precision }
+        Number::new(Magnitude::Small(value), precision)
     }
 
     fn exact(float: Float, precision: u32) -> Number {
         match float.to_i64().filter(|_| float.top() <= precision.into()) {
             Some(whole) => Number::small(whole, precision),
-            None => Number { magnitude: Magnitude::Large(Rc::new(float)), precision },
+            None => Number::new(Magnitude::Large(Rc::new(float)), precision),
         }
     }
 
@@ -290,7 +297,7 @@ impl Number {
     /// Has the sign and precision of `self`. As in Terraform, `x % 0` is `x`, and an infinity gives the product.
     pub fn modulo(&self, other: &Number) -> Outcome {
         if let Some(remainder) = self.quickly(other, i64::checked_rem) {
-            return Ok(Number { precision: self.precision, ..remainder });
+            return Ok(Number::new(remainder.magnitude, self.precision));
         }
         let (Some(a), Some(b)) = (self.float(), other.float()) else { return self.times(other) };
         if b.is_zero() {
@@ -316,7 +323,7 @@ impl PartialEq for Number {
         if self.precision == other.precision || self.is_whole() || other.is_whole() {
             return self.cmp(other).is_eq();
         }
-        self.is_negative() == other.is_negative() && self.shortest_digits() == other.shortest_digits()
+        self.text() == other.text()
     }
 }
 
@@ -354,7 +361,9 @@ impl Number {
         match &self.magnitude {
             Magnitude::Small(whole) => itoa::Buffer::new().format(*whole).into(),
             Magnitude::Infinite { negative } => if *negative { "-Inf" } else { "+Inf" }.into(),
-            Magnitude::Large(float) => decimal::positional(float.negative, self.shortest_digits()).into(),
+            Magnitude::Large(float) => {
+                self.text.get_or_init(|| decimal::positional(float.negative, self.shortest_digits()).into()).clone()
+            }
         }
     }
 
