@@ -79,7 +79,7 @@ fn object(items: &[(Expr, Expr)], release: Release) -> Result<Type, Diagnostic> 
 fn attribute(key: &Expr, ty: &Expr, release: Release) -> Result<AttributeType, Diagnostic> {
     // A bare name has become a string by now, and differs from a quoted one only in taking up less room.
     let is_bare = |name: &str| key.span.end.saturating_sub(key.span.start) as usize != name.len() + 2;
-    let name = if let ExprKind::Literal(name) = &key.kind { name.as_str().filter(|name| is_bare(name)) } else { None };
+    let name = key.as_string().filter(|name| is_bare(name));
     let name = name.ok_or_else(|| invalid(key, "The name of an attribute is written bare, without quotes."))?.clone();
     let arguments = match &ty.kind {
         ExprKind::Call(call) if &*call.name.text == "optional" => &call.arguments,

@@ -1,7 +1,6 @@
 //! `[a, b]` and `{ k = v }`.
 
 use super::Evaluator;
-use super::traversal::is_written_out;
 use crate::diag::Span;
 use crate::gather::Gather;
 use crate::release::Rule;
@@ -85,7 +84,7 @@ impl Evaluator<'_> {
 
     /// `{ a.b = 1 }` could mean the value of `a.b` or the key "a.b".
     fn unambiguous(&mut self, key: &Expr) -> bool {
-        let ambiguous = matches!(&key.kind, ExprKind::Reference(name) if !name.steps.is_empty() && name.steps.iter().all(is_written_out));
+        let ambiguous = matches!(&key.kind, ExprKind::Reference(name) if !name.steps.is_empty() && name.is_static());
         if ambiguous {
             let detail = "Put a reference that is used as a key in parentheses, or a name with dots in quotes.";
             self.fail(key.into(), &[], "Ambiguous attribute key", detail);

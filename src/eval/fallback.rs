@@ -2,7 +2,6 @@
 
 use super::Evaluator;
 use super::failure::{Failure, our_marks};
-use super::traversal::is_written_out;
 use crate::release::Rule;
 use crate::syntax::{Call, Expr};
 use crate::value::{Marks, Origin, Type, Value};
@@ -63,7 +62,7 @@ impl Evaluator<'_> {
     fn unknown_mentioned(&mut self, expr: &Expr) -> Option<Value> {
         let mut found = None;
         expr.visit_references(&mut |reference, span| {
-            let reaches = |taken: usize| reference.steps.get(taken).is_none_or(|next| !is_written_out(next));
+            let reaches = |taken: usize| reference.steps.get(taken).is_none_or(|next| !next.is_written_out());
             if found.is_none() {
                 found = self
                     .written_start(reference, span)

@@ -1,7 +1,6 @@
 //! Names, attributes and indexes.
 
 use super::Evaluator;
-
 use super::failure::{Site, reference_text};
 use crate::addr::Quoted;
 use crate::diag::{Diagnostic, Span};
@@ -34,7 +33,7 @@ impl Evaluator<'_> {
     pub(super) fn written_start(&mut self, reference: &Reference, span: Span) -> Option<(Value, usize)> {
         let (mut value, mut taken) = self.look_up(reference, span).ok()?;
         let nothing = Expr { kind: ExprKind::Tuple(Vec::new()), span };
-        while let Some(step) = reference.steps.get(taken).filter(|step| is_written_out(step)) {
+        while let Some(step) = reference.steps.get(taken).filter(|step| step.is_written_out()) {
             let (next, failures) = self.attempt(true, &mut |this| this.step(&value, step, &nothing));
             if !failures.is_empty() {
                 break;
@@ -231,10 +230,6 @@ impl Evaluator<'_> {
 /// A collection's own marks and origin. That it lacks a key owes nothing to the elements that it has.
 fn shell(collection: &Value) -> Value {
     Value::null(Type::Dynamic).marked(collection.marks).with_origin(collection.origin)
-}
-
-pub(super) fn is_written_out(step: &Step) -> bool {
-    step.attribute().is_some() || step.literal_key().is_some()
 }
 
 fn position(key: &Value) -> Option<usize> {

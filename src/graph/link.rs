@@ -1,6 +1,5 @@
 //! Finds what each node depends on.
 
-use super::lookup::key_of;
 use super::{Graph, Mention, NodeId, NodeKind, ResourceNode, Target, Whereabouts};
 use crate::addr::Key;
 use crate::config::{Condition, DependsOn, Import, ModuleCall, Repetition};
@@ -246,7 +245,7 @@ impl Links<'_> {
             self.check_scope(&graph.resources[resource], span);
         }
         let instance =
-            steps.first().and_then(|step| step.attribute().map(|_| Key::None).or_else(|| key_of(step.literal_key()?)));
+            steps.first().and_then(|step| step.attribute().map(|_| Key::None).or_else(|| step.literal_key()?.as_key()));
         if let Some(node) = graph.node_of(&target) {
             if node != self.node {
                 self.mentions.push(Mention { node, span, instance });

@@ -73,7 +73,7 @@ impl Graph {
         let Some(child) = self.config.nodes[module].children[call] else {
             return (Target::Value(self.modules[module].missing_calls[&call]), 1);
         };
-        let key = steps.first().and_then(Step::literal_key).and_then(key_of);
+        let key = steps.first().and_then(Step::literal_key).and_then(Value::as_key);
         let keys = usize::from(key.is_some());
         match steps.get(keys).and_then(Step::attribute).and_then(|name| self.modules[child].outputs.get(name)) {
             Some(&node) => (Target::Output { call, key: key.unwrap_or_default(), node }, keys + 2),
@@ -99,12 +99,6 @@ impl Graph {
             format!("This module has no {kind} \"{type_name}\" \"{name}\" block.{hint}"),
         )
     }
-}
-
-/// The instance key that a known index stands for.
-pub fn key_of(index: &Value) -> Option<Key> {
-    let number = || u32::try_from(index.as_number()?.to_i64()?).ok();
-    index.as_str().cloned().map(Key::Name).or_else(|| number().map(Key::Index))
 }
 
 fn declared<'a>(names: &'a rustc_hash::FxHashMap<Str, usize>, name: &str, kind: &str) -> Result<&'a usize, Diagnostic> {

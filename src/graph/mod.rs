@@ -14,7 +14,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-pub use lookup::{Target, key_of};
+pub use lookup::Target;
 pub use order::{cycle_summary, cycles};
 pub use targeting::Selection;
 pub use watch::{Route, Watch};

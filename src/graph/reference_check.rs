@@ -49,7 +49,7 @@ fn check_block(block: &Block, owner: &str, steps: &[Step]) -> Result<(), Diagnos
     let Some((name, span)) = steps.first().and_then(|step| Some((step.attribute()?, step.span))) else { return Ok(()) };
     require_member(block, owner, name, span)?;
     let (Some(nested), Some(next)) = (block.nested_block(name), steps.get(1)) else { return Ok(()) };
-    let is_static = next.attribute().is_some() || next.literal_key().is_some();
+    let is_static = next.is_written_out();
     match nested.nesting {
         Nesting::Single | Nesting::Group => check_block(&nested.block, name, &steps[1..]),
         Nesting::Set if is_static => Err(Diagnostic::error(

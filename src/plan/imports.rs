@@ -8,7 +8,7 @@ use crate::addr::{InstanceAddr, Key, ModuleAddr};
 use crate::config::Import;
 use crate::diag::Span;
 use crate::gather::Gather;
-use crate::graph::{ResourceNode, key_of};
+use crate::graph::ResourceNode;
 use crate::release::Rule;
 use crate::value::{ConversionError, Marks, Type, Value, convert};
 
@@ -94,7 +94,7 @@ impl Walk<'_> {
     }
 
     fn import_key(&mut self, value: &Value, span: Span) -> Outcome<Key> {
-        let key = key_of(value).filter(|_| !value.marks.intersects(Marks::SENSITIVE));
+        let key = value.as_key().filter(|_| !value.marks.intersects(Marks::SENSITIVE));
         key.ok_or_else(|| {
             self.error(
                 "Invalid index value",

@@ -7,7 +7,7 @@ use super::walk::{Outcome, Phase, Walk};
 use super::{Action, ActionReason, Decision, Instance};
 use crate::addr::{InstanceId, Key};
 use crate::diag::Span;
-use crate::graph::{Target, key_of};
+use crate::graph::Target;
 use crate::provider::PlannedChange;
 use crate::release::Rule;
 use crate::state::Object;
@@ -192,7 +192,7 @@ impl Walk<'_> {
     fn path_step(&mut self, task: &Task, step: &Step) -> Outcome<Option<PathStep>> {
         Ok(match &step.kind {
             StepKind::Attribute(name) => Some(PathStep::Attribute(name.clone())),
-            StepKind::Index(index) => match key_of(&self.evaluate(&task.place, index)?) {
+            StepKind::Index(index) => match self.evaluate(&task.place, index)?.as_key() {
                 Some(Key::Index(index)) => Some(PathStep::Index(index as usize)),
                 Some(Key::Name(name)) => Some(PathStep::Key(name)),
                 _ => None,

@@ -1,6 +1,7 @@
 //! Decides what happens to each instance, and records why as it decides. One walk over the graph serves every
 //! release and every phase: validation, the refresh of old releases, the plan and the simulated apply.
 
+mod action;
 mod apply;
 mod conditions;
 mod data;
@@ -29,6 +30,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use action::{Action, ActionReason, Effect};
 pub use apply::{Applied, apply};
 pub use model::*;
 pub use replay::{Record, replay};

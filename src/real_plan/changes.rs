@@ -9,7 +9,6 @@ use crate::Str;
 use crate::addr::{InstanceAddr, Key, Mode, ModuleAddr, ProviderSource, ResourceName};
 use crate::diag::Diagnostic;
 use crate::gather::Gather;
-use crate::graph::key_of;
 use crate::limits::{Budget, INSTANCES};
 use crate::plan::{Action, ActionReason, Instance, OutputChange, Timing, count_listed};
 use crate::release::Rule;
@@ -97,7 +96,7 @@ impl Reader {
             },
         };
         let resource = resource_name(entry)?;
-        let key = entry.get("index").and_then(key_of).unwrap_or(Key::None);
+        let key = entry.get("index").and_then(Value::as_key).unwrap_or(Key::None);
         if matches!(key, Key::Index(index) if INSTANCES.check(index as usize).is_err()) {
             return None;
         }

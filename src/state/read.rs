@@ -16,7 +16,7 @@ use crate::limits::{Budget, INSTANCES, MODULE_DEPTH, STATE_BYTES};
 use crate::provider::schema::ResourceType;
 use crate::provider::{Catalog, Lookup};
 use crate::syntax::parse_address;
-use crate::value::{Data, Marks, Type, Value, json};
+use crate::value::{Marks, Value, json};
 
 fn parse(raw: Raw) -> Result<Option<Value>, Diagnostic> {
     let unreadable = |error: json::JsonError| match error.limit() {
@@ -194,12 +194,7 @@ impl StoredInstance<'_> {
 }
 
 fn instance_key(stored: Option<Value>) -> Option<Key> {
-    match stored.unwrap_or_else(|| Value::null(Type::Dynamic)).data {
-        Data::Null(_) => Some(Key::None),
-        Data::Number(index) => u32::try_from(index.to_i64()?).ok().map(Key::Index),
-        Data::String(name) => Some(Key::Name(name)),
-        _ => None,
-    }
+    stored.filter(|key| !key.is_null()).map_or(Some(Key::None), |key| key.as_key())
 }
 
 fn module_address(text: &str) -> Option<ModuleAddr> {

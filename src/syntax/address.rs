@@ -5,6 +5,7 @@ use crate::Str;
 use crate::addr::{Key, Mode, Pattern, ResourceName};
 use crate::diag::{Diagnostic, Span};
 use crate::limits::MODULE_DEPTH;
+use crate::value::Value;
 
 /// An address whose keys are still expressions: one entry for each module, then one for the resource.
 pub struct OpenAddress<'a> {
@@ -45,7 +46,7 @@ impl Reference {
 
     /// Whether there is no splat, and every key is written out.
     pub fn is_static(&self) -> bool {
-        self.steps.iter().all(|step| step.attribute().is_some() || step.literal_key().is_some())
+        self.steps.iter().all(Step::is_written_out)
     }
 
     pub fn open_address(&self) -> Result<OpenAddress<'_>, Diagnostic> {
@@ -94,19 +95,11 @@ impl Reference {
             pattern.modules.iter_mut().map(|(_, key)| key).chain(pattern.resource.iter_mut().map(|(_, key)| key));
         for (position, (slot, written)) in slots.zip(keys).enumerate() {
             let Some(written) = written else { continue };
-            *slot = instance_key(written).ok_or_else(|| {
+            *slot = written.as_literal().and_then(Value::as_key).ok_or_else(|| {
                 let summary = if position < module_count { "Invalid address operator" } else { "Invalid address" };
                 Diagnostic::error(summary, "An instance key is a string or a whole number.").at(written.span)
             })?;
         }
         Ok(pattern)
-    }
-}
-
-fn instance_key(written: &Expr) -> Option<Key> {
-    let ExprKind::Literal(value) = &written.kind else { return None };
-    match value.as_str() {
-        Some(name) => Some(Key::Name(name.clone())),
-        None => value.as_number()?.to_i64()?.try_into().ok().map(Key::Index),
     }
 }

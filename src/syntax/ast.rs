@@ -161,7 +161,11 @@ impl Step {
 
     /// The key of an index that is written out, as in `[0]` or `["a"]`.
     pub fn literal_key(&self) -> Option<&Value> {
-        let StepKind::Index(index) = &self.kind else { return None };
-        if let ExprKind::Literal(key) = &index.kind { Some(key) } else { None }
+        if let StepKind::Index(index) = &self.kind { index.as_literal() } else { None }
+    }
+
+    /// Whether it is an attribute or a literal key.
+    pub fn is_written_out(&self) -> bool {
+        self.attribute().is_some() || self.literal_key().is_some()
     }
 }

@@ -13,9 +13,13 @@ impl Expr {
         Expr { kind: ExprKind::Literal(value), span }
     }
 
+    pub fn as_literal(&self) -> Option<&Value> {
+        if let ExprKind::Literal(value) = &self.kind { Some(value) } else { None }
+    }
+
     /// The text of a string with nothing interpolated.
     pub fn as_string(&self) -> Option<&Str> {
-        if let ExprKind::Literal(value) = &self.kind { value.as_str() } else { None }
+        self.as_literal()?.as_str()
     }
 
     /// A name with no steps after it.

@@ -40,6 +40,7 @@ pub use unify::unify;
 pub use unknown::Unknown;
 
 use crate::Str;
+use crate::addr::Key;
 use crate::gather::Gather;
 use crate::unicode::normalized;
 
@@ -223,6 +224,12 @@ impl Value {
 
     pub fn as_str(&self) -> Option<&Str> {
         if let Data::String(value) = &self.data { Some(value) } else { None }
+    }
+
+    /// The instance key that a known string or whole number stands for.
+    pub fn as_key(&self) -> Option<Key> {
+        let index = || u32::try_from(self.as_number()?.to_i64()?).ok();
+        self.as_str().cloned().map(Key::Name).or_else(|| index().map(Key::Index))
     }
 
     /// The elements of a known list, set or tuple.

@@ -33,3 +33,8 @@ test("a long random string may draw on a long list of characters", async () => {
   const { diagnostics } = await apply(main(`${longString(20)}resource "random_string" "a" {\n${body}\n}`));
   assert.deepEqual(diagnostics, []);
 });
+
+test("a comment that hides a file saved with bare carriage returns is pointed out", async () => {
+  const { changes, diagnostics } = await plan({ files: { "main.tf": '# Note\rresource "terraform_data" "a" {}\r' } });
+  assert.deepEqual([changes, diagnostics.map(({ summary }) => summary)], [[], ["File has no line breaks"]]);
+});

@@ -1,8 +1,9 @@
 //! Which element of an old sequence is shown beside which of a new one.
 
+use rustc_hash::FxHashMap;
+
 use crate::gather::Gather;
 use crate::sort::Order;
-use rustc_hash::FxHashMap;
 
 /// The positions of an element before and after. At least one is present.
 pub type Match = [Option<usize>; 2];
