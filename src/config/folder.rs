@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::reader::Reader;
+use crate::diag::{Diagnostic, Span};
 use crate::gather::Gather;
 use crate::release::Rule;
 use crate::source::{SourceFile, Sources, folder_prefix};
@@ -42,6 +43,12 @@ impl Reader<'_> {
     }
 
     pub fn parsed(&mut self, file: &SourceFile) -> Option<Rc<Body>> {
+        if !file.text.contains('\n') && file.text.trim_end().contains('\r') && !file.path.ends_with(".json") {
+            let detail = "Its lines end in a carriage return alone, so Terraform reads it as one line, and a comment \
+                hides all that follows. Save it with LF or CRLF.";
+            let start = Span { file: file.id, start: 0, end: 0 };
+            self.diagnostics.push(Diagnostic::warning("File has no line breaks", detail).at(start));
+        }
         if self.has(Rule::LegacySyntax) && !file.path.ends_with(".hcl") {
             return self.ok(parse_legacy_file(file)).map(Rc::new);
         }

@@ -1,7 +1,7 @@
 // What the wasm build asks of its host's Unicode tables, and long text in the providers.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { apply, evaluate } from "knownafter";
+import { apply, evaluate, plan } from "knownafter";
 import { holder, longString, main } from "./build.mjs";
 
 const CLUSTERS = ["a", "\r\n", "🇩🇪", "👩‍👩‍👧", "한", `x${"\u0301".repeat(100)}`, "日", "👍🏽"];
