@@ -1,6 +1,7 @@
 //! The state that lasts for one run.
 
 use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
@@ -9,14 +10,25 @@ use crate::diag::{Diagnostic, Span};
 use crate::limits::Budget;
 use crate::release::Release;
 use crate::source::Sources;
-use crate::value::{Extents, Provenance, Type, Value};
+use crate::value::{Extents, Marks, Provenance, Type, Value};
 
 type Unified = ([Type; 2], Option<Type>);
+
+#[derive(Clone)]
+pub struct File {
+    pub bytes: Rc<[u8]>,
+    /// Those of whatever was written to it.
+    pub marks: Marks,
+}
+
+/// The files that providers have written, by clean path. `None` is one that a resource has deleted.
+pub type Written = Rc<RefCell<FxHashMap<String, Option<File>>>>;
 
 /// What every expression of one run shares.
 pub struct Context<'a> {
     pub release: Release,
     pub sources: &'a Sources,
+    pub written: Written,
     pub provenance: Provenance,
     pub budget: Budget,
     /// During a simulated apply, `timestamp()` and its like give stand-ins instead of unknowns.
@@ -50,6 +62,7 @@ impl<'a> Context<'a> {
         Self {
             release,
             sources,
+            written: Written::default(),
             provenance,
             budget,
             applying: false,

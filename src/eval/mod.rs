@@ -17,7 +17,7 @@ mod template;
 mod traversal;
 
 pub use constraint::type_constraint;
-pub use context::Context;
+pub use context::{Context, File, Written};
 pub use failure::reference_text;
 pub use loose::as_written_for_variable;
 pub use template::render_template;

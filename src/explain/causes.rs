@@ -48,6 +48,8 @@ pub struct Explainer<'a> {
     pub(super) plan: &'a Plan,
     pub(super) sources: &'a Sources,
     accounts: Vec<Account>,
+    /// The instances so far that a smaller `count` or `for_each` drops.
+    pub(super) dropped: Vec<InstanceId>,
     /// One for each [`Quest`].
     pub(super) searches: [RefCell<Search>; 5],
 }
@@ -80,6 +82,7 @@ impl<'a> Explainer<'a> {
             plan,
             sources,
             accounts: Vec::with_capacity(plan.instances.len()),
+            dropped: Vec::new(),
             searches: Default::default(),
         };
         for instance in &plan.instances {
@@ -88,6 +91,14 @@ impl<'a> Explainer<'a> {
             } else {
                 explainer.change_account(instance)
             };
+            if let Some(
+                ActionReason::DeleteBecauseCountIndex
+                | ActionReason::DeleteBecauseEachKey
+                | ActionReason::DeleteBecauseNoModule,
+            ) = instance.reason
+            {
+                explainer.dropped.push(InstanceId(explainer.accounts.len() as u32));
+            }
             explainer.accounts.push(account);
         }
         explainer
@@ -134,7 +145,10 @@ impl<'a> Explainer<'a> {
                 let source = self.source(Quest::Reread, difference.after.origin);
                 Cause::Argument(Difference { role: Role::Reread, ..difference }, source)
             }
-            source => Cause::Argument(difference, source),
+            source => {
+                let source = source.or_else(|| self.dropped_source(&difference));
+                Cause::Argument(difference, source)
+            }
         };
         differences.into_iter().map(cause).gather()
     }

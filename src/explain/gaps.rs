@@ -10,6 +10,10 @@ use crate::value::{Origin, Trace, Value};
 
 /// How many of a value's strings are compared with another's.
 const MOST_TEXTS: usize = 32;
+/// How many of the latest dropped instances are looked for in an argument.
+const MOST_DROPPED: usize = 8;
+/// A shorter id, such as "none", may be there by chance.
+const SHORTEST_ID: usize = 8;
 const ADVICE: &str = "Give the configuration to follow it further.";
 
 impl Explainer<'_> {
@@ -27,6 +31,19 @@ impl Explainer<'_> {
     /// A real plan holds only the new result of a read. That it is new shows if an argument had no part of it before.
     pub(super) fn holds_new_result(&self, difference: &Difference) -> bool {
         self.reread(difference).is_some_and(|(_, result)| gains_part_of(difference, result))
+    }
+
+    /// A dropped instance leaves no trace in a value, but it shows where an argument held its id and no longer does.
+    pub(super) fn dropped_source(&self, difference: &Difference) -> Option<Source> {
+        self.dropped.iter().rev().take(MOST_DROPPED).find_map(|&instance| {
+            let dropped = &self.plan.instance(instance).before;
+            let name = ["id", "arn"].into_iter().find(|name| {
+                dropped.text(name).is_some_and(|text| {
+                    text.len() >= SHORTEST_ID && holds(&difference.before, text) && !holds(&difference.after, text)
+                })
+            })?;
+            Some(Source::Attribute { instance, name: name.into() })
+        })
     }
 
     /// Whether an argument holds a part of its source that the source did not have before.

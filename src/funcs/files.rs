@@ -1,5 +1,7 @@
 //! Functions on paths and on the supplied files. What lies outside the project cannot be known, so it is a stand-in.
 
+use std::rc::Rc;
+
 use super::call::{Blame, Call, Failure, Outcome, failed, string};
 use super::encoding::base64_encode;
 use super::glob::fileset;
@@ -7,15 +9,15 @@ use super::hashes::Hash;
 use super::signature::{Function, Kind, STRING};
 use super::templates::check_files_allowed;
 use crate::addr::Quoted;
-use crate::eval::Context;
+use crate::eval::{Context, File};
 use crate::source::{SourceFile, clean_path};
-use crate::value::{Type, Value};
+use crate::value::{Marks, Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     Function::on_text("abspath", |call| string(&joined(Context::WORKING_DIRECTORY, call.text(0)))),
     Function::on_text("basename", |call| string(basename(call.text(0)))),
     Function::on_text("dirname", |call| string(&clean_path(call.text(0).trim_end_matches(|c| c != '/')))),
-    Function::on_text("file", |call| open_text(call)?.map_or(Ok(made_up()), |file| string(&file.text))),
+    Function::on_text("file", file),
     Function::on_text("filebase64", |call| from_bytes(call, Blame::Argument(0), base64_encode)),
     Function::on_text("filebase64sha256", |call| from_bytes(call, Blame::Call, |bytes| Hash::Sha256.base64(bytes))),
     Function::on_text("filebase64sha512", |call| from_bytes(call, Blame::Call, |bytes| Hash::Sha512.base64(bytes))),
@@ -73,6 +75,30 @@ fn made_up() -> Value {
     Value::stand_in(&Type::String)
 }
 
+/// What a provider wrote to the file that the first argument names. Unless a simulated apply has written it since,
+/// a copy among the user's files is what is really there.
+pub(super) fn written(call: &Call) -> Option<File> {
+    let (context, path) = (call.context, project_path(call.text(0))?);
+    let file = context.written.borrow().get(&path)?.clone()?;
+    (check_files_allowed(call).is_ok() && (context.simulated || context.sources.get(&path).is_none())).then_some(file)
+}
+
+pub(super) fn bytes_of(call: &Call, file: File) -> Outcome<Rc<[u8]>> {
+    call.spend(file.bytes.len() / 32)?;
+    call.mark(file.marks);
+    if file.marks.intersects(Marks::STAND_IN) {
+        call.assume(&format!("the file that {}() reads", call.name));
+    }
+    Ok(file.bytes)
+}
+
+fn file(call: &Call) -> Outcome {
+    match written(call) {
+        Some(file) => string(&String::from_utf8_lossy(&bytes_of(call, file)?)),
+        None => open_text(call)?.map_or(Ok(made_up()), |file| string(&file.text)),
+    }
+}
+
 /// The file that the first argument names, or `None` for one outside the project.
 fn open<'a>(call: &Call<'a>, blame: Blame) -> Outcome<Option<&'a SourceFile>> {
     let Some(path) = locate(call)? else { return Ok(None) };
@@ -91,6 +117,9 @@ pub(super) fn open_text<'a>(call: &Call<'a>) -> Outcome<Option<&'a SourceFile>> 
 }
 
 fn from_bytes(call: &Call, blame: Blame, digest: fn(&[u8]) -> String) -> Outcome {
+    if let Some(file) = written(call) {
+        return string(&digest(&bytes_of(call, file)?));
+    }
     string(&digest(&open(call, blame)?.map_or(call.text(0).as_bytes().into(), SourceFile::bytes)))
 }
 
@@ -99,5 +128,5 @@ fn fileexists(call: &Call) -> Outcome {
     if !call.context.sources.below(&path).is_empty() {
         return Err(failed("the path names a directory, not a file"));
     }
-    Ok(Value::bool(call.context.sources.get(&path).is_some()))
+    Ok(Value::bool(call.context.sources.get(&path).is_some() || written(call).is_some()))
 }

@@ -18,7 +18,14 @@ pub(super) fn fileset(call: &Call) -> Outcome {
     call.context.sources.note_missing(format!("{folder}{depth}"));
 
     let mut names = Vec::new();
-    for name in call.context.sources.below(&folder).into_iter().filter_map(|file| file.path.strip_prefix(&folder)) {
+    let written = call.context.written.borrow();
+    call.spend(written.len())?;
+    let written = written.iter().filter(|(_, file)| file.is_some()).map(|(path, _)| path.as_str());
+    let paths = call.context.sources.below(&folder).into_iter().map(|file| &*file.path).chain(written);
+    for name in paths
+        .filter_map(|path| path.strip_prefix(&folder))
+        .filter(|name| !name.starts_with('/') && !name.starts_with("../"))
+    {
         if compile(call, &source, name, Blame::Call)?.regex.is_match(name) {
             names.push(Value::string(&format!("{plain}{name}")));
         }

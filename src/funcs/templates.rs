@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::call::{Blame, Call, Failure, Outcome, Shape, converted, failed, invalid, pending};
-use super::files::open_text;
+use super::files::{bytes_of, open_text, written};
 use super::signature::{ANY, Function, Param, STRING};
 use crate::Str;
 use crate::diag::{Diagnostic, FileId};
@@ -40,6 +40,10 @@ pub(super) fn check_files_allowed(call: &Call) -> Outcome<()> {
 fn templatefile(call: &Call) -> Outcome {
     if call.waits {
         return Ok(pending(Type::Dynamic));
+    }
+    if let Some(file) = written(call) {
+        let template = parse_once(&String::from_utf8_lossy(&bytes_of(call, file)?).into());
+        return render(call, &*template.map_err(|error| caused_by(call, &error, Blame::Call))?, &call[1]);
     }
     let Some(file) = open_text(call)? else { return Ok(Value::stand_in(&Type::String).marked(call[1].deep_marks())) };
     render(call, file.template().map_err(|error| caused_by(call, error, Blame::Call))?, &call[1])

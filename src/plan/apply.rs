@@ -44,7 +44,7 @@ pub fn apply(plan: &Plan, sources: &Sources, options: &Options) -> Applied {
         .map(|instance| (&instance.address, instance))
         .gather();
     let left = if plan.targets.is_empty() { Vec::new() } else { leave_undone(plan, &mut planned, &mut state) };
-    let run = Run { graph: &plan.graph, sources, options };
+    let run = Run::new(&plan.graph, sources, options);
     let (mut done, _) = run.walk(Phase::Apply { planned: &planned }, state, &Moves::default());
     narrow_create_before_destroy(plan, &mut done.prior_state);
     done.prior_state.objects.extend(left);
@@ -135,6 +135,7 @@ impl Walk<'_> {
                 };
                 let preset = Preset { pin: self.pin(task.address), stored: None };
                 let applied = self.subject(task).apply(&after, &preset, &mut self.world);
+                self.world.is_provisioned |= !task.resource.declaration.block.provisioner_expressions.is_empty();
                 self.answer(task, applied)?
             }
             _ if is_deferred => {

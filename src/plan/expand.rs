@@ -4,7 +4,7 @@ use super::scope::{Each, Place};
 use super::slots::{Group, ModuleInstance, Slot};
 use super::walk::{Failed, Outcome, Phase, Walk};
 use super::{Decision, UnknownExpansion};
-use crate::addr::{Key, ModuleAddr};
+use crate::addr::{Key, Mode, ModuleAddr};
 use crate::config::{ModuleCall, Repetition};
 use crate::diag::{Diagnostic, Span};
 use crate::gather::Gather;
@@ -41,12 +41,13 @@ fn invalid<T>(summary: &'static str, detail: impl Into<String>) -> Result<T, Pro
 }
 
 impl Walk<'_> {
-    /// `None` when the instances are unknown and this phase leaves the block to a later one.
+    /// `None` when the instances are unknown and this phase leaves the block to a later one. A module call has no `mode`.
     pub fn expand(
         &mut self,
         module: usize,
         repetition: &Repetition,
         name: &dyn std::fmt::Display,
+        mode: Option<Mode>,
     ) -> Outcome<Option<Expansion>> {
         if let Some(record) = &self.options.record {
             let address = format!("{}{name}", self.modules[module].address.prefix());
@@ -77,9 +78,7 @@ impl Walk<'_> {
             _ if self.validating() => vec![(Key::None, any_instance(repetition))],
             Ok(instances) => instances,
             Err(Problem::Invalid(_)) => assumed_instance(repetition, &value),
-            Err(Problem::Unknown)
-                if matches!(self.phase, Phase::Refresh) && !self.has(Rule::UnknownCountFailsRefresh) =>
-            {
+            Err(Problem::Unknown) if matches!(self.phase, Phase::Refresh) && !self.refresh_needs(argument, mode) => {
                 return Ok(None);
             }
             Err(Problem::Unknown) => {
@@ -93,6 +92,11 @@ impl Walk<'_> {
         self.count_instances(instances.len(), Some(expr.span))?;
         let origin = self.context.provenance.join(self.modules[module].expansion, value.origin);
         Ok(Some(Expansion { instances, origin, assumed: value.is_stand_in() }))
+    }
+
+    fn refresh_needs(&self, argument: &str, mode: Option<Mode>) -> bool {
+        let is_expanded = mode.is_none_or(|mode| mode == Mode::Managed && argument == "count");
+        self.has(Rule::UnknownCountFailsRefresh) || (is_expanded && self.has(Rule::RefreshNeedsInstances))
     }
 
     pub fn instances(&self, repetition: &Repetition, value: &Value) -> Result<Vec<(Key, Each)>, Problem> {
@@ -211,7 +215,7 @@ impl Walk<'_> {
         let call = &self.graph.module(parent_module).calls[at];
         let mut outcome = Ok(());
         for parent in self.instances_of[parent_module].clone() {
-            match self.expand(parent, &call.repetition, &format_args!("module.{}", call.name)) {
+            match self.expand(parent, &call.repetition, &format_args!("module.{}", call.name), None) {
                 Err(Failed) if self.is_over_limit() => return Err(Failed),
                 Err(Failed) => outcome = Err(Failed),
                 Ok(None) => drop(self.modules[parent].calls[at].whole.set(Value::failed())),
@@ -254,7 +258,8 @@ impl Walk<'_> {
     pub fn missing_call(&mut self, module: usize, call: &ModuleCall) -> Outcome<Value> {
         let name = format!("{}module.{}", self.modules[module].address.prefix(), call.name);
         let outputs = Value::stand_in(&Type::Dynamic).with_origin(self.assumed(name.into(), call.header));
-        let Some(expansion) = self.expand(module, &call.repetition, &format_args!("module.{}", call.name))? else {
+        let Some(expansion) = self.expand(module, &call.repetition, &format_args!("module.{}", call.name), None)?
+        else {
             return Ok(Value::failed());
         };
         for (_, each) in &expansion.instances {

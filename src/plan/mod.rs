@@ -108,7 +108,7 @@ impl Default for Options {
 }
 
 pub fn plan(graph: &Rc<Graph>, sources: &Sources, options: &Options, state: State) -> Plan {
-    let run = Run { graph, sources, options };
+    let run = Run::new(graph, sources, options);
     let mut plan = match run.refusal() {
         Some(diagnostics) => Plan::refused(graph, diagnostics),
         None => run.validated(run.moved_and_planned(state)),

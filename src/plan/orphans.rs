@@ -24,7 +24,9 @@ impl Walk<'_> {
         let mut outcome = Ok(());
         for object in objects {
             let module = modules.get(&object.address.module).copied();
-            if let (Phase::Refresh, Some(module)) = (self.phase, module) {
+            if let (Phase::Refresh, Some(module)) = (self.phase, module)
+                && !self.has(Rule::LegacySyntax)
+            {
                 self.show_in_refresh(module, resource.node, &object);
             }
             // A target that names one instance of a module does not spare those that are gone.
@@ -52,12 +54,16 @@ impl Walk<'_> {
         outcome
     }
 
-    /// A refresh still sees the instances that a smaller `count` or `for_each` is about to drop.
+    /// From 0.12, a refresh still sees the instances that a smaller `count` or `for_each` is about to drop.
     fn show_in_refresh(&mut self, module: usize, node: NodeId, object: &Object) {
-        if object.address.resource.mode == Mode::Managed
-            && object.deposed.is_none()
-            && let Slot::Resource(slot) = self.slot_mut(module, node)
-        {
+        if object.address.resource.mode != Mode::Managed || object.deposed.is_some() {
+            return;
+        }
+        let slot = self.slot_mut(module, node);
+        if matches!(slot, Slot::Empty) {
+            *slot = Slot::Resource(Box::default());
+        }
+        if let Slot::Resource(slot) = slot {
             let at = slot.group.members.partition_point(|(key, _)| *key < object.address.key);
             slot.group
                 .members

@@ -63,7 +63,7 @@ impl Record {
 /// `options` must hold a record. The plan's outputs and diagnostics are for the caller to fill in.
 pub fn replay(graph: &Rc<Graph>, sources: &Sources, options: &Options) -> Plan {
     let phase = Phase::Plan { refreshed: &Default::default() };
-    let (plan, _) = Run { graph, sources, options }.walk(phase, Default::default(), &Default::default());
+    let (plan, _) = Run::new(graph, sources, options).walk(phase, Default::default(), &Default::default());
     Plan { is_real: true, ..plan }
 }
 

@@ -96,7 +96,7 @@ impl<'a> Walk<'a> {
         let (declaration, block) = (&resource.declaration, &resource.declaration.block);
         for at in 0..self.instances_of[declaration.module].len() {
             let module = self.instances_of[declaration.module][at];
-            match self.expand(module, &block.repetition, &block.name) {
+            match self.expand(module, &block.repetition, &block.name, Some(block.name.mode)) {
                 Ok(expansion) => expansions.extend(expansion.map(|expansion| (module, expansion))),
                 Err(Failed) if self.is_over_limit() => return (Vec::new(), Err(Failed)),
                 Err(Failed) => outcome = Err(Failed),
@@ -231,7 +231,7 @@ impl<'a> Walk<'a> {
     fn validate_resource(&mut self, resource: &ResourceNode) -> Outcome {
         let block = &resource.declaration.block;
         let Some(&module) = self.instances_of[resource.declaration.module].first() else { return Ok(()) };
-        let expanded = self.expand(module, &block.repetition, &block.name).map(drop);
+        let expanded = self.expand(module, &block.repetition, &block.name, Some(block.name.mode)).map(drop);
         let each = super::expand::any_instance(&block.repetition);
         let address =
             InstanceAddr { module: self.modules[module].address.clone(), resource: block.name.clone(), key: Key::None };

@@ -82,7 +82,7 @@ impl Walk<'_> {
         objects.order_by(|a, b| (&a.address, &a.deposed).cmp(&(&b.address, &b.deposed)));
         let no_provider = Value::null(Type::Dynamic);
         for object in objects {
-            if object.address.resource.mode == Mode::Managed {
+            if object.address.resource.mode == Mode::Managed || &*object.address.resource.type_name == "archive_file" {
                 let subject = Subject {
                     context: self.context,
                     address: &object.address,
@@ -97,6 +97,8 @@ impl Walk<'_> {
             match graph.locate(&object.address.module) {
                 Whereabouts::Module(module) => {
                     let resource = graph.find_resource(module, &object.address.resource);
+                    self.world.is_provisioned |= resource
+                        .is_some_and(|at| !graph.resources[at].declaration.block.provisioner_expressions.is_empty());
                     let node = resource.map_or(graph.modules[module].orphans, |at| graph.resources[at].node);
                     push_sparingly(&mut self.stored.by_node[node], object);
                 }

@@ -14,6 +14,7 @@ use super::{Assumption, Decision, Instance, Options, Plan, UnknownExpansion, Unk
 use crate::addr::InstanceAddr;
 use crate::decode::Arguments;
 use crate::diag::{Diagnostic, Span, has_errors};
+use crate::eval::Written;
 use crate::eval::{Context, Evaluator};
 use crate::graph::{Graph, NodeId, NodeKind, Selection};
 use crate::provider::World;
@@ -30,6 +31,8 @@ pub(super) struct Run<'a> {
     pub graph: &'a Rc<Graph>,
     pub sources: &'a Sources,
     pub options: &'a Options,
+    /// The files that the prior state's objects wrote. Validation has no state, but finds them on the disk.
+    written: Written,
 }
 
 #[derive(Clone, Copy)]
@@ -85,7 +88,11 @@ pub(super) struct Walk<'a> {
     reported: FxHashSet<(String, Option<Span>)>,
 }
 
-impl Run<'_> {
+impl<'a> Run<'a> {
+    pub fn new(graph: &'a Rc<Graph>, sources: &'a Sources, options: &'a Options) -> Self {
+        Run { graph, sources, options, written: Written::default() }
+    }
+
     /// Also gives [`Walk::evaluated`].
     pub fn walk(&self, phase: Phase, mut state: State, moves: &Moves) -> (Plan, Vec<bool>) {
         let graph = &**self.graph;
@@ -103,7 +110,7 @@ impl Run<'_> {
             modules: Vec::new(),
             instances_of: vec![Vec::new(); graph.modules.len()],
             stored: Stored::default(),
-            world: World::default(),
+            world: World::of(&context),
             pending: Pending::new(graph),
             plan: Plan::empty(self.graph),
             evaluated: vec![false; graph.nodes.len()],
@@ -119,6 +126,9 @@ impl Run<'_> {
         let objects = std::mem::take(&mut state.objects);
         walk.plan.prior_state = state;
         walk.take_in(objects);
+        let (from, to) =
+            if walk.validating() { (&self.written, &context.written) } else { (&context.written, &self.written) };
+        to.replace(from.borrow().clone());
         match &self.options.record {
             Some(record) => walk.replay(record),
             None => walk.visit_all(),

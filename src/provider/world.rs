@@ -1,11 +1,11 @@
 //! The little of the outside world that is simulated: files that resources have written, and objects to look up.
 
-use std::rc::Rc;
-
 use rustc_hash::FxHashMap;
 
 use crate::Str;
 use crate::eval::Context;
+pub(super) use crate::eval::File;
+use crate::eval::Written;
 use crate::funcs::files::project_path;
 use crate::gather::Gather;
 use crate::sort::distinct;
@@ -14,17 +14,11 @@ use crate::value::{Marks, Value};
 
 #[derive(Default)]
 pub struct World {
-    /// By clean path. `None` is a file that a resource has deleted.
-    files: FxHashMap<String, Option<File>>,
+    files: Written,
+    /// Whether an object with a provisioner exists, whose command may have written any file.
+    pub is_provisioned: bool,
     /// By type and by each name that a data source might know them by.
     objects: FxHashMap<(Str, Str), Value>,
-}
-
-#[derive(Clone)]
-pub(super) struct File {
-    pub bytes: Rc<[u8]>,
-    /// Those of whatever was written to it.
-    pub marks: Marks,
 }
 
 const IDENTIFYING: [&str; 4] = ["id", "name", "arn", "function_name"];
@@ -40,7 +34,7 @@ pub(super) fn is_outside(path: &str) -> bool {
 }
 
 impl File {
-    pub fn among_sources(context: &Context, path: &str) -> Option<File> {
+    pub(super) fn among_sources(context: &Context, path: &str) -> Option<File> {
         context
             .sources
             .get(&project_path(path)?)
@@ -49,8 +43,18 @@ impl File {
 }
 
 impl World {
+    /// A world whose files the functions of this context see too.
+    pub fn of(context: &Context) -> World {
+        World { files: context.written.clone(), ..World::default() }
+    }
+
+    /// Whether a resource has deleted the file, so that no command is likely to have written it.
+    pub(super) fn has_deleted(&self, path: &str) -> bool {
+        matches!(self.files.borrow().get(&file_key(path)), Some(None))
+    }
+
     pub(super) fn file(&self, context: &Context, path: &str) -> Option<File> {
-        self.files.get(&file_key(path)).cloned().unwrap_or_else(|| File::among_sources(context, path))
+        self.files.borrow().get(&file_key(path)).cloned().unwrap_or_else(|| File::among_sources(context, path))
     }
 
     /// Every file below a folder, by its path from there, in order.
@@ -59,8 +63,9 @@ impl World {
         if !is_outside(folder) {
             context.sources.note_missing(format!("{prefix}**"));
         }
+        let written = self.files.borrow();
         let mut paths: Vec<&str> = context.sources.below(&prefix).iter().map(|source| &*source.path).gather();
-        paths.extend(self.files.keys().map(String::as_str).filter(|path| path.starts_with(&prefix)));
+        paths.extend(written.keys().map(String::as_str).filter(|path| path.starts_with(&prefix)));
         let mut files = Vec::new();
         for path in distinct(paths) {
             if let Some(name) = path.strip_prefix(&prefix)
@@ -73,7 +78,7 @@ impl World {
     }
 
     pub(super) fn set_file(&mut self, path: &str, file: Option<File>) {
-        self.files.insert(file_key(path), file);
+        self.files.borrow_mut().insert(file_key(path), file);
     }
 
     pub(super) fn remember(&mut self, type_name: &Str, object: &Value) {

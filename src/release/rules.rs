@@ -31,6 +31,8 @@ rules! {
         "A data source with depends_on is deferred in every plan, whether or not anything is pending.";
     ImpureFunctionsRunEarly: Releases::before((0, 12, 0)), "timestamp() and its like are called during refresh and plan.";
     UnknownCountFailsRefresh: Releases::before((0, 12, 0)), "A count that is unknown during refresh fails the plan.";
+    RefreshNeedsInstances: Releases::between((0, 13, 0), (0, 14, 0)),
+        "A resource's count, or a module call's count or for_each, that is unknown during refresh fails the plan.";
     OnlyNamedInstancesDefer: Releases::between((0, 12, 0), (0, 13, 0)),
         "A refreshed result is kept, whatever its arguments have become, unless the block names an instance that changes.";
     SkippedReadShowsArguments: Releases::between((0, 12, 0), (0, 13, 0)),

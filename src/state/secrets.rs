@@ -25,13 +25,19 @@ impl State {
         if texts.is_empty() {
             return;
         }
+        let secrets = Secrets::new(texts.clone());
+        for object in &mut self.objects {
+            if holds_secret(object) || object.dependencies.iter().any(|block| holders.contains(&**block)) {
+                object.value = secrets.concealed(&object.value);
+                continue;
+            }
+            // Upstream, the same text is the original, such as an ARN that was given to a sensitive argument.
+            for text in object.value.children().filter_map(Value::as_str) {
+                texts.remove(text);
+            }
+        }
         let secrets = Secrets::new(texts);
-        // Upstream, the same text is the original, such as an ARN that was given to a sensitive argument.
-        let downstream = self.objects.iter_mut().filter(|object| {
-            holds_secret(object) || object.dependencies.iter().any(|block| holders.contains(&**block))
-        });
-        let values = downstream.map(|object| &mut object.value).chain(self.outputs.values_mut());
-        values.for_each(|value| *value = secrets.concealed(value));
+        self.outputs.values_mut().for_each(|value| *value = secrets.concealed(value));
     }
 }
 

@@ -40,6 +40,9 @@ pub(super) fn derived(planner: &Planner, prior: Option<&Value>, config: &Value) 
             config.get("rule").map(|rules| ("rule", rules.map_children(&mut |_, rule| with_filter_default(rule)))),
         );
     }
+    if &*planner.schema.name == "aws_acm_certificate" {
+        results.extend(certificate_names(prior, config).unwrap_or_default());
+    }
     let Some(all) = all_tags(planner.subject, config) else { return results };
     let old = prior.and_then(|prior| prior.get("tags_all")).filter(|old| !is_zero(old));
     // The legacy SDK cannot plan a computed map as empty, or as holding only empty strings.
@@ -51,6 +54,33 @@ pub(super) fn derived(planner: &Planner, prior: Option<&Value>, config: &Value) 
         _ => results.push(("tags_all", all)),
     }
     results
+}
+
+/// A certificate counts its own name among the alternatives, and plans a validation record for each,
+/// so that `for_each` can use them.
+fn certificate_names(prior: Option<&Value>, config: &Value) -> Option<Results> {
+    const OTHERS: &str = "subject_alternative_names";
+    let own = config.given("domain_name").filter(|own| !own.is_unknown())?;
+    if config.given(OTHERS).map_or(prior.is_some(), |others| !others.is_wholly_known()) {
+        return None;
+    }
+    let mut names = config.each(OTHERS).to_vec();
+    names.push(own.clone());
+    let names = Value::set(Type::String, names);
+    let unknown = || Value::unknown(Type::String, Origin::NONE);
+    let record = |name: &Value| {
+        let mut fields = vec![("domain_name".into(), name.clone())];
+        for field in ["resource_record_name", "resource_record_type", "resource_record_value"] {
+            fields.push((field.into(), unknown()));
+        }
+        Value::object(fields)
+    };
+    let records = Value::set(record(own).ty(), names.children().map(record).gather());
+    let mut results = vec![(OTHERS, names)];
+    if prior.is_none() && config.text("validation_method") == Some("DNS") {
+        results.push(("domain_validation_options", records));
+    }
+    Some(results)
 }
 
 /// Rules are an attribute of the group, so the pack has no facts about what is inside one.

@@ -148,8 +148,12 @@ impl Judge<'_> {
                 replaces_if(condition.pairs.iter().any(|(from, to)| from == old && to == new))
             }
             _ if condition.forward != condition.backward => Replacement::Conditional,
-            // If an unknown value does not replace, the provider looks at the values, and two samples prove little.
-            _ if condition.forward == Replacement::Never || condition.to_unknown == Replacement::Always => {
+            // If an unknown value does not replace, the provider looks at the values, and two samples prove little,
+            // unless setting and unsetting replace as well.
+            _ if condition.forward == Replacement::Never
+                || condition.to_unknown == Replacement::Always
+                || [condition.set, condition.unset] == [Replacement::Always; 2] =>
+            {
                 condition.forward
             }
             _ => Replacement::Conditional,

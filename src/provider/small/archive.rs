@@ -51,9 +51,19 @@ impl Behaviour for Archive {
         }
         let mut results = digests(Marks::STAND_IN, &DIGESTS, &packed);
         results.push(("output_size", Value::number(packed.len() as i64).marked(Marks::STAND_IN)));
-        world.set_file(output, Some(File { bytes: Hash::Sha256.digest(&packed).into(), marks: Marks::STAND_IN }));
+        write(object, &Hash::Sha1.hex(&packed), world);
         Ok(results)
     }
+
+    fn exists(&self, _: &Subject, object: &Value, world: &mut World) {
+        write(object, object.text("id").unwrap_or_default(), world);
+    }
+}
+
+/// The archive's id stands in for its bytes, since a state holds that too.
+fn write(object: &Value, id: &str, world: &mut World) {
+    let file = File { bytes: id.as_bytes().into(), marks: Marks::STAND_IN };
+    world.set_file(object.text("output_path").unwrap_or_default(), Some(file));
 }
 
 fn files(subject: &Subject, object: &Value, path: &str, world: &World) -> Vec<(String, File)> {

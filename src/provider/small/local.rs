@@ -36,7 +36,7 @@ impl Behaviour for Local {
     }
 
     fn results(&self, request: &Request, world: &mut World) -> Result<Results, Diagnostic> {
-        let Request { subject, object, .. } = request;
+        let Request { subject, object, stored } = request;
         // `local_command` has no file, and never runs.
         let Some(path) = object.text("filename") else { return Ok(Results::new()) };
         let is_read = subject.address.resource.mode != Mode::Managed;
@@ -46,8 +46,11 @@ impl Behaviour for Local {
                 None => ("Read local file data source error", object.get("filename")),
                 source => ("Create local file error", source.filter(|path| !path.is_null())),
             };
+            // A provisioner may have written the file, and none is run here.
+            let follows_command = world.is_provisioned && (subject.context.applying || stored.is_some());
+            let may_exist = |path: &str| is_outside(path) || (follows_command && !world.has_deleted(path));
             return match path {
-                Some(path) if path.as_str().is_some_and(|path| is_outside(path)) => Ok(Results::new()),
+                Some(path) if path.as_str().is_some_and(|path| may_exist(path)) => Ok(Results::new()),
                 Some(path) => {
                     Err(Diagnostic::error(summary, format!("There is no file {} at this point.", path.brief())))
                 }

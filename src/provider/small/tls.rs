@@ -19,6 +19,11 @@ const PEM_LABELS: [(&str, &str); 5] = [
     ("public_key_pem", "PUBLIC KEY"),
 ];
 
+const USES: &str = "any_extended cert_signing client_auth code_signing content_commitment crl_signing data_encipherment \
+    decipher_only digital_signature email_protection encipher_only ipsec_end_system ipsec_tunnel ipsec_user \
+    key_agreement key_encipherment microsoft_commercial_code_signing microsoft_kernel_code_signing \
+    microsoft_server_gated_crypto netscape_server_gated_crypto ocsp_signing server_auth timestamping";
+
 pub(super) struct Tls;
 
 impl Behaviour for Tls {
@@ -32,9 +37,17 @@ impl Behaviour for Tls {
                 checks::one_of(config, "algorithm", &["RSA", "ECDSA", "ED25519"])?;
                 checks::one_of(config, "ecdsa_curve", &["P224", "P256", "P384", "P521"])
             }
-            _ => ["early_renewal_hours", "validity_period_hours"]
-                .iter()
-                .try_for_each(|name| checks::at_least(config, name, 0)),
+            _ => {
+                let mut uses =
+                    config.each("allowed_uses").iter().filter(|it| !it.is_stand_in()).filter_map(Value::as_str);
+                let holds = uses.all(|name| USES.split(' ').any(|known| known == &**name));
+                checks::require(holds, "Invalid Attribute Value Match", || {
+                    format!("\"allowed_uses\" takes only: {USES}.")
+                })?;
+                ["early_renewal_hours", "validity_period_hours"]
+                    .iter()
+                    .try_for_each(|name| checks::at_least(config, name, 0))
+            }
         }
     }
 
