@@ -10,7 +10,7 @@ runDependency("biome", ["check", "--error-on-warnings"]);
 say("tsc");
 runDependency("tsc", ["--project", "tsconfig.json"]);
 
-const CRATES = ["Cargo.toml", "tools/probe/Cargo.toml"];
+const CRATES = ["Cargo.toml", "tools/build/module/Cargo.toml", "tools/probe/Cargo.toml"];
 for (const manifest of values.js ? [] : CRATES) {
   say(`rustfmt and clippy on ${manifest}`);
   run("cargo", ["fmt", "--check", "--manifest-path", manifest]);
