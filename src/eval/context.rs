@@ -21,8 +21,8 @@ pub struct File {
     pub marks: Marks,
 }
 
-/// The files that providers have written, by clean path. `None` is one that a resource has deleted.
-pub type Written = Rc<RefCell<FxHashMap<String, Option<File>>>>;
+/// The files that providers have written, by clean path.
+pub type Written = Rc<RefCell<FxHashMap<String, File>>>;
 
 /// What every expression of one run shares.
 pub struct Context<'a> {

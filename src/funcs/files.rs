@@ -79,7 +79,7 @@ fn made_up() -> Value {
 /// a copy among the user's files is what is really there.
 pub(super) fn written(call: &Call) -> Option<File> {
     let (context, path) = (call.context, project_path(call.text(0))?);
-    let file = context.written.borrow().get(&path)?.clone()?;
+    let file = context.written.borrow().get(&path)?.clone();
     (check_files_allowed(call).is_ok() && (context.simulated || context.sources.get(&path).is_none())).then_some(file)
 }
 

@@ -20,7 +20,7 @@ pub(super) fn fileset(call: &Call) -> Outcome {
     let mut names = Vec::new();
     let written = call.context.written.borrow();
     call.spend(written.len())?;
-    let written = written.iter().filter(|(_, file)| file.is_some()).map(|(path, _)| path.as_str());
+    let written = written.keys().map(String::as_str);
     let paths = call.context.sources.below(&folder).into_iter().map(|file| &*file.path).chain(written);
     for name in paths
         .filter_map(|path| path.strip_prefix(&folder))

@@ -1,6 +1,6 @@
 //! The little of the outside world that is simulated: files that resources have written, and objects to look up.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Str;
 use crate::eval::Context;
@@ -15,6 +15,8 @@ use crate::value::{Marks, Value};
 #[derive(Default)]
 pub struct World {
     files: Written,
+    /// Functions still see these, so that an apply works out the values that its plan did.
+    deleted: FxHashSet<String>,
     /// Whether an object with a provisioner exists, whose command may have written any file.
     pub is_provisioned: bool,
     /// By type and by each name that a data source might know them by.
@@ -50,11 +52,12 @@ impl World {
 
     /// Whether a resource has deleted the file, so that no command is likely to have written it.
     pub(super) fn has_deleted(&self, path: &str) -> bool {
-        matches!(self.files.borrow().get(&file_key(path)), Some(None))
+        self.deleted.contains(&file_key(path))
     }
 
     pub(super) fn file(&self, context: &Context, path: &str) -> Option<File> {
-        self.files.borrow().get(&file_key(path)).cloned().unwrap_or_else(|| File::among_sources(context, path))
+        let file = self.files.borrow().get(&file_key(path)).cloned().or_else(|| File::among_sources(context, path));
+        file.filter(|_| !self.has_deleted(path))
     }
 
     /// Every file below a folder, by its path from there, in order.
@@ -78,7 +81,13 @@ impl World {
     }
 
     pub(super) fn set_file(&mut self, path: &str, file: Option<File>) {
-        self.files.borrow_mut().insert(file_key(path), file);
+        let key = file_key(path);
+        if let Some(file) = file {
+            self.deleted.remove(&key);
+            self.files.borrow_mut().insert(key, file);
+        } else {
+            self.deleted.insert(key);
+        }
     }
 
     pub(super) fn remember(&mut self, type_name: &Str, object: &Value) {

@@ -54,6 +54,7 @@ impl Planner<'_> {
         match (by_overlay, attribute.facts.stored) {
             _ if text.is_empty() => None,
             (Some("version-first"), _) => policy::with_version_first(text),
+            (Some("dns-name"), _) => Some(lower_case(text.strip_suffix('.').unwrap_or(text))),
             (Some("location"), _) => Some(location(text)),
             (Some("protocol"), _) => Some(protocol(text)),
             (Some("json"), _) | (_, Some(Stored::CompactJson)) => Some(json::to_string(&json::parse(text)?)),
