@@ -8,9 +8,10 @@ import { CURRENT, findFiles, readCase, recordingOf } from "../conformance/case.m
 import { inputFor } from "../conformance/compare.mjs";
 import { product } from "../conformance/product.mjs";
 
-/** Terraform flags an unset sensitive attribute in some planned values and not in others. */
+/** Terraform flags an unset or unknown sensitive attribute in some planned values and not in others. */
 function withoutNullSecrets(object) {
-  const flags = Object.entries(object.sensitive_values).filter(([name]) => object.values[name] !== null);
+  const matters = ([name, flag]) => (name in (object.values ?? {}) ? object.values[name] !== null : flag !== true);
+  const flags = Object.entries(object.sensitive_values).filter(matters);
   return { ...object, sensitive_values: Object.fromEntries(flags) };
 }
 

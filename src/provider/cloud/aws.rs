@@ -61,10 +61,12 @@ pub(super) fn derived(planner: &Planner, prior: Option<&Value>, config: &Value) 
 fn certificate_names(prior: Option<&Value>, config: &Value) -> Option<Results> {
     const OTHERS: &str = "subject_alternative_names";
     let own = config.given("domain_name").filter(|own| !own.is_unknown())?;
-    if config.given(OTHERS).map_or(prior.is_some(), |others| !others.is_wholly_known()) {
-        return None;
-    }
-    let mut names = config.each(OTHERS).to_vec();
+    // For a new certificate, the provider takes unknown names for none.
+    let mut names = match config.given(OTHERS).filter(|others| others.is_wholly_known()) {
+        Some(_) => config.each(OTHERS).to_vec(),
+        None if prior.is_none() => Vec::new(),
+        None => return None,
+    };
     names.push(own.clone());
     let names = Value::set(Type::String, names);
     let unknown = || Value::unknown(Type::String, Origin::NONE);

@@ -133,7 +133,7 @@ impl<'a> Row<'a> {
     fn write(&self, providers: &Providers, out: &mut Writer) {
         identify(self.address, self.provider, providers, out);
         out.number("schema_version", self.schema.map_or(0, |schema| schema.schema_version));
-        if !self.value.is_null() {
+        if self.value.children().any(|attribute| !attribute.is_unknown()) {
             out.value("values", self.value);
         }
         sensitive_parts(self.value, &mut out.key("sensitive_values").text);
