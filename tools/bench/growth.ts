@@ -17,6 +17,7 @@ import {
   verdict,
 } from "./measure.ts";
 import { LAST, SHAPES, type Shape } from "./shapes.ts";
+import { VERBS } from "./verbs.ts";
 
 const undeployed = Object.entries(SHAPES).filter(([, shape]) => !shape.deployed);
 
@@ -33,27 +34,32 @@ export function refusals(): void {
   verdict("Peak MB in refusing them", megabytes, { atMost: 2000 });
 }
 
+type Cost = Record<"time" | "megabytes", number>;
+
 export function scaling(sizes: number[]): void {
-  let worst = { growth: 0, where: "" };
-  for (const [name] of undeployed) {
-    const rows = sizes.map((size) => inOwnProcess<Record<string, number>>("verbs.ts", name, String(size)));
-    console.log(`${name}, in ms`);
-    console.table(
-      Object.fromEntries(
-        rows.map((row, at) => [
-          sizes[at],
-          Object.fromEntries(Object.entries(row).map(([key, value]) => [key, rounded(value)])),
-        ]),
-      ),
-    );
-    for (const [at, row] of rows.entries()) {
-      for (const [measure, before] of Object.entries(rows[at - 1] ?? {})) {
-        const growth = (row[measure] ?? 0) / before;
-        if (growth > worst.growth) worst = { growth, where: `${measure} on ${name} at ${sizes[at]}` };
+  const worst = { time: { growth: 0, where: "" }, megabytes: { growth: 0, where: "" } };
+  for (const [shape] of undeployed) {
+    const table: Record<string, Record<string, number>> = {};
+    for (const verb of Object.keys(VERBS)) {
+      let before: Cost | null = null;
+      for (const size of sizes) {
+        const cost = inOwnProcess<Cost | null>("one-verb.ts", verb, shape, String(size));
+        if (!cost) break;
+        for (const measure of ["time", "megabytes"] as const) {
+          const row = `${size}, ${measure === "time" ? "ms" : "MB"}`;
+          table[row] = { ...table[row], [verb]: rounded(cost[measure]) };
+          const growth = before ? cost[measure] / before[measure] : 0;
+          if (growth > worst[measure].growth) worst[measure] = { growth, where: `${verb} on ${shape} at ${size}` };
+        }
+        before = cost;
       }
     }
+    console.log(shape);
+    console.table(table);
   }
-  verdict(`Growth for 10 times the instances, at worst (${worst.where})`, worst.growth, { atMost: 13 });
+  for (const [measure, { growth, where }] of Object.entries(worst)) {
+    verdict(`Growth in ${measure} for 10 times the instances, at worst (${where})`, growth, { atMost: 13 });
+  }
 }
 
 /** Every verb of the command on 1,000 instances, and the memory of `plan` on 10,000. */
