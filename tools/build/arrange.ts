@@ -4,11 +4,11 @@
 /** About how many instructions fit in gzip's window. */
 const WINDOW = 13_000;
 /** How many instructions in a row count as a repeat. */
-const RUN = 4;
+const RUN = 3;
 /** Calls to the first 128 functions, the imported ones among them, take one byte less. */
-const MOST_CALLED = 85;
+const MOST_CALLED = 70;
 /** Past the parameters of nearly every function. */
-const FRAME_LOCAL = 12;
+const FRAME_LOCAL = 16;
 
 export function arranged(functions: string[]): string[] {
   return similarTogether(functions.map(withFixedFrameLocal));
@@ -56,7 +56,7 @@ function similarTogether(functions: string[]): string[] {
       run.inWindow += change;
       // A rare run says more than a common one.
       const weight = change / Math.sqrt(run.users.length);
-      if (isNews) for (const user of run.users) user.likeness += weight / (user.runs.length + 5);
+      if (isNews) for (const user of run.users) user.likeness += weight / (user.runs.length + 30);
     }
   };
   const place = (entry: Entry) => {
