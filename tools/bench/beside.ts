@@ -15,10 +15,11 @@ const nothing = () => undefined;
 const forRegistryOf = (version: string, text: string) =>
   version === OPENTOFU ? text.replaceAll("registry.terraform.io", "registry.opentofu.org") : text;
 
+/** One run of a real binary varies by a fifth, and its first reads the providers from disk. */
 async function timeReal(workspace: Workspace): Promise<number> {
   const must = ({ ok, err }: { ok: boolean; err: string }) => ok || fail(`${workspace.version}: ${err}`);
   must(workspace.init());
-  return median(1, nothing, () => must(workspace.run("plan", "-no-color", "-input=false", "-lock=false")));
+  return median(5, nothing, () => must(workspace.run("plan", "-no-color", "-input=false", "-lock=false")));
 }
 
 async function timeWarm(input: Input): Promise<number> {
@@ -29,11 +30,13 @@ async function timeWarm(input: Input): Promise<number> {
 }
 
 function row(name: string, terraform: number, opentofu: number, api: number, cli: number) {
-  const times = { terraform, opentofu, api, cli, "api ×": terraform / api, "cli ×": terraform / cli };
-  return {
-    name,
-    ...(Object.fromEntries(Object.entries(times).map(([key, value]) => [key, rounded(value)])) as typeof times),
-  };
+  return { name, terraform, opentofu, api, cli, "api ×": terraform / api, "cli ×": terraform / cli };
+}
+
+/** Rounds only what is printed, so that no verdict rests on a rounded figure. */
+function print(rows: Record<string, string | number>[]): void {
+  const shown = ([key, value]: [string, string | number]) => [key, typeof value === "number" ? rounded(value) : value];
+  console.table(rows.map((it) => Object.fromEntries(Object.entries(it).map(shown))));
 }
 
 export async function besideOnShapes(): Promise<void> {
@@ -50,7 +53,7 @@ export async function besideOnShapes(): Promise<void> {
     for (const workspace of [ours, theirs]) workspace.remove();
   }
   console.log(`plan on ${INSTANCES} instances, in ms; × is how many times faster than Terraform ${TERRAFORM}`);
-  console.table(rows);
+  print(rows);
   verdict("API, times faster on the slowest shape", Math.min(...rows.map((it) => it["api ×"])), { atLeast: 50 });
   verdict("Command, times faster on the slowest shape", Math.min(...rows.map((it) => it["cli ×"])), { atLeast: 6 });
 }
@@ -75,7 +78,6 @@ export async function besideOnModules(folders: string[]): Promise<void> {
       workspace.dir = folder.replace(checkouts, copy);
       const manifest = join(workspace.dir, ".terraform/modules/modules.json");
       if (existsSync(manifest)) writeFileSync(manifest, forRegistryOf(version, readFileSync(manifest, "utf8")));
-      await timeReal(workspace);
       real.push(await timeReal(workspace));
       for (const scratch of [home, copy]) rmSync(scratch, { recursive: true });
     }
@@ -84,11 +86,11 @@ export async function besideOnModules(folders: string[]): Promise<void> {
     const check = await median(5, () => ({ ...input, files: retyped(input.files) }), knownafter.check);
     rows.push({
       ...row(`${basename(dirname(dirname(folder)))}/${basename(folder)}`, real[0] ?? 0, real[1] ?? 0, api, cli),
-      "check / plan": rounded(check / api),
+      "check / plan": check / api,
     });
   }
   moto.kill();
-  console.table(rows);
+  print(rows);
   verdict("API, times faster on the slowest module", Math.min(...rows.map((it) => it["api ×"])), { atLeast: 100 });
   verdict("check, times as long as plan", Math.max(...rows.map((it) => it["check / plan"])), { atMost: 10 });
 }
