@@ -1,5 +1,5 @@
 /** A labelled text box whose value counts once it is entered or left. */
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 
 interface Props {
   label: string;
@@ -14,7 +14,8 @@ interface Props {
 
 export function Field({ label, value, hidden, commit, list, placeholder, readOnly }: Props) {
   const [draft, setDraft] = useState(value);
-  useEffect(() => setDraft(value), [value]);
+  // Before the paint, since a later reset could wipe what has been typed by then.
+  useLayoutEffect(() => setDraft(value), [value]);
   return (
     <label class="field">
       <span title={label}>{label}</span>
