@@ -77,24 +77,29 @@ fn made_up() -> Value {
 
 /// What a provider wrote to the file that the first argument names. Unless a simulated apply has written it since,
 /// a copy among the user's files is what is really there.
-pub(super) fn written(call: &Call) -> Option<File> {
+fn written(call: &Call) -> Option<File> {
     let (context, path) = (call.context, project_path(call.text(0))?);
     let file = context.written.borrow().get(&path)?.clone();
     (check_files_allowed(call).is_ok() && (context.simulated || context.sources.get(&path).is_none())).then_some(file)
 }
 
-pub(super) fn bytes_of(call: &Call, file: File) -> Outcome<Rc<[u8]>> {
+fn written_bytes(call: &Call) -> Outcome<Option<Rc<[u8]>>> {
+    let Some(file) = written(call) else { return Ok(None) };
     call.spend(file.bytes.len() / 32)?;
     call.mark(file.marks);
     if file.marks.intersects(Marks::STAND_IN) {
         call.assume(&format!("the file that {}() reads", call.name));
     }
-    Ok(file.bytes)
+    Ok(Some(file.bytes))
+}
+
+pub(super) fn written_text(call: &Call) -> Outcome<Option<String>> {
+    Ok(written_bytes(call)?.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
 }
 
 fn file(call: &Call) -> Outcome {
-    match written(call) {
-        Some(file) => string(&String::from_utf8_lossy(&bytes_of(call, file)?)),
+    match written_text(call)? {
+        Some(text) => string(&text),
         None => open_text(call)?.map_or(Ok(made_up()), |file| string(&file.text)),
     }
 }
@@ -117,8 +122,8 @@ pub(super) fn open_text<'a>(call: &Call<'a>) -> Outcome<Option<&'a SourceFile>> 
 }
 
 fn from_bytes(call: &Call, blame: Blame, digest: fn(&[u8]) -> String) -> Outcome {
-    if let Some(file) = written(call) {
-        return string(&digest(&bytes_of(call, file)?));
+    if let Some(bytes) = written_bytes(call)? {
+        return string(&digest(&bytes));
     }
     string(&digest(&open(call, blame)?.map_or(call.text(0).as_bytes().into(), SourceFile::bytes)))
 }

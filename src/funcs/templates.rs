@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::call::{Blame, Call, Failure, Outcome, Shape, converted, failed, invalid, pending};
-use super::files::{bytes_of, open_text, written};
+use super::files::{open_text, written_text};
 use super::signature::{ANY, Function, Param, STRING};
 use crate::Str;
 use crate::diag::{Diagnostic, FileId};
@@ -41,8 +41,8 @@ fn templatefile(call: &Call) -> Outcome {
     if call.waits {
         return Ok(pending(Type::Dynamic));
     }
-    if let Some(file) = written(call) {
-        let template = parse_once(&String::from_utf8_lossy(&bytes_of(call, file)?).into());
+    if let Some(text) = written_text(call)? {
+        let template = parse_once(&text.into());
         return render(call, &*template.map_err(|error| caused_by(call, &error, Blame::Call))?, &call[1]);
     }
     let Some(file) = open_text(call)? else { return Ok(Value::stand_in(&Type::String).marked(call[1].deep_marks())) };
