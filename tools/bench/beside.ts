@@ -23,7 +23,7 @@ async function timeReal(workspace: Workspace): Promise<number> {
 }
 
 async function timeWarm(input: Input): Promise<number> {
-  const fresh = () => ({ ...input, files: retyped(input.files) });
+  const fresh = () => retyped(input);
   const plan = async (edited: Input) => succeeded(await knownafter.plan(edited)).text;
   await median(20, fresh, plan);
   return median(15, fresh, plan);
@@ -83,7 +83,7 @@ export async function besideOnModules(folders: string[]): Promise<void> {
     }
     const cli = await timeCli(folder, ["plan", `-allow=${checkouts}`]);
     const api = await timeWarm(input);
-    const check = await median(5, () => ({ ...input, files: retyped(input.files) }), knownafter.check);
+    const check = await median(5, () => retyped(input), knownafter.check);
     rows.push({
       ...row(`${basename(dirname(dirname(folder)))}/${basename(folder)}`, real[0] ?? 0, real[1] ?? 0, api, cli),
       "check / plan": check / api,

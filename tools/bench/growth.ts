@@ -112,8 +112,7 @@ export async function largePlan(): Promise<void> {
 export async function longUse(): Promise<void> {
   const { files } = await inputOf(SHAPES.modules as Shape, 10);
   const after = async (calls: number) => {
-    for (let call = 0; call < calls; call++)
-      await (call % 10 ? knownafter.plan : knownafter.check)({ files: retyped(files) });
+    for (let call = 0; call < calls; call++) await (call % 10 ? knownafter.plan : knownafter.check)(retyped({ files }));
     // The wasm memory is counted here, and never shrinks.
     return process.memoryUsage().external / 1e6;
   };

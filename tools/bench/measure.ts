@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { Files, Input } from "knownafter";
+import type { Input } from "knownafter";
 import type * as Package from "knownafter/node";
 import { ENV } from "../../tests/conformance/workspace.mjs";
 import { fail, ROOT } from "../setup/shell.ts";
@@ -14,12 +14,13 @@ export const knownafter: typeof Package = await import(pathToFileURL(join(ROOT, 
 let edits = 0;
 
 /** The same configuration with every file's text changed, so that nothing parsed or planned before can be used again. */
-export function retyped(files: Files): Files {
+export function retyped(input: Input): Input {
   edits += 1;
-  const entries = Object.entries(files);
-  return Object.fromEntries(
-    entries.map(([path, text]) => [path, path.endsWith(".tf") ? `${text}\n# ${edits}\n` : text]),
-  );
+  const files = Object.entries(input.files).map(([path, text]) => [
+    path,
+    path.endsWith(".tf") ? `${text}\n# ${edits}\n` : text,
+  ]);
+  return { ...input, files: Object.fromEntries(files) };
 }
 
 export const percentile = (times: number[], share: number): number =>

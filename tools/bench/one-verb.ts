@@ -7,7 +7,7 @@ const [verb = "", shape = "", size = ""] = process.argv.slice(2);
 const prepared = await VERBS[verb]?.({ files: SHAPES[shape]?.files(Number(size)) ?? {} });
 if (prepared) {
   const [input, call] = prepared;
-  const fresh = () => ({ ...input, files: retyped(input.files) });
+  const fresh = () => retyped(input);
   // The first runs also pay for growing the memory, and at a small size for compiling.
   const runs = Math.max(3, Math.round(30_000 / Number(size)));
   const time = await least(runs, fresh, async (edited) => succeeded(await call(edited)));
