@@ -1,4 +1,6 @@
 #!/usr/bin/env node
+/** The `knownafter` command. It reads files, calls the library and prints. */
+
 import { setFlagsFromString } from "node:v8";
 import { InputError } from "../folder/tree.ts";
 import { didYouMean } from "../library/suggest.ts";
@@ -13,7 +15,6 @@ import { graphCommand } from "./commands/graph.ts";
 import { planCommand } from "./commands/plan.ts";
 import { schemaCommand } from "./commands/schema.ts";
 import { uiCommand } from "./commands/ui.ts";
-/** The `knownafter` command. It reads files, calls the library and prints. */
 import { versionCommand } from "./commands/version.ts";
 import { whyCommand } from "./commands/why.ts";
 import { Arguments, COMMON_FLAGS } from "./flags.ts";
