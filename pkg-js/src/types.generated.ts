@@ -377,6 +377,8 @@ export interface Finding {
   rule: FindingRule;
   severity: FindingSeverity;
   message: string;
+  /** What to do about it, whether or not there is a fix. */
+  advice: string;
   /** The line to look at. */
   location?: Location;
   /** When it happens, such as "when aws_s3_bucket.logs changes". */
@@ -392,9 +394,14 @@ export interface Finding {
 
 export type FindingRule =
   | "unknown-expansion"
+  | "apply-fails"
+  | "missing-move"
   | "early-read"
+  | "competing-owners"
   | "perpetual-diff"
   | "needless-change"
+  | "moving-lookup"
+  | "index-shift"
   | "unknown-provider"
   | "second-apply";
 
@@ -492,7 +499,12 @@ export interface Input {
   asModule?: boolean;
   /** For `check` and `fix`: the severity that each rule's findings get, or `"off"`. */
   ruleLevels?: {
+    "apply-fails"?: RuleLevel;
+    "competing-owners"?: RuleLevel;
     "early-read"?: RuleLevel;
+    "index-shift"?: RuleLevel;
+    "missing-move"?: RuleLevel;
+    "moving-lookup"?: RuleLevel;
     "needless-change"?: RuleLevel;
     "perpetual-diff"?: RuleLevel;
     "second-apply"?: RuleLevel;
@@ -761,7 +773,12 @@ export interface RepositorySettings {
   /** The paths that `exclude` covers. */
   excluded: string[];
   ruleLevels: {
+    "apply-fails"?: RuleLevel;
+    "competing-owners"?: RuleLevel;
     "early-read"?: RuleLevel;
+    "index-shift"?: RuleLevel;
+    "missing-move"?: RuleLevel;
+    "moving-lookup"?: RuleLevel;
     "needless-change"?: RuleLevel;
     "perpetual-diff"?: RuleLevel;
     "second-apply"?: RuleLevel;

@@ -31,6 +31,8 @@ pub struct Finding {
     pub rule: FindingRule,
     pub severity: FindingSeverity,
     pub message: String,
+    /// What to do about it, whether or not there is a fix.
+    pub advice: String,
     /// The line to look at.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub location: Option<Location>,
@@ -158,6 +160,7 @@ fn with_fixes(project: &Project, state: &State, report: &CheckReport, allowance:
             rule: finding.rule,
             severity: finding.severity,
             message: finding.message.clone(),
+            advice: finding.advice.clone(),
             location: project.sources.locate(finding.span),
             trigger: finding.trigger.clone(),
             affected: finding.affected.clone(),

@@ -84,6 +84,13 @@ pub(super) fn find(experiments: &Experiments, plan: &Plan, when: &str, findings:
                 FindingSeverity::Warning
             },
             message,
+            advice: match object.action {
+                Action::Read => "Take one of this block's arguments from the other data source's result.".into(),
+                _ => format!(
+                    "Use the attributes of {} itself instead of looking it up, or make the lookup wait for its id.",
+                    object.address
+                ),
+            },
             span: experiments.graph().resources[block].declaration.block.header,
             trigger: when.into(),
             affected,

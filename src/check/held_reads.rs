@@ -243,11 +243,29 @@ impl<'a> Spread<'a> {
             rule: FindingRule::NeedlessChange,
             severity: FindingSeverity::of(plan.instance(worst).action),
             message: format!("{cause}. Then {}, even if no value changes.", harms.join(", and ")),
+            advice: advice(line.route).into(),
             span: line.span,
             trigger: self.trigger(line),
             affected: [replaced, updated, reads].concat(),
             chain: self.explainer.chain(worst),
             faults,
+        }
+    }
+}
+
+/// How to stop a read from being held back by this route. `None` stands for a template resource.
+pub(super) fn advice(route: Option<Route>) -> &'static str {
+    match route {
+        None => "Use templatefile(), or the template_file data source, whose text is known during plan.",
+        Some(Route::Reference) => {
+            "Pass the attribute through a local. The read then waits only when the value itself is unknown."
+        }
+        Some(Route::Condition) => "Move the condition to a resource that uses the result, or to a check block.",
+        Some(Route::DependsOn) => {
+            "Remove the entry, and take an argument of the data source from what it has to wait for."
+        }
+        Some(Route::ModuleDependsOn | Route::WholeModule) => {
+            "Remove the entry, and pass the module an attribute of what it has to wait for. Then only what uses that value waits."
         }
     }
 }

@@ -3,6 +3,7 @@
 
 mod early_reads;
 mod experiments;
+mod fault;
 mod held_reads;
 mod lookups;
 mod settling;
@@ -14,14 +15,16 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashSet;
 
-use crate::Str;
 use crate::diag::{Diagnostic, Span};
 use crate::explain::Link;
-use crate::graph::ResourceId;
-use crate::plan::{Action, Hold, Plan};
+use crate::plan::{Action, Plan};
 use crate::project::Project;
 use crate::state::State;
 pub use experiments::Experiments;
+pub use fault::Fault;
+
+/// The trigger of what happens when nothing exists yet.
+const FIRST_APPLY: &str = "on the first apply";
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize, schemars::JsonSchema,
@@ -29,9 +32,14 @@ pub use experiments::Experiments;
 #[serde(rename_all = "kebab-case")]
 pub enum FindingRule {
     UnknownExpansion,
+    ApplyFails,
+    MissingMove,
     EarlyRead,
+    CompetingOwners,
     PerpetualDiff,
     NeedlessChange,
+    MovingLookup,
+    IndexShift,
     UnknownProvider,
     SecondApply,
 }
@@ -62,24 +70,14 @@ pub struct Finding {
     pub rule: FindingRule,
     pub severity: FindingSeverity,
     pub message: String,
+    /// What to do, in a sentence or two, whether or not there is a fix.
+    pub advice: String,
     pub span: Span,
     pub trigger: String,
     pub affected: Vec<String>,
     pub chain: Vec<Link>,
     /// What an edit could do something about.
     pub faults: Vec<Fault>,
-}
-
-#[derive(Clone)]
-pub enum Fault {
-    /// A line holds back a data block.
-    Held { read: ResourceId, hold: Hold },
-    /// A data block looks for an object without waiting for it. It finds it by the object's `attribute`.
-    Early { read: ResourceId, object: ResourceId, attribute: Option<Str> },
-    /// A `template_file` block, which a function could stand in for.
-    Template(ResourceId),
-    /// 0.11's `map.key`.
-    DottedKey(Span),
 }
 
 pub struct CheckReport {
@@ -107,7 +105,7 @@ pub fn check(project: &Project, state: &State) -> CheckReport {
     if !state.objects.is_empty() {
         look_at(&experiments.plan(state.clone(), Default::default()), "in the next plan");
     }
-    look_at(&first, "on the first apply");
+    look_at(&first, FIRST_APPLY);
     if let Some(added) = experiments.added_to_a_deployment() {
         look_at(&added, "when this is added to a deployment that exists");
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::experiments::{Experiments, with_ids};
 use super::traces::{Users, addresses, attributes_behind};
-use super::{Fault, Finding, FindingRule, FindingSeverity, listed, subject, unknowns};
+use super::{FIRST_APPLY, Fault, Finding, FindingRule, FindingSeverity, listed, subject, unknowns};
 use crate::addr::{InstanceId, Mode};
 use crate::deployment::{Deployment, is_change};
 use crate::explain::{Cause, Explainer, Source};
@@ -70,12 +70,25 @@ fn perpetual(experiments: &Experiments, plan: &Plan, findings: &mut Vec<Finding>
             rule: FindingRule::PerpetualDiff,
             severity,
             message: format!("The plan never settles: {} listed in every run. {why}", subject(&affected, "is", "are")),
+            advice: how_to_settle(explainer.causes(root).first()).into(),
             span,
             trigger: "in every plan".into(),
             affected,
             chain: explainer.chain(worst),
             faults: unknowns::faults_behind(experiments, plan, &explainer, root),
         });
+    }
+}
+
+fn how_to_settle(cause: Option<&Cause>) -> &'static str {
+    match cause {
+        Some(Cause::Argument(_, Some(Source::Impure { .. }))) => {
+            "Keep the value in a resource, such as time_static, random_uuid or random_password, or add the argument to ignore_changes. In a trigger, use a hash of the files that matter."
+        }
+        Some(Cause::Argument(..)) => {
+            "Write the value as the provider reads it back, or add the argument to ignore_changes."
+        }
+        _ => "Remove depends_on from the data source, and take one of its arguments from the resource's id instead.",
     }
 }
 
@@ -104,8 +117,11 @@ fn caught_up_late(experiments: &Experiments, plan: &Plan, findings: &mut Vec<Fin
                 read.address,
                 subject(&changed, "catches up", "catch up")
             ),
+            advice:
+                "Take the value from the resource that writes it, or add that resource to the data source's depends_on."
+                    .into(),
             span: declaration.block.header,
-            trigger: "on the first apply".into(),
+            trigger: FIRST_APPLY.into(),
             affected: [changed, vec![read.address.text()]].concat(),
             chain: explainer.chain(worst),
             faults: Vec::new(),
@@ -150,6 +166,9 @@ fn stale_after_refresh(experiments: &Experiments, deployment: &Deployment, findi
             message: format!(
                 "This release reads {} with the old values of {object} and keeps that result{consequence}.",
                 listed(&addresses)
+            ),
+            advice: format!(
+                "Use the attributes of {object} without a data source in between, or upgrade to 0.13 or later."
             ),
             span: graph.resources[block].declaration.block.header,
             trigger: format!("when {object} changes"),

@@ -79,6 +79,12 @@ fn failed_expansion(
         rule: FindingRule::UnknownExpansion,
         severity: FindingSeverity::Error,
         message,
+        advice: match *argument {
+            "map key" => "Write the key in brackets, or use lookup().",
+            "count" => "Work the count out from what is written in the configuration, such as a flag or the length of a list of names.",
+            _ => "Use a map whose keys are written in the configuration, and keep what is unknown in its values.",
+        }
+        .into(),
         span: *span,
         trigger,
         affected: vec![affected],
@@ -112,6 +118,8 @@ fn blank_provider(
         rule: FindingRule::UnknownProvider,
         severity: FindingSeverity::Error,
         message,
+        advice: "Configure the provider from the resource's own attributes, or move what uses it to a root module of its own."
+            .into(),
         span: provider.header,
         trigger,
         affected,

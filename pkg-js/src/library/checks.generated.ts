@@ -20,7 +20,12 @@ const Input = (): is.Shape =>
     refresh: is.flag,
     asModule: is.flag,
     ruleLevels: is.fields({
+    "apply-fails": RuleLevel(),
+    "competing-owners": RuleLevel(),
     "early-read": RuleLevel(),
+    "index-shift": RuleLevel(),
+    "missing-move": RuleLevel(),
+    "moving-lookup": RuleLevel(),
     "needless-change": RuleLevel(),
     "perpetual-diff": RuleLevel(),
     "second-apply": RuleLevel(),

@@ -14,6 +14,11 @@ const RULES: Record<FindingRule, string> = {
   "perpetual-diff": "The plan never settles",
   "unknown-expansion": "Instances cannot be counted",
   "unknown-provider": "A provider loses its configuration",
+  "competing-owners": "Two resources own one thing",
+  "moving-lookup": "A lookup's answer moves",
+  "index-shift": "Indexes shift",
+  "missing-move": "A move is missing",
+  "apply-fails": "The apply fails",
 };
 
 export function Findings({ work, run, check }: PanelProps & { check: Answer<CheckResult> }) {
@@ -50,6 +55,9 @@ function FindingItem({ work, finding, current }: { work: OpenWork; finding: Find
       </h3>
       <p>
         <Prose text={finding.message} />
+      </p>
+      <p>
+        <Prose text={finding.advice} />
       </p>
       {finding.fixes.map((fix) => (
         <div class="fix" key={fix.title}>

@@ -25,6 +25,11 @@ export function findingText(finding: Finding, source: Source): string {
       ...source.quote(finding.location, paint),
     ].join("\n"),
     chainText(finding.chain, source),
-    [...row("Happens", finding.trigger), ...row("Affects", some(finding.affected)), ...fixes].join("\n"),
+    [
+      ...row("Happens", finding.trigger),
+      ...row("Affects", some(finding.affected)),
+      ...row("Advice", finding.advice),
+      ...fixes,
+    ].join("\n"),
   ]);
 }

@@ -19,7 +19,7 @@ function place(result: Checked, location: Location | undefined): string {
 }
 
 export function findingEntry(result: Checked, finding: Finding): string {
-  const { severity, rule, location, message, trigger, affected, fixes, chain } = finding;
+  const { severity, rule, location, message, advice, trigger, affected, fixes, chain } = finding;
   const offers = fixes.flatMap(({ title, givesUp }) => [
     ...row("Fix", title),
     ...givesUp.flatMap((text) => row("  but", text)),
@@ -32,7 +32,14 @@ export function findingEntry(result: Checked, finding: Finding): string {
   return [
     `#### ${severity}: ${code(rule)} at ${code(place(result, location))}`,
     `${RULES[rule]}.`,
-    block([...wrap(message), "", ...row("Happens", trigger), ...row("Affects", some(affected)), ...offers]),
+    block([
+      ...wrap(message),
+      "",
+      ...row("Happens", trigger),
+      ...row("Affects", some(affected)),
+      ...row("Advice", advice),
+      ...offers,
+    ]),
     ...(chain.length > 0 ? ["<details><summary>Chain of causes</summary>", block(links), "</details>"] : []),
   ].join("\n\n");
 }

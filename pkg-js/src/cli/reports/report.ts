@@ -29,7 +29,12 @@ export const RULES: Record<FindingRule, string> = {
   "second-apply": "A read is stale, so one apply is not enough",
   "perpetual-diff": "The plan never settles",
   "unknown-expansion": "A count, a for_each or a map key needs a value that is unknown until apply",
-  "unknown-provider": "A deferred read blanks a provider's configuration",
+  "unknown-provider": "A provider is configured from a value that is unknown until apply",
+  "competing-owners": "Two resources own one thing, and undo each other",
+  "moving-lookup": "A lookup of the newest version replaces what uses it",
+  "index-shift": "Removing an element from a counted list changes the objects after it",
+  "missing-move": "An object is destroyed, and created again at another address",
+  "apply-fails": "The plan succeeds, but its apply fails",
 };
 
 /** The location with its path from the root. A linked file is shown as the one that git has the text of. */
@@ -41,10 +46,10 @@ export function fromRoot({ source, root }: Checked, location: Location): Locatio
 export const folderName = ({ source, root }: Checked): string => source.path(".", root);
 
 /** All that a finding says, as lines of plain text. */
-export function findingLines({ message, trigger, affected, fixes, untriedFixes }: Finding): string[] {
+export function findingLines({ message, advice, trigger, affected, fixes, untriedFixes }: Finding): string[] {
   const offers = fixes.map(({ title, givesUp }) => [`Fix: ${title.replace(/\.?$/, ".")}`, ...givesUp].join(" "));
   if (untriedFixes) offers.push(`Fixes: ${UNTRIED_FIXES}`);
-  return [message, `Happens ${trigger}.`, `Affects ${some(affected)}.`, ...offers];
+  return [message, `Happens ${trigger}.`, `Affects ${some(affected)}.`, advice, ...offers];
 }
 
 export function totals(results: Checked[]): string {
