@@ -1,7 +1,7 @@
 /** knownafter for browsers and workers. */
 import { ASSET_URLS } from "generated:assets";
 import { createApi, internalApi } from "./library/api.ts";
-import { Engine } from "./library/engine.ts";
+import { WasmEngine } from "./library/engine.ts";
 import { fields, text } from "./library/shapes.ts";
 import type { Api, Settings } from "./types.ts";
 
@@ -35,7 +35,7 @@ async function compile(response: Response): Promise<WebAssembly.Module> {
   return typed ? WebAssembly.compileStreaming(response) : WebAssembly.compile(await response.arrayBuffer());
 }
 
-const engine = new Engine({
+const engine = new WasmEngine({
   compile: (file) => download(file, compile),
   readText: (file) => download(file, (response) => response.text()),
 });

@@ -12,6 +12,7 @@ const VITE_INLINE_LIMIT = 4096;
 /** Each is written to pkg-js/dist under the name of its entry point. */
 const BUNDLES: BuildOptions[] = [
   { entryPoints: { node: "pkg-js/src/node.ts" }, platform: "node" },
+  { entryPoints: { "engine-worker": "pkg-js/src/library/engine-worker.ts" }, platform: "node" },
   { entryPoints: { action: "pkg-js/src/action/main.ts" }, platform: "node" },
   { entryPoints: { browser: "pkg-js/src/browser.ts" }, platform: "browser" },
   // Split, so that only the commands which need them load Node's HTTP and process modules.

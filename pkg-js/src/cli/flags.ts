@@ -45,6 +45,7 @@ export const FLAGS = {
   format: { value: "FORMAT", help: "What to print" },
   "fail-on": { value: "LEVEL", help: "The least finding that fails: error, warning (default), note or never" },
   recursive: { help: "Check every root module below, in each of its environments" },
+  threads: { value: "N", help: "Work on this many roots at once (default: one for each core)" },
   write: { help: "Change the files instead of printing a diff" },
   "give-up-ordering": { help: "Also make the fixes that give up an ordering between resources" },
   releases: { value: "A,B", help: "The releases to compare (default: those where read timing changed)" },
@@ -173,6 +174,13 @@ export class Arguments {
 
   has(name: FlagName): boolean {
     return this.value(name) === "true";
+  }
+
+  count(name: FlagName): number | undefined {
+    const value = this.value(name);
+    if (value !== undefined && !/^[1-9]\d{0,2}$/.test(value))
+      throw new InputError(`-${name} cannot be "${value}". It takes a whole number from 1 to 999.`);
+    return value === undefined ? undefined : Number(value);
   }
 
   /** The entry of `formats` that `-format` or `-json` names; the first by default. */

@@ -36,7 +36,7 @@ export async function requestFrom(
     destroy: args.has("destroy"),
     refresh: args.value("refresh") !== "false",
   };
-  return { environment, pins, input, standInForPipeline: defaults.standInForPipeline };
+  return { environment, pins, input, standInForPipeline: defaults.standInForPipeline, folders: defaults.folders };
 }
 
 async function variablesFrom(args: Arguments, folder: string): Promise<Pick<Input, "files" | "variableArguments">> {

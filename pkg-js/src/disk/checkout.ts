@@ -4,12 +4,20 @@ import { dirname, join, resolve } from "pathe";
 import { type Host, Repository } from "../folder/repository.ts";
 import type { Root } from "../folder/root.ts";
 import { InputError } from "../folder/tree.ts";
-import { folderEngine } from "../library/api.ts";
-import { engine } from "../library/node-engine.ts";
-import { moduleCache } from "../remote/cache.ts";
-import type { Diagnostic } from "../types.ts";
-import { Disk, realPathOf } from "./disk.ts";
+import { createApi, folderEngine } from "../library/api.ts";
+import type { Engine } from "../library/engine.ts";
+import { engine as ownEngine } from "../library/node-engine.ts";
+import { moduleCache } from "../remote/cache-folder.ts";
+import type { Api, Diagnostic } from "../types.ts";
+import { Disk, DiskMemory, realPathOf } from "./disk.ts";
 import type { Pipeline } from "./pipeline.ts";
+
+/** What a checkout takes from the one that it is made from. */
+interface Origin {
+  repository: Repository;
+  engine: Engine;
+  memory: DiskMemory;
+}
 
 export class Checkout {
   /** The folder that was named, without links. */
@@ -17,9 +25,19 @@ export class Checkout {
   readonly inGit: boolean;
   readonly disk: Disk;
   readonly repository: Repository;
+  /** The verbs, on the same engine as the repository's. */
+  readonly api: Api;
+  readonly #allow: string[];
+  readonly #memory: DiskMemory | undefined;
 
   /** `allow` names more folders that may be read. Remote modules come from `modules`, by default the user's cache. */
-  constructor(path: string, allow: string[], variables: Host["variables"] = {}, modules = moduleCache()) {
+  constructor(
+    path: string,
+    allow: string[],
+    variables: Host["variables"] = {},
+    modules = moduleCache(),
+    origin?: Origin,
+  ) {
     for (const each of [path, ...allow]) {
       if (!existsSync(each)) throw new InputError(`${each} does not exist.`);
     }
@@ -30,15 +48,30 @@ export class Checkout {
     this.inGit = top !== undefined;
     // The user names this folder, as with -allow, and it is often outside the repository.
     const dataFolder = variables.TF_DATA_DIR ? [resolve(this.folder, variables.TF_DATA_DIR)].filter(existsSync) : [];
-    this.disk = new Disk([top ?? this.folder, ...allow, ...dataFolder]);
-    let pipeline: Pipeline | undefined;
-    const suppliedByPipeline = async (paths: string[]) => {
-      // Most runs need no git, and so need not load the code that starts it.
-      if (top) pipeline ??= new (await import("./pipeline.ts")).Pipeline(top);
-      return pipeline?.supplies(paths) ?? [];
+    const { engine = ownEngine, memory } = origin ?? {};
+    this.#allow = allow;
+    this.#memory = memory;
+    this.disk = new Disk([top ?? this.folder, ...allow, ...dataFolder], memory);
+    this.api = createApi(engine);
+    const host = {
+      variables,
+      modules,
+      suppliedByPipeline: pipelineOf(top),
+      ...origin?.repository.host,
+      outside: new Disk(undefined, memory),
     };
-    const host = { variables, outside: new Disk(), modules, suppliedByPipeline };
     this.repository = new Repository(this.disk, top ?? this.folder, folderEngine(engine), host);
+    if (origin) this.repository.shareOutlines(origin.repository);
+  }
+
+  /**
+   * The same checkout, for work during which no file changes. It reads each file once, together with the snapshots that
+   * are made from it, and has its own list of refusals.
+   */
+  snapshot(engine: Engine = ownEngine): Checkout {
+    const { folder, repository } = this;
+    const origin = { repository, engine, memory: this.#memory ?? new DiskMemory() };
+    return new Checkout(folder, this.#allow, repository.host.variables, repository.host.modules, origin);
   }
 
   requireConfiguration(root: Root, advice = " Run this where you run terraform, or name that folder."): void {
@@ -59,6 +92,15 @@ export class Checkout {
       values: [],
     }));
   }
+}
+
+function pipelineOf(top: string | undefined): Host["suppliedByPipeline"] {
+  let pipeline: Promise<Pipeline> | undefined;
+  return async (paths) => {
+    // Most runs need no git, and so need not load the code that starts it.
+    if (top) pipeline ??= import("./pipeline.ts").then(({ Pipeline }) => new Pipeline(top));
+    return (await pipeline)?.supplies(paths) ?? [];
+  };
 }
 
 function gitTopOf(folder: string): string | undefined {

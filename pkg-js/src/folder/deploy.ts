@@ -14,7 +14,7 @@ export async function openEarlier(
   root: Root,
   base: Repository,
   environment: Environment | undefined,
-  folder = root.folder,
+  { folder, folders }: { folder: string; folders?: string[] } = root,
 ): Promise<Root> {
   const { state: _, targets: _t, replace: _r, destroy: _d, files = {}, ...input } = root.request.input ?? {};
   const earlierFiles = { ...files };
@@ -28,6 +28,7 @@ export async function openEarlier(
   const variableArguments = input.variableArguments?.filter((it) => it.kind !== "var" || declared.includes(it.name));
   return Root.open(base, folder, {
     ...root.request,
+    folders,
     environment: environment && { ...environment, pins: [] },
     pins: root.pins,
     input: { ...input, files: earlierFiles, variableArguments, missingVariables: "stand-in" },

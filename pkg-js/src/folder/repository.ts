@@ -59,8 +59,12 @@ export class Repository {
   /** The same folders with other contents. */
   withTree(tree: Tree): Repository {
     const other = new Repository(tree, this.top, this.engine, this.host);
-    other.#outlines = this.#outlines;
+    other.shareOutlines(this);
     return other;
+  }
+
+  shareOutlines(other: Repository): void {
+    this.#outlines = other.#outlines;
   }
 
   async text(path: string): Promise<string | undefined> {

@@ -3,7 +3,7 @@ import { basename, dirname, join, resolve } from "pathe";
 import type { Files, Outcome } from "../types.ts";
 import type { Host } from "./repository.ts";
 import { encodeFile, encodeSource, linkTo, STAND_IN, UNREAD } from "./text.ts";
-import { InputError, MOST_BYTES, pathFrom, realPath, TooLargeError, type Tree } from "./tree.ts";
+import { childOf, InputError, MOST_BYTES, pathFrom, realPath, TooLargeError, type Tree } from "./tree.ts";
 
 export const CONFIGURATION = /^[^.].*\.(tf|tofu)(\.json)?$/s;
 export const AUTOMATIC_VARIABLES = /(^terraform|\.auto)\.tfvars(\.json)?$/;
@@ -16,7 +16,7 @@ export async function readSources(tree: Tree, folder: string, pattern: RegExp): 
   const files: Files = {};
   for (const { name, kind, isLink } of await tree.list(folder)) {
     if (!pattern.test(name)) continue;
-    const path = join(folder, name);
+    const path = childOf(folder, name);
     if (kind === "file") {
       const bytes = await tree.read(path);
       if (bytes) files[name] = encodeSource(bytes, path);

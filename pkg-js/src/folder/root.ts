@@ -1,7 +1,7 @@
 /** A root module opened as Terraform would open it: its files, variables, workspace, release and local state. */
 import { join, resolve } from "pathe";
 import type { Api, Files, Input, Outcome, Outline, VariableArgument } from "../types.ts";
-import { localStatePath, moduleManifest, selectedWorkspace } from "./data-folder.ts";
+import { localStatePath, MANIFEST, moduleManifest, selectedWorkspace } from "./data-folder.ts";
 import type { Environment } from "./environments.ts";
 import { type PinsFile, pinsInput } from "./pins.ts";
 import { withRemoteModules } from "./remote-modules.ts";
@@ -20,6 +20,8 @@ export interface RootRequest {
   input?: Partial<Input>;
   /** What is absent and a pipeline would supply, such as a build product that git ignores, is a stand-in. */
   standInForPipeline?: boolean;
+  /** `FoundRoot.folders`, if a search has found them. They save asking the engine which modules it needs. */
+  folders?: string[];
 }
 
 export class Root {
@@ -53,8 +55,11 @@ export class Root {
         root.files.add({ [pathFrom(folder, join(above, ".knownafter", name))]: text });
     }
     await root.#choose();
+    const called = request.folders?.slice(1) ?? [];
+    await root.files.supply(called.map((each) => `${pathFrom(folder, each)}/`));
     // Any verb would find the modules too, at the price of a plan for each level.
-    if (outline.callsModules) await root.ask((input) => repository.engine.load(input));
+    if (outline.callsModules && (!request.folders || MANIFEST in root.files.all))
+      await root.ask((input) => repository.engine.load(input));
     return root;
   }
 

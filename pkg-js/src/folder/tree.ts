@@ -1,5 +1,5 @@
 /** A tree of files: the disk, a git revision, or a folder that was dropped on a page. */
-import { isAbsolute, relative } from "pathe";
+import { relative, resolve } from "pathe";
 
 /** Something that the user can put right. Its message is all that they need to see. */
 export class InputError extends Error {
@@ -31,10 +31,18 @@ export interface Tree {
 
 export const realPath = async (tree: Tree, path: string): Promise<string> => (await tree.realPath?.(path)) ?? path;
 
+/** A relative path, or one with a backslash, `//`, `.` or `..`. */
+const NEEDS_RESOLVING = /^(?!\/)|\\|\/\/|\/\.\.?(\/|$)/;
+
+/** Every read asks this, and resolving is slow. */
 export function isInside(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return !isAbsolute(way) && way.split("/")[0] !== "..";
+  const withSlash = (path: string) => childOf(NEEDS_RESOLVING.test(path) ? resolve(path) : path, "");
+  return withSlash(path).startsWith(withSlash(folder));
 }
+
+/** The path of a folder's entry. */
+export const childOf = (folder: string, name: string): string =>
+  folder.endsWith("/") ? folder + name : `${folder}/${name}`;
 
 /** As `relative`, with `.` for the folder itself. */
 export const pathFrom = (folder: string, path: string): string => relative(folder, path) || ".";

@@ -42,6 +42,7 @@ async function keysOf(repository: Repository, found: FoundRoot, use: WorkspaceUs
   const root = await Root.open(repository, found.folder, {
     environment: found.environments[0],
     input,
+    folders: found.folders,
     standInForPipeline: true,
   });
   const keys: string[] = [];

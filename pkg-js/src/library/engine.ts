@@ -14,7 +14,14 @@ class LoadError extends Error {
   override name = "LoadError";
 }
 
-export class Engine {
+/** An engine on this thread or another. */
+export interface Engine {
+  call<Result>(verb: string, args: object): Promise<Result>;
+  /** For arguments that `call` has answered before, so that everything which it needs is loaded. */
+  callAgain<Result>(verb: string, args: object): Result;
+}
+
+export class WasmEngine implements Engine {
   readonly #host: Host;
   /** Downloads by file name, so that calls made at the same time share them. */
   readonly #loading = new Map<string, Promise<void>>();
@@ -26,10 +33,15 @@ export class Engine {
     this.#host = host;
   }
 
-  async call<Result>(verb: string, args: object): Promise<Result> {
+  async compiled(): Promise<WebAssembly.Module> {
     await this.#load("knownafter.wasm", async (file) => {
       this.#module = await this.#host.compile(file);
     });
+    return this.#module as WebAssembly.Module;
+  }
+
+  async call<Result>(verb: string, args: object): Promise<Result> {
+    await this.compiled();
     for (;;) {
       const answer = this.#ask<Result>(verb, args);
       if ("result" in answer) return answer.result;
@@ -37,7 +49,6 @@ export class Engine {
     }
   }
 
-  /** For arguments that `call` has answered before, so that everything which it needs is loaded. */
   callAgain<Result>(verb: string, args: object): Result {
     const answer = this.#ask<Result>(verb, args);
     if ("result" in answer) return answer.result;

@@ -4,11 +4,11 @@
  */
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { homedir } from "node:os";
-import { isAbsolute, join } from "pathe";
+import { join } from "pathe";
 import { Disk, realPathOf } from "../disk/disk.ts";
-import type { ModuleRequest, ModuleStore, StoredModule } from "../folder/remote-modules.ts";
-import { InputError, unlessRefused } from "../folder/tree.ts";
+import type { ModuleRequest, StoredModule } from "../folder/remote-modules.ts";
+import { InputError } from "../folder/tree.ts";
+import { cacheFolder } from "./cache-folder.ts";
 import { type Package, parseSource, type Source, subfolderOf } from "./source.ts";
 
 /** In a version's folder: the package's files, and the file that says which folder of them the registry named. */
@@ -17,11 +17,6 @@ export const [FILES, SUBFOLDER] = ["files", "subfolder"];
 export const LATEST = "latest";
 export const VERSION = /^v?\d+(\.\d+)*([-+][\w.+-]+)?$/;
 
-export function cacheFolder(): string {
-  const { XDG_CACHE_HOME = "" } = process.env;
-  return join(isAbsolute(XDG_CACHE_HOME) ? XDG_CACHE_HOME : join(homedir(), ".cache"), "knownafter/modules");
-}
-
 export const digest = (content: string | Uint8Array): string =>
   createHash("sha256").update(content).digest("hex").slice(0, 32);
 
@@ -29,10 +24,6 @@ export const packageFolder = (found: Package): string => join(cacheFolder(), dig
 
 export const sourceOf = ({ source, isOpenTofu }: ModuleRequest): Source =>
   parseSource(source, isOpenTofu ? "registry.opentofu.org" : "registry.terraform.io");
-
-/** Nothing until a module has been downloaded, so that there is no cost before. */
-export const moduleCache = (): ModuleStore | undefined =>
-  existsSync(cacheFolder()) ? { find: (request) => unlessRefused(cachedModule(request)) } : undefined;
 
 export async function cachedModule(request: ModuleRequest): Promise<StoredModule | undefined> {
   const source = sourceOf(request);

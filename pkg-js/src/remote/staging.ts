@@ -3,7 +3,8 @@ import * as fs from "node:fs";
 import { dirname, isAbsolute, join, normalize } from "pathe";
 import { realPathOf } from "../disk/disk.ts";
 import { InputError, isInside, MOST_BYTES } from "../folder/tree.ts";
-import { cacheFolder, FILES, SUBFOLDER } from "./cache.ts";
+import { FILES, SUBFOLDER } from "./cache.ts";
+import { cacheFolder } from "./cache-folder.ts";
 
 export const MOST_SECONDS = 600;
 /** What the smallest file or folder takes on a disk. */

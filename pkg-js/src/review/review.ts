@@ -1,12 +1,13 @@
 /** What a change does to every root of a repository that it reaches. */
+import { groupBy } from "../common/groups.ts";
 import { messageOf } from "../common/words.ts";
 import { Checkout } from "../disk/checkout.ts";
+import { inParallel, type Job, sizeOf } from "../disk/parallel.ts";
 import { Revision } from "../disk/revision.ts";
 import { discover, type FoundRoot } from "../folder/discovery.ts";
 import { InputError, isInside, pathFrom } from "../folder/tree.ts";
 import { withWorkspaces } from "../folder/workspaces.ts";
-import { createApi } from "../library/api.ts";
-import { engine } from "../library/node-engine.ts";
+import type { Engine } from "../library/engine.ts";
 import { fields, listOf, text } from "../library/shapes.ts";
 import type { Diagnostic, EditedBlock } from "../types.ts";
 import { defaultBase } from "./base.ts";
@@ -15,6 +16,9 @@ import { type Pair, pairEnvironments, pairRoots } from "./pairs.ts";
 import { Reach } from "./reach.ts";
 import type { ReviewedPlan, ReviewResult } from "./result.ts";
 import { failure, nothing, type Setting, type Simulated, simulate } from "./simulate.ts";
+
+/** About how many times as long as a check the review of a root takes. */
+const REVIEW_TO_CHECK = 2;
 
 export interface ReviewOptions {
   /** The git revision to compare the working tree with. Default: the merge base with the default branch. */
@@ -58,10 +62,13 @@ export interface Reviewed extends Pick<Simulated, "shown"> {
 
 interface Run extends Pick<ReviewOptions, "base" | "environment"> {
   request?: Setting["request"];
+  /** Default: one for each core, if there is work for it. */
+  threads?: number;
   progress?(text: string): void;
 }
 
-export async function reviewCheckout(checkout: Checkout, run: Run): Promise<Review> {
+export async function reviewCheckout(live: Checkout, run: Run): Promise<Review> {
+  const checkout = live.snapshot();
   const { repository, folder } = checkout;
   if (!checkout.inGit) throw new InputError(`A review needs a git repository, and ${folder} is not in one.`);
   const merged = run.base ? undefined : defaultBase(repository.top, process.env);
@@ -71,29 +78,40 @@ export async function reviewCheckout(checkout: Checkout, run: Run): Promise<Revi
     const head = { repository, discovery: await discover(repository, folder) };
     const earlier = repository.atRevision(revision);
     const base = { repository: earlier, discovery: await discover(earlier, folder) };
-    const api = createApi(engine);
-    const setting = { api, base, head, request: run.request ?? {} };
     const isWanted = ({ before, after }: Pair<FoundRoot>) =>
       [before, after].some((it) => it?.folders.some((each) => isInside(folder, each)));
     const pairs = pairRoots(base, head).filter(isWanted);
     if (pairs.length === 0) throw new InputError(`No configuration files: there is no .tf file below ${folder}.`);
     const reach = await Reach.of(base, head, revision.changed);
-    const plans: Reviewed[] = [];
-    for (const [at, pair] of pairs.entries()) {
-      if (!(await reach.mayReach(pair))) continue;
-      run.progress?.(
-        `Planning ${pathFrom(repository.top, (pair.after ?? pair.before)?.folder ?? "")} (${at + 1} of ${pairs.length})`,
-      );
-      plans.push(...(await reviewRoot(setting, pair, revision, run.environment)));
+    const jobs: Job<{ plans: Reviewed[]; refusals: Diagnostic[] }>[] = [];
+    let started = 0;
+    for (const pair of pairs) {
+      const found = pair.after ?? pair.before;
+      if (!found || !(await reach.mayReach(pair))) continue;
+      const work = async (engine: Engine) => {
+        run.progress?.(`Planning ${pathFrom(repository.top, found.folder)} (${++started} of ${jobs.length})`);
+        const own = checkout.snapshot(engine);
+        const before = new Revision(own, revision);
+        const setting = {
+          api: own.api,
+          base: { ...base, repository: own.repository.atRevision(before) },
+          head: { ...head, repository: own.repository },
+          request: run.request ?? {},
+        };
+        return { plans: await reviewRoot(setting, pair, before, run.environment), refusals: own.refusals() };
+      };
+      jobs.push({ size: (await sizeOf(repository, found)) * REVIEW_TO_CHECK, run: work });
     }
+    const results = await inParallel(jobs, run.threads);
+    const refusals = [checkout.refusals(), ...results.map((it) => it.refusals)].flat();
     const name = merged ? `the merge base with ${merged.branch}` : run.base;
     const short = revision.commit.slice(0, 7);
     return {
       base: name?.startsWith(short) ? short : `${name} (${short})`,
       top: repository.top,
       rootCount: pairs.length,
-      plans,
-      warnings: checkout.refusals(),
+      plans: results.flatMap(({ plans }) => plans),
+      warnings: groupBy(refusals, ({ detail }) => detail).map(([first]) => first),
     };
   } finally {
     revision.close();

@@ -49,7 +49,7 @@ export async function simulate(setting: Setting, { before, after }: Pair<Deploym
   if (!after) return before && deleted(setting, before);
   const root = await attempt(open(setting, head, after));
   const openBefore = (it: Deployment) =>
-    root instanceof Root ? openEarlier(root, base.repository, it.environment, it.folder) : open(setting, base, it);
+    root instanceof Root ? openEarlier(root, base.repository, it.environment, it) : open(setting, base, it);
   const earlier = before && (await attempt(openBefore(before)));
   if (root instanceof InputError) {
     // What could not be read before either is not this change's fault.
@@ -87,14 +87,14 @@ async function attempt(opening: Promise<Root>): Promise<Root | InputError> {
 }
 
 async function open({ request }: Setting, { repository, discovery }: Side, deployment: Deployment): Promise<Root> {
-  const { folder, asModule, environment } = deployment;
+  const { folder, folders, asModule, environment } = deployment;
   // One -var serves every root that has the variable.
   const declared = discovery.modules.get(folder)?.outline.variables ?? [];
   const variableArguments = request.input?.variableArguments?.filter(
     (it) => it.kind !== "var" || declared.includes(it.name),
   );
   const input = { ...request.input, variableArguments, asModule, missingVariables: "stand-in" as const };
-  return Root.open(repository, folder, { ...request, environment, input, standInForPipeline: true });
+  return Root.open(repository, folder, { ...request, environment, input, folders, standInForPipeline: true });
 }
 
 const refusal = (detail: string): Diagnostic => ({

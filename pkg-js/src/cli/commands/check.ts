@@ -4,11 +4,13 @@ import { groupBy } from "../../common/groups.ts";
 import { failed } from "../../common/report.ts";
 import { some } from "../../common/words.ts";
 import type { Checkout } from "../../disk/checkout.ts";
+import { inParallel, sizeOf } from "../../disk/parallel.ts";
 import { discover, type FoundRoot, namedRoot, rootsBelow } from "../../folder/discovery.ts";
 import type { Environment } from "../../folder/environments.ts";
 import { InputError, isInside, pathFrom } from "../../folder/tree.ts";
 import { askInAnyWorkspace, withWorkspaces } from "../../folder/workspaces.ts";
-import { about, check } from "../../node.ts";
+import type { Engine } from "../../library/engine.ts";
+import { about } from "../../node.ts";
 import type { Diagnostic } from "../../types.ts";
 import { type Command, EXIT, LEVELS, reachesLevel } from "../command.ts";
 import { type Arguments, CONFIGURATION_FLAGS, requireChoice } from "../flags.ts";
@@ -26,7 +28,7 @@ export const checkCommand: Command = {
   operands: "[DIR...]",
   description:
     "Needs only the files: a required variable with no value gets a stand-in. A file stands for its folder. The formats are text, json, sarif, github and markdown. Exits with 2 if a finding reaches -fail-on.",
-  flags: [...CONFIGURATION_FLAGS, "format", "fail-on", "recursive"],
+  flags: [...CONFIGURATION_FLAGS, "format", "fail-on", "recursive", "threads"],
   examples: [
     "knownafter check",
     "knownafter check -fail-on=error envs/*",
@@ -43,11 +45,15 @@ export const checkCommand: Command = {
     requireChoice("fail-on", args.value("fail-on") ?? "warning", LEVELS);
     const named = namedFolders(args);
     const { targets, warnings } = args.has("recursive") ? await searched(args, named) : await asNamed(args, named);
-    const results: Checked[] = [];
-    for (const [at, target] of targets.entries()) {
-      progress(`Checking ${pathFrom(process.cwd(), target.folder)} (${at + 1} of ${targets.length})`);
-      results.push(await checkRoot(args, target));
-    }
+    let started = 0;
+    const jobs = targets.map((target) => ({
+      size: target.size,
+      run(engine: Engine) {
+        progress(`Checking ${pathFrom(process.cwd(), target.folder)} (${++started} of ${targets.length})`);
+        return checkRoot(args, { ...target, checkout: target.checkout.snapshot(engine) });
+      },
+    }));
+    const results = await inParallel(jobs, args.count("threads"));
     results[0]?.diagnostics.unshift(...warnings);
     report(results, (await about()).engine);
 
@@ -57,7 +63,7 @@ export const checkCommand: Command = {
   },
 };
 
-type Target = FoundRoot & { checkout: Checkout };
+type Target = FoundRoot & { checkout: Checkout; size: number };
 
 function namedFolders(args: Arguments): string[] {
   return (args.positionals.length > 0 ? args.positionals : ["."]).map((path) => {
@@ -71,9 +77,9 @@ const once = (targets: Target[]) => groupBy(targets, ({ folder }) => folder).map
 async function asNamed(args: Arguments, named: string[]) {
   const targets: Target[] = [];
   for (const path of named) {
-    const checkout = openCheckout(args, path);
+    const checkout = openCheckout(args, path).snapshot();
     const root = await namedRoot(checkout.repository, checkout.folder);
-    if (root) targets.push({ ...root, checkout });
+    if (root) targets.push({ ...root, checkout, size: await sizeOf(checkout.repository, root) });
   }
   return { targets: once(targets), warnings: [] };
 }
@@ -82,10 +88,11 @@ async function searched(args: Arguments, named: string[]) {
   const targets: Target[] = [];
   const warnings: Diagnostic[] = [];
   for (const path of named) {
-    const checkout = openCheckout(args, path);
+    const checkout = openCheckout(args, path).snapshot();
     progress(`Searching ${path}`);
     const discovery = await discover(checkout.repository, checkout.folder);
-    targets.push(...rootsBelow(discovery, checkout.folder).map((root) => ({ ...root, checkout })));
+    for (const root of rootsBelow(discovery, checkout.folder))
+      targets.push({ ...root, checkout, size: await sizeOf(checkout.repository, root) });
     for (const [folder, detail] of discovery.unreadable) {
       if (isInside(checkout.folder, folder))
         warnings.push({ severity: "warning", summary: "Folder not searched", detail, values: [] });
@@ -139,11 +146,12 @@ async function checkEnvironment(args: Arguments, target: Target, environment?: E
     const session = await Session.openIn(checkout, folder, args, {
       input,
       environment,
+      folders: args.has("recursive") ? target.folders : undefined,
       mayBeEmpty: true,
       standInForPipeline: true,
     });
     checkout.requireConfiguration(session.root, " To check the folders below it, add -recursive.");
-    const result = await askInAnyWorkspace(session.root, check);
+    const result = await askInAnyWorkspace(session.root, checkout.api.check);
     const checked = { ...result, diagnostics: session.diagnostics(result), source: session.source(result), root };
     // Only a search of the whole repository tells whether a folder is called, so that waits until it matters.
     const mayBeModule = failed(result) && !asModule && !args.has("recursive") && !session.root.outline.backend;

@@ -4,7 +4,7 @@ import { discover } from "../../folder/discovery.ts";
 import { type ModuleStore, withRemoteModules } from "../../folder/remote-modules.ts";
 import type { Repository } from "../../folder/repository.ts";
 import { InputError, isInside, unlessRefused } from "../../folder/tree.ts";
-import { cacheFolder } from "../../remote/cache.ts";
+import { cacheFolder } from "../../remote/cache-folder.ts";
 import { type Command, EXIT } from "../command.ts";
 import { downloader } from "../fetching.ts";
 import { openCheckout } from "../session.ts";

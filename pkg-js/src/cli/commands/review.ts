@@ -33,7 +33,19 @@ export const reviewCommand: Command = {
   operands: "[DIR]",
   description:
     "Simulates deploying the base revision, by default the merge base with the default branch, and plans the working tree on top. It finds the roots and their variables files by itself. The formats are text, json, markdown, github and sarif. Exits with 2 if a new finding reaches -fail-on, which can also name destroy and unseen.",
-  flags: ["base", "format", "fail-on", "environment", "var", "release", "pins", "provider-schemas", "allow", "fetch"],
+  flags: [
+    "base",
+    "format",
+    "fail-on",
+    "environment",
+    "var",
+    "release",
+    "pins",
+    "provider-schemas",
+    "allow",
+    "fetch",
+    "threads",
+  ],
   examples: [
     "knownafter review",
     "knownafter review -base=HEAD^ -fail-on=error,destroy infra",
@@ -45,8 +57,8 @@ export const reviewCommand: Command = {
     const checkout = openCheckout(args, args.positionals[0]);
     const { input, pins } = await requestFrom(args, checkout.repository, checkout.folder, { environment: {} });
     const { reviewCheckout } = await import("../../review/review.ts");
-    const [base, environment] = [args.value("base"), args.value("environment")];
-    const review = await reviewCheckout(checkout, { base, environment, request: { input, pins }, progress });
+    const [base, environment, threads] = [args.value("base"), args.value("environment"), args.count("threads")];
+    const review = await reviewCheckout(checkout, { base, environment, threads, request: { input, pins }, progress });
     await report(review);
 
     const plans = review.plans.map(({ plan }) => plan);
