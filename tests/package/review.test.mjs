@@ -147,6 +147,22 @@ const CASES = {
     { "main.tf": keyed('file("gone.txt")') },
     { ".": "error: Invalid function argument" },
   ],
+  "a file that neither revision has comes from a pipeline": [
+    { "main.tf": keyed('jsondecode(file("people.json")).admins') },
+    { "more.tf": keyed(1, "b") },
+    { ".": "+ b, warning: File not in the repository" },
+  ],
+  "a change to what a build product or a program's result is made from is unseen": [
+    {
+      ".gitignore": "dist/",
+      "zip/main.tf": keyed('filebase64sha256("../function/dist/code.zip")'),
+      "other/main.tf": keyed('filebase64sha256("../untouched/dist/code.zip")'),
+      "program/main.tf": 'data "external" "build" { program = ["sh", "build.sh"] }',
+      "plain/main.tf": keyed(1),
+    },
+    { "function/index.js": "1", "program/src/main.rs": "1", "plain/notes.sh": "1", "untouched/README.md": "1" },
+    { program: "?", zip: "?" },
+  ],
   "a change that every plan shows is not this one's": [
     { "main.tf": keyed("timestamp()") },
     { "more.tf": keyed(1, "b") },

@@ -5,6 +5,7 @@ import type { Root } from "../folder/root.ts";
 import { AUTOMATIC_VARIABLES, CONFIGURATION } from "../folder/root-files.ts";
 import { isInside, pathFrom, realPath, unlessRefused } from "../folder/tree.ts";
 import { isVersionFileOf } from "../folder/versions.ts";
+import { RUNS_A_PROGRAM } from "./builds.ts";
 import type { Pair, Side } from "./pairs.ts";
 
 /** Every function and type that reads a file has this in its name. */
@@ -53,7 +54,7 @@ export class Reach {
 
     const texts = folders.flatMap((folder) => Object.values(this.#base.discovery.modules.get(folder)?.files ?? {}));
     const others = this.#changed.filter((path) => !CONFIGURATION.test(basename(path)));
-    if (others.length === 0 || !texts.some((text) => READS_FILES.test(text))) return false;
+    if (others.length === 0 || !texts.some((text) => READS_FILES.test(text) || RUNS_A_PROGRAM.test(text))) return false;
     if (others.some((path) => folders.some((folder) => isInside(folder, path)))) return true;
     for (const path of [...folders, ...varFiles]) if (await this.#mentionsWayOut(path)) return true;
     return false;

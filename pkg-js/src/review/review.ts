@@ -82,7 +82,8 @@ export async function reviewCheckout(live: Checkout, run: Run): Promise<Review> 
       [before, after].some((it) => it?.folders.some((each) => isInside(folder, each)));
     const pairs = pairRoots(base, head).filter(isWanted);
     if (pairs.length === 0) throw new InputError(`No configuration files: there is no .tf file below ${folder}.`);
-    const reach = await Reach.of(base, head, revision.changed);
+    const { changed } = revision;
+    const reach = await Reach.of(base, head, changed);
     const jobs: Job<{ plans: Reviewed[]; refusals: Diagnostic[] }>[] = [];
     let started = 0;
     for (const pair of pairs) {
@@ -97,6 +98,7 @@ export async function reviewCheckout(live: Checkout, run: Run): Promise<Review> 
           base: { ...base, repository: own.repository.atRevision(before) },
           head: { ...head, repository: own.repository },
           request: run.request ?? {},
+          changed,
         };
         return { plans: await reviewRoot(setting, pair, before, run.environment), refusals: own.refusals() };
       };

@@ -1,13 +1,16 @@
 /** What a change does to one environment of one root. */
+import { basename } from "pathe";
 import { withoutKeys } from "../common/groups.ts";
 import { errorsOf, failed } from "../common/report.ts";
 import { openEarlier } from "../folder/deploy.ts";
 import type { FoundRoot } from "../folder/discovery.ts";
 import type { Environment } from "../folder/environments.ts";
 import { Root, type RootRequest } from "../folder/root.ts";
+import { STAND_IN } from "../folder/text.ts";
 import { InputError } from "../folder/tree.ts";
 import { askInAnyWorkspace, isWorkspaceGuessed } from "../folder/workspaces.ts";
 import type { Api, ApplyResult, Diagnostic, Finding, Outcome, PlanResult } from "../types.ts";
+import { changedSources } from "./builds.ts";
 import type { Pair, Side } from "./pairs.ts";
 import { readsTheSame } from "./reach.ts";
 import { isDestructive, type ReviewedPlan } from "./result.ts";
@@ -18,6 +21,8 @@ export interface Setting {
   base: Side;
   head: Side;
   request: Pick<RootRequest, "input" | "pins">;
+  /** The paths that differ between the revisions. */
+  changed: string[];
 }
 
 /** A root in one of its environments. */
@@ -60,7 +65,6 @@ export async function simulate(setting: Setting, { before, after }: Pair<Deploym
   if (!before || !earlier) return planned(setting, root, await askInAnyWorkspace(root, api.plan));
 
   let deployed = await earlier.ask(api.deploy);
-  if (await readsTheSame(earlier, root)) return undefined;
   if (failed(deployed) && isWorkspaceGuessed(earlier)) {
     // A workspace that only the new revision can be planned in is a new one.
     const alone = after.onlyIn === "head" ? await root.ask(api.plan) : undefined;
@@ -69,6 +73,15 @@ export async function simulate(setting: Setting, { before, after }: Pair<Deploym
     deployed = await earlier.ask(api.deploy);
   }
   if (failed(deployed) && after.environment.isDoubtful) return undefined;
+  const assumed: Diagnostic[] = [];
+  while (failed(deployed)) {
+    const lacking = await standInForLacking(earlier, root, deployed);
+    if (lacking.length === 0) break;
+    assumed.push(...lacking);
+    deployed = await earlier.ask(api.deploy);
+  }
+  const unseen = await changedSources(earlier, before.folders, setting.changed, base.discovery);
+  if (await readsTheSame(earlier, root)) return unseen.length > 0 ? { ...nothing(), unseen } : undefined;
   if (failed(deployed)) return afterBrokenBase(setting, root, errorsOf(deployed));
 
   root.options.state = deployed.state;
@@ -79,7 +92,22 @@ export async function simulate(setting: Setting, { before, after }: Pair<Deploym
     const input = { ...setting.request.input, unknownWorkspace: true };
     return simulate({ ...setting, request: { ...setting.request, input } }, { before, after });
   }
-  return planned(setting, root, plan, { earlier, deployed });
+  const result = await planned(setting, root, plan, { earlier, deployed });
+  return { ...result, unseen: [...result.unseen, ...unseen], diagnostics: [...result.diagnostics, ...assumed] };
+}
+
+/** The base revision is deployed, so a file that stops it, and that neither revision has, must come from a pipeline. */
+async function standInForLacking(earlier: Root, root: Root, deployed: Outcome): Promise<Diagnostic[]> {
+  const named = deployed.missingFiles.filter((path) =>
+    errorsOf(deployed).some(({ detail }) => detail.includes("no file") && detail.includes(`${basename(path)}"`)),
+  );
+  await root.files.supply(named);
+  const lacking = named.filter((path) => [earlier, root].every(({ files }) => !(path in files.all)));
+  return lacking.map((path) => {
+    for (const { files } of [earlier, root]) files.add({ [path]: STAND_IN });
+    const detail = `Neither revision has ${path}, so it is taken for one that a pipeline supplies, and its content is a stand-in.`;
+    return { severity: "warning", summary: "File not in the repository", detail, values: [] };
+  });
 }
 
 async function attempt(opening: Promise<Root>): Promise<Root | InputError> {
