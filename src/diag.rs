@@ -73,6 +73,9 @@ pub struct Problem {
     pub address: Option<String>,
     /// The values involved, as sentences such as `var.size is "large"`. Never sensitive ones.
     pub values: Vec<String>,
+    /// How it came about: a sentence and a place for each step, such as each edge of a cycle.
+    pub causes: Vec<(String, Option<Span>)>,
+    pub advice: Option<String>,
 }
 
 impl Diagnostic {
@@ -85,7 +88,8 @@ impl Diagnostic {
     }
 
     fn new(severity: Severity, summary: Cow<'static, str>, detail: String) -> Self {
-        Self(Box::new(Problem { severity, code: None, summary, detail, span: None, address: None, values: Vec::new() }))
+        let (code, span, address, values, causes, advice) = Default::default();
+        Self(Box::new(Problem { severity, code, summary, detail, span, address, values, causes, advice }))
     }
 
     /// Locates the problem, unless it already has a tighter place.

@@ -220,6 +220,16 @@ export interface Diagnostic {
   address?: string;
   /** The values involved, such as `var.size is "large"`. */
   values: string[];
+  /** How it came about, such as each edge of a cycle, or the way that a sensitive mark took. */
+  causes?: DiagnosticCause[];
+  /** What to do about it. */
+  advice?: string;
+}
+
+export interface DiagnosticCause {
+  /** One plain sentence. */
+  message: string;
+  location?: Location;
 }
 
 export type EdgeKind =
@@ -338,6 +348,8 @@ export interface ExplainResult {
   /** The most harmful first. */
   rootCauses: RootCause[];
   graph: CauseGraph;
+  /** The instances that stay as they are although their block says something else, as with `ignore_changes`. */
+  ineffectiveEdits: Explanation[];
   /** The real plan, rendered as text. */
   text: string;
   changes: Change[];
@@ -349,6 +361,8 @@ export interface Explained {
   /** The most harmful first. */
   rootCauses: RootCause[];
   graph: CauseGraph;
+  /** The instances that stay as they are although their block says something else, as with `ignore_changes`. */
+  ineffectiveEdits: Explanation[];
 }
 
 export interface Explanation {
@@ -667,6 +681,8 @@ export interface PlanResult {
   /** The most harmful first. */
   rootCauses: RootCause[];
   graph: CauseGraph;
+  /** The instances that stay as they are although their block says something else, as with `ignore_changes`. */
+  ineffectiveEdits: Explanation[];
   /** As `terraform show -json` prints it, with every digit of its numbers. It holds sensitive values. */
   jsonText: string;
 }
@@ -877,6 +893,10 @@ export interface StepDiagnostic {
   address?: string;
   /** The values involved, such as `var.size is "large"`. */
   values: string[];
+  /** How it came about, such as each edge of a cycle, or the way that a sensitive mark took. */
+  causes?: DiagnosticCause[];
+  /** What to do about it. */
+  advice?: string;
 }
 
 export interface StoredObject {
@@ -1032,7 +1052,7 @@ export interface WhyResult {
   otherVersions?: OtherVersion[];
   /**
    * The explanation of each instance that the address names. It may end in an attribute:
-   * `aws_instance.web.subnet_id`.
+   * `aws_instance.web.subnet_id`. Of a module's instances, only those that change are here.
    */
   explanations: Explanation[];
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{Engine, Error, Input};
 use crate::addr::ProviderSource;
-use crate::diag::{Diagnostic, Severity};
+use crate::diag::{Diagnostic, Severity, Span};
 use crate::graph::Graph;
 use crate::provider::catalog::Choice;
 use crate::provider::pack::Header;
@@ -76,10 +76,28 @@ pub struct LocatedDiagnostic {
     pub address: Option<String>,
     /// The values involved, such as `var.size is "large"`.
     pub values: Vec<String>,
+    /// How it came about, such as each edge of a cycle, or the way that a sensitive mark took.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub causes: Vec<DiagnosticCause>,
+    /// What to do about it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub advice: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct DiagnosticCause {
+    /// One plain sentence.
+    pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub location: Option<Location>,
 }
 
 impl LocatedDiagnostic {
     pub(super) fn new(problem: &Diagnostic, sources: &Sources) -> LocatedDiagnostic {
+        let cause = |(message, span): &(String, Option<Span>)| DiagnosticCause {
+            message: message.clone(),
+            location: span.and_then(|span| sources.locate(span)),
+        };
         LocatedDiagnostic {
             severity: problem.severity,
             summary: problem.summary.to_string(),
@@ -87,6 +105,8 @@ impl LocatedDiagnostic {
             location: problem.span.and_then(|span| sources.locate(span)),
             address: problem.address.clone(),
             values: problem.values.clone(),
+            causes: problem.causes.iter().map(cause).collect(),
+            advice: problem.advice.clone(),
         }
     }
 }

@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::{Engine, Error, Input, Outcome};
 use crate::Str;
 use crate::addr::InstanceId;
+use crate::deployment::is_change;
 use crate::diag::Diagnostic;
 use crate::explain::{Explainer, Explanation};
 use crate::hint::did_you_mean;
@@ -18,7 +19,7 @@ pub struct WhyResult {
     #[serde(flatten)]
     pub outcome: Outcome,
     /// The explanation of each instance that the address names. It may end in an attribute:
-    /// `aws_instance.web.subnet_id`.
+    /// `aws_instance.web.subnet_id`. Of a module's instances, only those that change are here.
     pub explanations: Vec<Explanation>,
 }
 
@@ -26,13 +27,19 @@ impl Engine {
     pub fn why(&mut self, input: Input, address: &str) -> Result<WhyResult, Error> {
         let (sources, plan) = self.planned(input)?;
         let explainer = Explainer::new(&plan, &sources);
-        let expansions =
-            plan.unknown_expansions.iter().filter(|expansion| expansion.address.starts_with(address.trim()));
+        let is_within = |inner: &str| {
+            inner.strip_prefix(address.trim()).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+        };
+        let expansions = plan.unknown_expansions.iter().filter(|expansion| is_within(&expansion.address));
         let mut explanations: Vec<_> = expansions.map(|expansion| explainer.explain_expansion(expansion)).collect();
-        let (ids, attribute) = named_instances(&plan, address.trim());
+        let (mut ids, attribute) = named_instances(&plan, address.trim());
+        let exists = !ids.is_empty() || !explanations.is_empty();
+        if parse_address(address.trim()).is_some_and(|pattern| pattern.resource.is_none()) {
+            ids.retain(|&id| is_change(plan.instance(id)));
+        }
         explanations.extend(explainer.explain(&ids, attribute));
         let mut diagnostics = plan.diagnostics.clone();
-        if explanations.is_empty() && !plan.failed() {
+        if !exists && !plan.failed() {
             let known: Vec<_> = plan.instances.iter().map(|instance| instance.address.text()).collect();
             let hint = did_you_mean(address, known.iter().map(String::as_str));
             diagnostics.push(Diagnostic::error("No such address", format!("The plan has nothing at {address}.{hint}")));

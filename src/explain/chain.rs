@@ -157,7 +157,12 @@ impl Explainer<'_> {
     /// The chain for each instance's action, or for one attribute of each.
     pub fn explain(&self, instances: &[InstanceId], attribute: Option<Str>) -> Vec<Explanation> {
         let mut chains = Chains::sharing(self, instances.len());
-        instances.iter().map(|&instance| chains.of_instance(instance, attribute.clone())).collect()
+        let explain = |&instance: &InstanceId| {
+            let mut explanation = chains.of_instance(instance, attribute.clone());
+            self.add_ineffective_edits(&mut explanation.chain[0], instance, attribute.as_deref());
+            explanation
+        };
+        instances.iter().map(explain).collect()
     }
 
     pub fn chain(&self, instance: InstanceId) -> Vec<Link> {

@@ -42,7 +42,7 @@ pub(super) fn is_blank(value: &Value) -> bool {
 }
 
 /// Whether `new` may be a spelling of `old`. What is not set may be filled in, or stored as an empty value.
-fn is_alike(old: &Value, new: &Value) -> bool {
+pub(super) fn is_alike(old: &Value, new: &Value) -> bool {
     match (old.entries().zip(new.entries()), old.items().zip(new.items())) {
         (Some((entries, others)), _) => {
             entries

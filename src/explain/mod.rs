@@ -7,6 +7,7 @@ mod chain;
 mod change;
 mod differences;
 mod gaps;
+mod ineffective;
 mod overview;
 mod ranks;
 mod search;

@@ -19,6 +19,8 @@ pub struct Explained {
     /// The most harmful first.
     pub root_causes: Vec<RootCause>,
     pub graph: CauseGraph,
+    /// The instances that stay as they are although their block says something else, as with `ignore_changes`.
+    pub ineffective_edits: Vec<Explanation>,
 }
 
 /// The effects of one root cause.
@@ -125,7 +127,12 @@ impl Explainer<'_> {
         let mut explanations: Vec<_> =
             self.plan.unknown_expansions.iter().map(|expansion| chains.of_expansion(expansion)).collect();
         explanations.extend(ids.iter().map(|&id| chains.of_instance(id, None)));
-        Explained { root_causes: self.root_causes(&ids, &mut chains), graph: self.graph(&ids, &all), explanations }
+        Explained {
+            root_causes: self.root_causes(&ids, &mut chains),
+            graph: self.graph(&ids, &all),
+            ineffective_edits: self.ineffective_edits(),
+            explanations,
+        }
     }
 
     /// The changes that bring about others, the most harmful first.

@@ -1,6 +1,7 @@
 //! A configuration made ready to plan: names resolved, blocks joined to their schemas, and everything in
 //! dependency order. One node stands for a block in all its instances. Knows nothing of states or values.
 
+mod cycle;
 mod declare;
 mod link;
 mod lookup;
@@ -16,8 +17,9 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use typed_index_collections::{TiVec, ti_vec};
 
+pub use cycle::cycle_summary;
 pub use lookup::Target;
-pub use order::{cycle_summary, cycles};
+pub use order::cycles;
 pub use targeting::Selection;
 pub use watch::{Route, Watch};
 

@@ -4,7 +4,7 @@ use petgraph::algo::{kosaraju_scc, toposort};
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::{Graph, NodeId, NodeKind, NodeSet};
-use crate::diag::{Diagnostic, has_errors};
+use crate::diag::has_errors;
 
 fn edges<'a, I: Copy + Into<usize> + 'a>(dependencies: impl ExactSizeIterator<Item = &'a Vec<I>>) -> DiGraph<(), ()> {
     let mut edges = DiGraph::with_capacity(dependencies.len(), 2 * dependencies.len());
@@ -27,16 +27,6 @@ fn cycles_in<I: From<usize>>(edges: &DiGraph<(), ()>) -> Vec<Vec<I>> {
 /// The groups of positions that all depend on each other.
 pub fn cycles(dependencies: &[Vec<usize>]) -> Vec<Vec<usize>> {
     cycles_in(&edges(dependencies.iter()))
-}
-
-pub fn cycle_summary(mut names: Vec<String>) -> String {
-    const MOST_NAMED: usize = 20;
-    names.dedup();
-    if names.len() > MOST_NAMED {
-        let more = names.drain(MOST_NAMED..).count();
-        names.push(format!("and {more} more"));
-    }
-    format!("Cycle: {}", names.join(", "))
 }
 
 impl Graph {
@@ -68,18 +58,6 @@ impl Graph {
             }
         }
         is_cut
-    }
-
-    fn cycle(&self, mut members: Vec<NodeId>) -> Diagnostic {
-        members.sort();
-        let mut problem = Diagnostic::error(
-            cycle_summary(members.iter().map(|&node| self.describe(node)).collect()),
-            "Each of these waits for another of them, so none can be worked out first.",
-        );
-        let mut mentions = members.iter().flat_map(|&node| &self.nodes[node].mentions);
-        problem.span =
-            mentions.find(|mention| members.binary_search(&mention.node).is_ok()).map(|mention| mention.span);
-        problem
     }
 
     /// Adds to the marked nodes everything that they depend on.

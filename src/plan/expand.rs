@@ -7,14 +7,14 @@ use super::phases::Phase;
 use super::scope::{Bindings, Each};
 use super::store::{Group, ModuleInstance, ModuleInstanceId};
 use super::walk::Walk;
-use super::{Decision, UnknownExpansion};
+use super::{Decision, UnknownExpansion, sensitive_source};
 use crate::addr::{Key, Mode, ModuleAddr};
 use crate::config::{ActionBlock, ModuleCall, ModuleId, Repetition, Resource};
 use crate::diag::{Diagnostic, Span};
 use crate::graph::ResourceNode;
 use crate::limits;
 use crate::release::Rule;
-use crate::value::{Data, Marks, Origin, Type, Value, convert};
+use crate::value::{Data, Marks, Origin, Trace, Type, Value, convert};
 
 /// A resource or a module call in one module instance.
 pub(super) struct Repeated<'a> {
@@ -44,7 +44,13 @@ impl<'a> Repeated<'a> {
         format!("{}{kind}{}", walk.store.modules[self.module].address.prefix(), self.name)
     }
 
-    pub fn report(&self, walk: &mut Walk, mut problem: Diagnostic) -> Failed {
+    /// Reports that `value` will not do for the block's `count` or `for_each`.
+    pub fn report(&self, walk: &mut Walk, mut problem: Diagnostic, value: &Value) -> Failed {
+        if let Repetition::ForEach(expr) = self.repetition
+            && value.marks.intersects(Marks::SENSITIVE)
+        {
+            sensitive_source::explain(walk, self.module, expr, &mut problem);
+        }
         problem.address = Some(self.address(walk));
         walk.diagnostics.report(problem)
     }
@@ -88,7 +94,7 @@ pub(super) fn evaluate(walk: &mut Walk, block: &Repeated) -> Fallible<Result<Exp
     let instances = match instances(walk, block.repetition, &value) {
         Ok(instances) => instances,
         Err(Problem::Invalid(_)) if value.is_stand_in() => assumed_instance(block.repetition, &value),
-        Err(Problem::Invalid(problem)) => return Err(block.report(walk, problem.at(span))),
+        Err(Problem::Invalid(problem)) => return Err(block.report(walk, problem.at(span), &value)),
         Err(Problem::Unknown) => {
             return Ok(Err(UnknownExpansion { address: block.address(walk), argument, span, value }));
         }
@@ -109,8 +115,52 @@ pub(super) fn refuse(walk: &mut Walk, unknown: UnknownExpansion) -> Fallible<Opt
     );
     let mut problem = Diagnostic::error(format!("Invalid {argument} argument"), detail).at(*span);
     problem.address = Some(address.clone());
+    problem.advice = Some(unknown.advice().into());
+    problem.causes.extend(unknown_source(walk, &unknown.value));
     walk.plan.unknown_expansions.push(unknown);
     if walk.options.what_if.is_some() { Ok(None) } else { Err(walk.diagnostics.report(problem)) }
+}
+
+/// An attribute or a function that leaves the value unknown. `why` has the whole chain.
+fn unknown_source(walk: &Walk, value: &Value) -> Option<(String, Option<Span>)> {
+    const MOST_VISITED: usize = 400;
+    let (provenance, mut found) = (&walk.context.provenance, None);
+    provenance.visit_sources(vec![provenance.gather(value)], MOST_VISITED, |source| {
+        found = found.take().or_else(|| match source {
+            Trace::Attribute { instance, name } => {
+                let instance = walk.plan.instances.get(instance.0 as usize)?;
+                let header = instance.declaration.as_ref().map(|declaration| declaration.block.header);
+                let is_unknown = instance.after.get(&name).is_some_and(|value| !value.is_wholly_known());
+                is_unknown.then(|| (format!("It uses {}.{name}, which is not known yet.", instance.address), header))
+            }
+            Trace::Impure { function, span } => {
+                Some((format!("It uses {function}(), which has no value until apply."), Some(span)))
+            }
+            _ => None,
+        });
+        None
+    });
+    found
+}
+
+impl UnknownExpansion {
+    /// How to write it so that it is known.
+    pub fn advice(&self) -> &'static str {
+        match (self.argument, &self.value.data) {
+            ("map key", _) => "Write the key in brackets, or use lookup().",
+            ("for_each", Data::Set(_)) => {
+                "A set's elements are its keys, and only keys must be known. Use a map with static keys, such as \
+                 `{ main = VALUE }`, or else number a list: `{ for index, value in LIST : index => value }`."
+            }
+            ("for_each", _) => {
+                "Use a map with static keys, such as the names that the other block loops over, and keep what is \
+                 unknown in its values. An `if` must not test what is unknown."
+            }
+            _ => {
+                "Work it out from what is written in the configuration, such as a flag or the length of a list of names."
+            }
+        }
+    }
 }
 
 fn count_instances(walk: &mut Walk, more: usize, span: Option<Span>) -> Fallible {

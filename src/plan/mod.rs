@@ -23,6 +23,7 @@ mod provider_instances;
 mod reconcile;
 mod resource;
 mod scope;
+mod sensitive_source;
 mod stand_ins;
 mod steps;
 mod store;

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Action, Instance, Plan};
 use crate::addr::{Key, Mode, ModuleAddr};
-use crate::diag::Diagnostic;
+use crate::diag::{Diagnostic, Span};
 use crate::graph::{NodeId, NodeKind};
 use crate::release::Rule;
 use crate::state::Object;
@@ -178,6 +178,32 @@ impl<'a> Steps<'a> {
         self
     }
 
+    /// The instance that a step creates or destroys, and the step's name in a cycle.
+    fn instance_at(&self, step: Step) -> Option<(&'a Instance, String)> {
+        let offset = step.checked_sub(self.creation(0))?;
+        let instance = self.plan.instances.get(offset / 2)?;
+        Some((instance, format!("{}{}", instance.address, if offset % 2 == 0 { "" } else { " (destroy)" })))
+    }
+
+    /// Which of a cycle's instances waits for which, in words, passing over the steps between them.
+    fn edges_among(&self, members: &[Step]) -> Vec<(String, Option<Span>)> {
+        const MOST_EDGES: usize = 100;
+        let (inside, mut edges) = (FxHashSet::from_iter(members), Vec::new());
+        for (step, (instance, name)) in members.iter().filter_map(|&step| Some((step, self.instance_at(step)?))) {
+            let header = instance.declaration.as_ref().map(|declaration| declaration.block.header);
+            let (mut stack, mut seen) = (self.waits_for[step].clone(), FxHashSet::default());
+            while let Some(next) = stack.pop() {
+                match self.instance_at(next) {
+                    _ if edges.len() == MOST_EDGES => return edges,
+                    _ if !inside.contains(&next) || !seen.insert(next) => {}
+                    Some((_, other)) => edges.push((format!("{name} waits for {other}."), header)),
+                    None => stack.extend(&self.waits_for[next]),
+                }
+            }
+        }
+        edges
+    }
+
     fn needed_by(&self, mut stack: Vec<Step>) -> Vec<bool> {
         let mut needed = vec![false; self.waits_for.len()];
         while let Some(step) = stack.pop() {
@@ -236,11 +262,8 @@ pub(super) fn cycle(plan: &Plan) -> Option<Diagnostic> {
         steps.waits_for.iter_mut().zip(taken).filter(|(_, taken)| !taken).for_each(|(waits, _)| waits.clear());
     }
     let members = crate::graph::cycles(&steps.waits_for).into_iter().min()?;
-    let involved = members.iter().filter_map(|step| {
-        let offset = step.checked_sub(steps.creation(0))?;
-        Some((plan.instances.get(offset / 2)?, if offset % 2 == 0 { "" } else { " (destroy)" }))
-    });
-    let names = involved.clone().map(|(instance, part)| format!("{}{part}", instance.address));
+    let involved = members.iter().filter_map(|&step| steps.instance_at(step));
+    let names = involved.clone().map(|(_, name)| name);
     let mut problem = Diagnostic::error(
         crate::graph::cycle_summary(names.collect()),
         "One of these objects is to be destroyed only after new ones are created (create_before_destroy), but it \
@@ -249,5 +272,6 @@ pub(super) fn cycle(plan: &Plan) -> Option<Diagnostic> {
     );
     problem.span =
         involved.filter_map(|(instance, _)| instance.declaration.as_ref()).map(|each| each.block.header).next();
+    problem.causes = steps.edges_among(&members);
     Some(problem)
 }

@@ -121,6 +121,11 @@ impl Walk<'_> {
         Ok(None)
     }
 
+    pub fn scope<'s>(&'s self, bindings: Bindings<'s>) -> ModuleScope<'s> {
+        let Walk { graph, context, store, plan, .. } = self;
+        ModuleScope { graph, context, store, instances: &plan.instances, bindings }
+    }
+
     pub fn evaluate(&mut self, bindings: Bindings, expr: &Expr) -> Fallible<Value> {
         self.evaluate_with(bindings, |evaluator| evaluator.evaluate(expr))
     }
@@ -128,7 +133,7 @@ impl Walk<'_> {
     pub fn evaluate_with(&mut self, bindings: Bindings, work: impl FnOnce(&mut Evaluator) -> Value) -> Fallible<Value> {
         let (graph, context) = (self.graph, self.context);
         context.budget.begin();
-        let scope = ModuleScope { graph, context, store: &self.store, instances: &self.plan.instances, bindings };
+        let scope = self.scope(bindings);
         let mut evaluator = Evaluator::new(context, &scope);
         if self.approximates {
             (evaluator.approximates, evaluator.own_key) = (true, bindings.each.key());

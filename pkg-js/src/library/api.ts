@@ -16,7 +16,7 @@ function checked<V extends Verb>(verb: V, given: Record<string, unknown> & Argum
 
 /** The parts of a plan that the engine renders only when one of their fields is first read. */
 const LAZY_PARTS: Record<string, (keyof PlanResult)[]> = {
-  explanations: ["explanations", "graph"],
+  explanations: ["explanations", "graph", "ineffectiveEdits"],
   rootCauses: ["rootCauses"],
 };
 

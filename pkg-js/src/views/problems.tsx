@@ -30,9 +30,32 @@ export function Failure({ session, errors }: { session: Session; errors: Diagnos
               {value}
             </p>
           ))}
+          <CausesAndAdvice session={session} diagnostic={error} />
         </div>
       ))}
     </section>
+  );
+}
+
+function CausesAndAdvice({ session, diagnostic }: { session: Session; diagnostic: Diagnostic }) {
+  const { causes, advice } = diagnostic;
+  return (
+    <>
+      {causes && (
+        <ul class="error-causes">
+          {causes.map(({ message, location }, index) => (
+            <li key={index}>
+              <Prose text={message} /> <SourceLink session={session} location={location} />
+            </li>
+          ))}
+        </ul>
+      )}
+      {advice && (
+        <p>
+          <Prose text={advice} />
+        </p>
+      )}
+    </>
   );
 }
 
@@ -56,12 +79,13 @@ export function Problems({ session }: { session: Session }) {
           <Prose text={failedApply.detail} />
         </li>
       )}
-      {diagnostics.slice(0, MOST_LISTED).map(({ severity, summary, detail, location }, index) => (
-        <li key={index} class={severity}>
+      {diagnostics.slice(0, MOST_LISTED).map((diagnostic, index) => (
+        <li key={index} class={diagnostic.severity}>
           <strong>
-            {severity === "error" ? "Error" : "Warning"}: {summary}
+            {diagnostic.severity === "error" ? "Error" : "Warning"}: {diagnostic.summary}
           </strong>{" "}
-          <SourceLink session={session} location={location} /> <Prose text={detail} />
+          <SourceLink session={session} location={diagnostic.location} /> <Prose text={diagnostic.detail} />
+          <CausesAndAdvice session={session} diagnostic={diagnostic} />
         </li>
       ))}
     </ul>

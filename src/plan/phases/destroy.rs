@@ -24,7 +24,7 @@ pub fn run(run: &Run, state: State, moves: &Moves) -> Plan {
         _ => Plan { prior_state: state, ..Plan::empty(graph) },
     };
     if first.failed() {
-        return first;
+        return with_advice_on_reads(first);
     }
     let protected: FxHashSet<_> =
         first.instances.iter().filter(|it| it.is_protected).map(|it| it.address.clone()).collect();
@@ -70,6 +70,19 @@ pub fn run(run: &Run, state: State, moves: &Moves) -> Plan {
     }
     let outputs = plan.prior_state.sorted_outputs().into_iter().filter(|_| options.targets.is_empty());
     plan.outputs = outputs.map(|(name, before)| OutputChange::removal(name, before)).collect();
+    plan
+}
+
+/// People do not expect a destroy to need what its lookups once found.
+fn with_advice_on_reads(mut plan: Plan) -> Plan {
+    let failed: FxHashSet<_> = plan.instances.iter().filter(|it| it.read_fails()).map(|it| it.address.text()).collect();
+    for problem in plan.diagnostics.iter_mut().filter(|it| it.address.as_ref().is_some_and(|it| failed.contains(it))) {
+        problem.causes.push(("A destroy reads every data source again before it destroys anything.".into(), None));
+        problem.advice = Some(
+            "If what it looks for is gone for good, destroy with -refresh=false, which uses the result in the state."
+                .into(),
+        );
+    }
     plan
 }
 

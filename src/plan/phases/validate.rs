@@ -74,7 +74,7 @@ impl Phase for Validation {
                 repetition => expand::instances(walk, repetition, &value).err(),
             };
             if let Some(Problem::Invalid(problem)) = problem.filter(|_| !value.is_stand_in()) {
-                return Err(block.report(walk, problem.at(expr.span)));
+                return Err(block.report(walk, problem.at(expr.span), &value));
             }
         }
         let instances = vec![(Key::None, any_instance(block.repetition))];

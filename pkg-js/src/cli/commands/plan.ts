@@ -2,7 +2,7 @@ import { failed } from "../../common/report.ts";
 import { plan, planJson } from "../../node.ts";
 import { type Command, EXIT } from "../command.ts";
 import { PLANNING_FLAGS } from "../flags.ts";
-import { rootCausesText } from "../print/causes.ts";
+import { ineffectiveEditsText, rootCausesText } from "../print/causes.ts";
 import { dataSourcesText, doubtsText, planText } from "../print/plan.ts";
 import { Session } from "../session.ts";
 import { dim, print, printJson, printJsonText } from "../terminal.ts";
@@ -36,6 +36,7 @@ export const planCommand: Command = {
         planText(result.text),
         failed(result) ? "" : dataSourcesText(result, source),
         causes,
+        result.changes.length === 0 && !failed(result) ? ineffectiveEditsText(result.ineffectiveEdits, source) : "",
         doubtsText(result, source),
         causes && dim('Follow a chain with "knownafter why ADDRESS". Find a cure with "knownafter check".'),
       );

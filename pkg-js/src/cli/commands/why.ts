@@ -9,7 +9,8 @@ import { print, printJson } from "../terminal.ts";
 export const whyCommand: Command = {
   summary: "Trace a change, a deferred read or an unknown value to its root cause",
   operands: "ADDRESS [DIR]",
-  description: "The address names a resource or a data source, one instance of it, or one attribute.",
+  description:
+    "The address names a resource or a data source, one instance of it, one attribute, or a module. For something that does not change, it says why an edit had no effect.",
   flags: PLANNING_FLAGS,
   terraformCommand: "plan",
   examples: ["knownafter why data.aws_vpc.main", "knownafter why -base=HEAD aws_instance.web.subnet_id"],

@@ -55,14 +55,25 @@ export function explanationsText(explanations: Explanation[], source: Source): s
   );
 }
 
+export function ineffectiveEditsText(edits: Explanation[], source: Source): string {
+  const links = edits.flatMap(({ chain }) => chain);
+  const entries = groupBy(links, ({ message }) => withoutKeys(message)).map((group) => entry(group, source).join("\n"));
+  return section("Differences that have no effect", entries);
+}
+
+/** One telling for instances of a block that have the same to say. */
+function entry(group: [Link | RootCause, ...(Link | RootCause)[]], source: Source): string[] {
+  const [{ address, message, location }] = group;
+  const title = `  ${yellow("●")} ${instancesName(group)}  ${source.place(location)}`.trimEnd();
+  return [title, prose(afterTitle(address, message), 4)];
+}
+
 /** A cause whose only effect is itself needs no telling. */
 export function rootCausesText(causes: RootCause[], source: Source): string {
   const spreading = causes.filter(({ address, effects }) => effects.some((effect) => effect !== address));
   const entries = groupBy(spreading, ({ address, message }) => withoutKeys(address + message)).map((group) => {
-    const [{ address, message, location }] = group;
     const effects = [...new Set(group.flatMap((cause) => cause.effects))];
-    const title = `  ${yellow("●")} ${instancesName(group)}  ${source.place(location)}`.trimEnd();
-    return [title, prose(afterTitle(address, message), 4), prose(some(effects), 4, dim)].join("\n");
+    return [...entry(group, source), prose(some(effects), 4, dim)].join("\n");
   });
   return section("Root causes", entries);
 }

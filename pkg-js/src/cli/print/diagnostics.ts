@@ -16,7 +16,7 @@ export function diagnosticsText(diagnostics: Diagnostic[], source: Source): stri
   const groups = groupBy(diagnostics, ({ summary, detail, location }) => JSON.stringify([summary, detail, location]));
   return paragraphs(
     groups.map((group) => {
-      const [{ severity, summary, detail, location, values }] = group;
+      const [{ severity, summary, detail, location, values, causes = [], advice }] = group;
       const addresses = [...new Set(group.flatMap(({ address }) => address ?? []))];
       const notes = addresses.length > 0 ? [`in ${some(addresses, 3)}`, ...values] : values;
       const margin = " ".repeat(location ? String(location.start.line).length + 3 : 2);
@@ -25,6 +25,8 @@ export function diagnosticsText(diagnostics: Diagnostic[], source: Source): stri
         ...source.quote(location, SEVERITY_STYLE[severity]),
         ...notes.map((note) => `${margin}${dim("·")} ${note.replaceAll("\n", `\n${margin}  `)}`),
         prose(detail, 2),
+        ...causes.map((cause) => `    ${dim("·")} ${cause.message}  ${source.place(cause.location)}`.trimEnd()),
+        advice && prose(advice, 2),
       ]
         .filter(Boolean)
         .join("\n");

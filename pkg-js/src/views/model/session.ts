@@ -81,8 +81,9 @@ export class Session {
 
   readonly selection = signal<Selection | undefined>(undefined);
   readonly explanation = computed((): Explanation | undefined => {
-    const explanations = this.shown.value?.report.explanations ?? [];
+    const { explanations = [], ineffectiveEdits = [], changes = [] } = this.shown.value?.report ?? {};
     const chosen = this.selection.value?.address;
+    if (!chosen && changes.length === 0 && ineffectiveEdits[0]) return ineffectiveEdits[0];
     return mostRelevant(chosen ? explanations.filter(({ address }) => address === chosen) : explanations);
   });
 
