@@ -183,6 +183,22 @@ impl Key {
     }
 }
 
+/// The text of an address without its keys, which is the same for all instances of a block.
+pub fn block_address(address: &str) -> String {
+    let (mut block, mut characters) = (String::with_capacity(address.len()), address.chars());
+    let (mut in_key, mut in_quotes) = (false, false);
+    while let Some(character) = characters.next() {
+        match character {
+            '\\' => drop(characters.next()),
+            '"' => in_quotes = !in_quotes,
+            '[' | ']' if !in_quotes => in_key = character == '[',
+            _ if !in_key => block.push(character),
+            _ => {}
+        }
+    }
+    block
+}
+
 fn display(f: &mut fmt::Formatter<'_>, write: &dyn Fn(&mut String)) -> fmt::Result {
     let mut text = String::with_capacity(64);
     write(&mut text);

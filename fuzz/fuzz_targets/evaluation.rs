@@ -14,6 +14,6 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         ask(Request::Evaluate { input, expression, module_address: None });
     } else {
         deploy(&input);
-        ask(Request::Check { input });
+        ask(Request::Check { input, options: None });
     }
 });

@@ -118,6 +118,13 @@ export interface Change {
   standIns?: string[];
 }
 
+export interface CheckOptions {
+  /** With `false` no fix is tried, which is several times quicker where there are findings. Default: `true`. */
+  fixes?: boolean;
+  /** With `false` none is tried for notes. Default: `true`. */
+  fixNotes?: boolean;
+}
+
 /** The traps in a configuration. */
 export interface CheckResult {
   /** The release that was simulated, spelled as `Input.version` takes it. */
@@ -402,8 +409,15 @@ export interface Finding {
   chain: Link[];
   /** The best first. Each was simulated: the finding goes, and no new one comes. */
   fixes: Fix[];
-  /** The configuration is too large for `check` to try every edit. `fix` tries many more. */
+  /** If it has no fix, the reason, as a sentence. */
+  whyNoFix?: string;
+  /** It has no fix, but there are edits that were not tried. */
   untriedFixes?: boolean;
+}
+
+export interface FindingLine {
+  file: string;
+  line: number;
 }
 
 export type FindingRule =
@@ -439,6 +453,14 @@ export interface Fix {
 export interface FixOptions {
   /** Also apply the fixes that give up an ordering. */
   giveUpOrdering?: boolean;
+  /** Also fix notes. */
+  notes?: boolean;
+  /** Also edit the files whose first comment says that they are generated. */
+  generated?: boolean;
+  /** Only the findings of these rules. Default: of all. */
+  rules?: FindingRule[];
+  /** Only the finding that points at this line, even if it is a note. */
+  finding?: FindingLine;
 }
 
 /** The edits that remove findings. */

@@ -35,7 +35,7 @@ export interface Api {
   /** `moduleAddress` names a module instance, such as `module.a["x"]`, or a file in it. Default: the root. */
   evaluate(input: engine.Input, expression: string, moduleAddress?: string): Promise<engine.EvaluateResult>;
   explain(input: engine.ExplainInput): Promise<engine.ExplainResult>;
-  check(input: engine.Input): Promise<engine.CheckResult>;
+  check(input: engine.Input, options?: engine.CheckOptions): Promise<engine.CheckResult>;
   fix(input: engine.Input, options?: engine.FixOptions): Promise<engine.FixResult>;
   compare(input: engine.Input, options?: engine.CompareOptions): Promise<engine.CompareResult>;
   /** Of the root module, or of the called one in `folder`. */

@@ -7,14 +7,21 @@ use super::input::Opened;
 use super::{Engine, Error, Input, Outcome};
 use crate::check::{self, CheckReport, FindingRule, FindingSeverity};
 use crate::explain::Link;
-use crate::fix::{Allowance, ProvenFixes, unified_diff};
+use crate::fix::{Allowance, FixSearch, NoFix, unified_diff};
 use crate::project::Project;
-use crate::source::{Files, Location};
-use crate::state::State;
+use crate::source::{Files, Location, clean_path};
 
-/// How many blocks and instances may be simulated to prove fixes. `check` has to keep up with typing; `fix` need not.
-const CHECK_EFFORT: usize = 1_000;
-const FIX_EFFORT: usize = 300_000;
+/// Each fix holds whole files, so thousands of findings in one large file would fill the memory.
+const MOST_BYTES_OF_FIXES: usize = 48 << 20;
+
+#[derive(Clone, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct CheckOptions {
+    /// With `false` no fix is tried, which is several times quicker where there are findings. Default: `true`.
+    pub fixes: Option<bool>,
+    /// With `false` none is tried for notes. Default: `true`.
+    pub fix_notes: Option<bool>,
+}
 
 /// The traps in a configuration.
 #[derive(Serialize, JsonSchema)]
@@ -43,7 +50,10 @@ pub struct Finding {
     pub chain: Vec<Link>,
     /// The best first. Each was simulated: the finding goes, and no new one comes.
     pub fixes: Vec<Fix>,
-    /// The configuration is too large for `check` to try every edit. `fix` tries many more.
+    /// If it has no fix, the reason, as a sentence.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub why_no_fix: Option<&'static str>,
+    /// It has no fix, but there are edits that were not tried.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub untried_fixes: bool,
 }
@@ -64,6 +74,20 @@ pub struct Fix {
 pub struct FixOptions {
     /// Also apply the fixes that give up an ordering.
     pub give_up_ordering: bool,
+    /// Also fix notes.
+    pub notes: bool,
+    /// Also edit the files whose first comment says that they are generated.
+    pub generated: bool,
+    /// Only the findings of these rules. Default: of all.
+    pub rules: Option<Vec<FindingRule>>,
+    /// Only the finding that points at this line, even if it is a note.
+    pub finding: Option<FindingLine>,
+}
+
+#[derive(Clone, Deserialize, JsonSchema)]
+pub struct FindingLine {
+    pub file: String,
+    pub line: u32,
 }
 
 /// The edits that remove findings.
@@ -89,52 +113,61 @@ pub struct AppliedFix {
 }
 
 impl Engine {
-    pub fn check(&mut self, input: &Input) -> Result<CheckResult, Error> {
+    pub fn check(&mut self, input: &Input, options: &CheckOptions) -> Result<CheckResult, Error> {
         let opened = self.open(input)?;
         let (report, outcome) = opened.report();
-        let allowance = Allowance::new(CHECK_EFFORT, &opened.project, &report);
-        Ok(CheckResult { outcome, findings: with_fixes(&opened.project, &opened.state, &report, &allowance) })
+        let is_wanted = |finding: &check::Finding| {
+            options.fixes != Some(false)
+                && (options.fix_notes != Some(false) || finding.severity != FindingSeverity::Note)
+        };
+        let mut search = FixSearch::new(&opened.project, &opened.state, &report, &is_wanted, false);
+        search.prove(&Allowance::for_check(&opened.project, &report));
+        Ok(CheckResult { outcome, findings: with_fixes(&opened.project, &report, &search) })
     }
 
-    /// Applies proven fixes one after another, each to the result of the last.
+    /// Applies independent fixes together, and then looks again at the findings that are left.
     pub fn fix(&mut self, input: &Input, options: &FixOptions) -> Result<FixResult, Error> {
         let opened = self.open(input)?;
         let (mut report, outcome) = opened.report();
-        let allowance = Allowance::new(FIX_EFFORT, &opened.project, &report);
+        let allowance = Allowance::for_fix(&opened.project, &report);
         let (mut project, mut files, mut applied) = (opened.project.clone(), Files::default(), Vec::new());
-        // The findings up to here have no fix to apply. Each fix removes at least the one that it was for.
-        let mut position = 0;
-        while let Some(finding) = report.findings.get(position) {
-            let mut fixes: Vec<_> = Vec::new();
-            for fix in ProvenFixes::new(&project, &opened.state, &report, finding, &allowance) {
-                fixes.push(fix);
-                if fixes.last().is_some_and(|fix| fix.gives_up.is_empty()) {
-                    break;
-                }
-            }
-            let best = fixes
-                .into_iter()
-                .min_by_key(|fix| fix.gives_up.len())
-                .filter(|fix| fix.gives_up.is_empty() || options.give_up_ordering);
-            let Some(best) = best else {
-                position += 1;
-                continue;
-            };
-            applied.push(AppliedFix { rule: finding.rule, title: best.title, gives_up: best.gives_up });
-            files.extend(best.files.clone());
-            (project, report) = (best.project, best.report);
-        }
+        let remaining = loop {
+            // After an edit, another finding may stand on the line that was named.
+            let is_done = options.finding.is_some() && !applied.is_empty();
+            let is_wanted = |finding: &check::Finding| !is_done && options.selects(finding, &project);
+            let mut search = FixSearch::new(&project, &opened.state, &report, &is_wanted, options.generated);
+            search.prove(&allowance);
+            let best = (0..report.findings.len()).filter_map(|at| Some((at, *search.fixes(at).first()?)));
+            let (safe, others): (Vec<_>, Vec<_>) = best.partition(|(_, fix)| fix.gives_up.is_empty());
+            let made =
+                search.apply(&safe).or_else(|| search.apply(if options.give_up_ordering { &others } else { &[] }));
+            let Some(made) = made else { break with_fixes(&project, &report, &search) };
+            applied.extend(made.fixes.iter().map(|(at, fix)| AppliedFix {
+                rule: report.findings[*at].rule,
+                title: fix.title.into(),
+                gives_up: fix.gives_up.into(),
+            }));
+            files.extend(made.files);
+            let edited = (made.project, made.report);
+            drop(search);
+            (project, report) = edited;
+        };
         let diff = files
             .iter()
             .map(|(path, text)| unified_diff(path, input.files.get(path).map(String::as_str), text))
             .collect();
-        Ok(FixResult {
-            outcome,
-            files,
-            diff,
-            applied,
-            remaining: with_fixes(&project, &opened.state, &report, &allowance),
-        })
+        Ok(FixResult { outcome, files, diff, applied, remaining })
+    }
+}
+
+impl FixOptions {
+    fn selects(&self, finding: &check::Finding, project: &Project) -> bool {
+        let is_at = |wanted: &FindingLine| {
+            let location = project.sources.locate(finding.span);
+            location.is_some_and(|it| *it.file == *clean_path(&wanted.file) && it.start.line == wanted.line)
+        };
+        self.rules.as_ref().is_none_or(|rules| rules.contains(&finding.rule))
+            && self.finding.as_ref().map_or(self.notes || finding.severity != FindingSeverity::Note, is_at)
     }
 }
 
@@ -149,13 +182,17 @@ impl Opened<'_> {
     }
 }
 
-fn with_fixes(project: &Project, state: &State, report: &CheckReport, allowance: &Allowance) -> Vec<Finding> {
-    let describe = |finding: &check::Finding| {
-        let proven = ProvenFixes::new(project, state, report, finding, allowance);
-        let mut fixes: Vec<_> = proven
-            .map(|fix| Fix { kind: fix.kind, title: fix.title, files: fix.files, gives_up: fix.gives_up })
-            .collect();
-        fixes.sort_by_key(|fix| fix.gives_up.len());
+fn with_fixes(project: &Project, report: &CheckReport, search: &FixSearch) -> Vec<Finding> {
+    let mut bytes = 0;
+    let describe = |(at, finding): (usize, &check::Finding)| {
+        let (proven, mut fixes) = (search.fixes(at), Vec::new());
+        for &fix in proven.iter().take(if bytes < MOST_BYTES_OF_FIXES { usize::MAX } else { 0 }) {
+            let files = search.files(fix);
+            bytes += files.values().map(String::len).sum::<usize>();
+            fixes.push(Fix { kind: fix.kind, title: fix.title.into(), files, gives_up: fix.gives_up.into() });
+        }
+        let no_fix =
+            fixes.is_empty().then(|| if proven.is_empty() { search.why_no_fix(at) } else { NoFix::OutOfAllowance });
         Finding {
             rule: finding.rule,
             severity: finding.severity,
@@ -165,9 +202,22 @@ fn with_fixes(project: &Project, state: &State, report: &CheckReport, allowance:
             trigger: finding.trigger.clone(),
             affected: finding.affected.clone(),
             chain: finding.chain.clone(),
-            untried_fixes: fixes.is_empty() && !finding.faults.is_empty() && allowance.is_spent(),
             fixes,
+            why_no_fix: no_fix.map(in_words),
+            untried_fixes: matches!(no_fix, Some(NoFix::OutOfAllowance | NoFix::NotAskedFor)),
         }
     };
-    report.findings.iter().map(describe).collect()
+    report.findings.iter().enumerate().map(describe).collect()
+}
+
+fn in_words(reason: NoFix) -> &'static str {
+    match reason {
+        NoFix::NoDraft => "knownafter has no edit for this.",
+        NoFix::Downloaded => "The edit would be in a downloaded module, so it was not tried.",
+        NoFix::NotNativeSyntax => "The edit would be in a file that is JSON or not UTF-8, so it was not tried.",
+        NoFix::Generated => "The edit would be in a generated file, so it was not tried. Change what generates it.",
+        NoFix::NotAskedFor => "No fix was asked for, so none was tried.",
+        NoFix::OutOfAllowance => "There was too much to try every edit. `knownafter fix` goes further.",
+        NoFix::AllFailed => "No safe fix was found: each edit that was tried leaves this, or does other harm.",
+    }
 }

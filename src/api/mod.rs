@@ -17,7 +17,7 @@ mod why;
 
 use std::rc::Rc;
 
-pub use check::{CheckResult, Finding, Fix, FixOptions, FixResult};
+pub use check::{CheckOptions, CheckResult, Finding, Fix, FixOptions, FixResult};
 pub use compare::{CompareOptions, CompareResult};
 pub use editing::{CompleteResult, InstanceValue, SymbolsResult, ValueAtResult};
 pub use evaluate::{EvaluateResult, Evaluated};

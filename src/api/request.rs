@@ -18,7 +18,7 @@ pub enum Request {
     Why { input: Input, address: String },
     Evaluate { input: Input, expression: String, module_address: Option<String> },
     Explain { input: ExplainInput },
-    Check { input: Input },
+    Check { input: Input, options: Option<CheckOptions> },
     Fix { input: Input, options: Option<FixOptions> },
     Compare { input: Input, options: Option<CompareOptions> },
     Load { input: Input },
@@ -78,7 +78,7 @@ impl Engine {
                 Response::Evaluate(self.evaluate(&input, &expression, &module_address.unwrap_or_default())?)
             }
             Request::Explain { input } => Response::Explain(self.explain(&input)),
-            Request::Check { input } => Response::Check(self.check(&input)?),
+            Request::Check { input, options } => Response::Check(self.check(&input, &options.unwrap_or_default())?),
             Request::Fix { input, options } => Response::Fix(self.fix(&input, &options.unwrap_or_default())?),
             Request::Compare { input, options } => {
                 Response::Compare(self.compare(&input, &options.unwrap_or_default())?)

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::experiments::{Experiments, with_ids};
 use super::lookups::{self, Name};
 use super::traces::{Users, addresses, attributes_behind};
-use super::{Fault, Finding, FindingRule, FindingSeverity, subject};
+use super::{ADDED_OBJECT, Fault, Finding, FindingRule, FindingSeverity, subject};
 use crate::Str;
 use crate::addr::{InstanceId, Mode};
 use crate::deployment::Deployment;
@@ -121,12 +121,7 @@ pub(super) fn find_hidden(experiments: &Experiments, deployment: &Deployment, fi
         let mut state = deployment.state.clone();
         state.objects.retain(|object| !sought.contains(&object.address) && !waited.contains(&object.address));
         let what_if = WhatIf { beside_a_deployment: true, ..WhatIf::default() };
-        find(
-            experiments,
-            &experiments.plan(state, what_if),
-            "when the object is added, or created again, while the rest exists",
-            findings,
-        );
+        find(experiments, &experiments.plan(state, what_if), ADDED_OBJECT, findings);
     }
 }
 

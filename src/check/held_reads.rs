@@ -16,7 +16,7 @@ use crate::plan::{Action, Hold, Instance, Plan, Route};
 use crate::release::Rule;
 
 /// An instance that many lines disturb is put down to the first few.
-const MOST_LINES: usize = 4;
+const MOST_LINES: usize = 16;
 
 pub(super) fn find(experiments: &Experiments, deployment: &Deployment, findings: &mut Vec<Finding>) {
     let graph = experiments.graph();
@@ -45,6 +45,13 @@ pub(super) fn find(experiments: &Experiments, deployment: &Deployment, findings:
     for nodes in [updatable, replace_only].into_iter().filter(|nodes| !nodes.is_empty()).map(Rc::new) {
         Spread::new(experiments, deployment, &experiments.touching(deployment, &nodes), &nodes).report(findings);
     }
+    // What never settles holds the same reads back, and in every plan.
+    let restless = FxHashSet::from_iter(
+        never_settling.into_iter().filter(|&node| graph.is_managed(node) && (watched[node] || far[node])),
+    );
+    if !restless.is_empty() {
+        Spread::new(experiments, deployment, &deployment.settled, &restless).report(findings);
+    }
     if !templates.is_empty() {
         Spread::new(experiments, deployment, &experiments.replacing(deployment, templates.clone()), &templates)
             .report(findings);
@@ -66,6 +73,8 @@ struct Spread<'a> {
     experiments: &'a Experiments<'a>,
     plan: &'a Plan,
     explainer: Explainer<'a>,
+    /// Whether `plan` is the one that comes on every run, with no edit.
+    is_perpetual: bool,
     first: &'a Plan,
     in_first: FxHashMap<&'a InstanceAddr, &'a Instance>,
     lines: Vec<Line>,
@@ -88,6 +97,7 @@ impl<'a> Spread<'a> {
             experiments,
             plan,
             explainer: experiments.explainer(plan),
+            is_perpetual: std::ptr::eq(plan, &deployment.settled),
             first,
             in_first,
             lines,
@@ -99,7 +109,7 @@ impl<'a> Spread<'a> {
             let mut reached_by = Vec::new();
             if instance.action != Action::NoOp
                 && instance.action != Action::Create
-                && !never_settling.contains(&instance.address)
+                && (spread.is_perpetual || !never_settling.contains(&instance.address))
             {
                 reached_by = spread.own_lines(id, changed);
                 let inherited = spread.inherited_lines(id);
@@ -137,6 +147,7 @@ impl<'a> Spread<'a> {
         let Some(block) = experiments.resource_of(instance) else { return Vec::new() };
         let Some(timing) = instance.timing.as_ref().filter(|timing| timing.deferred) else {
             let is_template = is_changed(instance)
+                && !self.is_perpetual
                 && instance.action.is_replace()
                 && instance.address.resource.type_name.starts_with("template_");
             let header = experiments.graph().resources[block].declaration.block.header;
@@ -145,7 +156,12 @@ impl<'a> Spread<'a> {
         let mut lines = Vec::new();
         for hold in &timing.holds {
             let Hold { span, route, pending: Some(pending), .. } = *hold else { continue };
-            if is_changed(self.plan.instance(pending)) && !self.has_good_reason(instance, self.plan.instance(pending)) {
+            // A reference to what never settles is a plain use of it, and `perpetual-diff` names the cause.
+            let is_trap = !self.is_perpetual || !matches!(route, Route::Reference | Route::Condition);
+            if is_trap
+                && is_changed(self.plan.instance(pending))
+                && !self.has_good_reason(instance, self.plan.instance(pending))
+            {
                 lines.push(self.line(span, Some(route), pending, Fault::Held { read: block, hold: hold.clone() }));
             }
         }
@@ -164,7 +180,7 @@ impl<'a> Spread<'a> {
     fn has_good_reason(&self, read: &Instance, object: &Instance) -> bool {
         const MOST_VISITED: usize = 64;
         if lookups::packs_the_work_of(read, object)
-            || self.in_first.get(&object.address).is_some_and(|new| lookups::is_gate(new))
+            || (!self.is_perpetual && self.in_first.get(&object.address).is_some_and(|new| lookups::is_gate(new)))
         {
             return true;
         }
@@ -190,6 +206,9 @@ impl<'a> Spread<'a> {
 
     fn trigger(&self, line: &Line) -> String {
         let changed = self.plan.instance(line.changed);
+        if self.is_perpetual {
+            return format!("in every plan, since {} never settles", changed.address);
+        }
         let upstream = line.route.is_some_and(|route| route != Route::Reference)
             && !self.experiments.text(line.span).contains(&changed.address.resource.to_string());
         format!(
@@ -206,11 +225,25 @@ impl<'a> Spread<'a> {
         findings.extend(self.lines.iter().filter(|line| !line.victims.is_empty()).map(|line| self.finding(line)));
     }
 
+    /// A policy that turns out the same is not sent again, so its update only makes the plan look bigger.
+    fn changes_only_policies(&self, id: InstanceId) -> bool {
+        let instance = self.plan.instance(id);
+        self.explainer.causes(id).iter().all(|cause| match cause {
+            Cause::Argument(difference, _) if difference.is_unknown() => {
+                let source = cause.upstream().map(|from| self.plan.instance(from));
+                source.is_some_and(lookups::is_policy_document) || lookups::holds_policy(instance, &difference.path)
+            }
+            _ => true,
+        })
+    }
+
     fn finding(&self, line: &Line) -> Finding {
         let plan = self.plan;
-        let (replaced, updated): (Vec<_>, Vec<_>) =
+        let (replaced, updated): (Vec<InstanceId>, Vec<InstanceId>) =
             line.victims.iter().partition(|&&id| plan.instance(id).action.is_replace());
-        let worst = *replaced.first().or(updated.first()).unwrap_or(&line.changed);
+        let harmed = updated.iter().find(|&&id| !self.changes_only_policies(id));
+        let is_noise = replaced.is_empty() && harmed.is_none();
+        let worst = *replaced.first().or(harmed).or(updated.first()).unwrap_or(&line.changed);
         let (reads, replaced, updated) =
             (addresses(plan, &line.reads), addresses(plan, &replaced), addresses(plan, &updated));
         let mut harms = Vec::new();
@@ -241,7 +274,7 @@ impl<'a> Spread<'a> {
         faults.extend(templates.take(1).filter_map(|read| self.experiments.resource_of(read)).map(Fault::Template));
         Finding {
             rule: FindingRule::NeedlessChange,
-            severity: FindingSeverity::of(plan.instance(worst).action),
+            severity: if is_noise { FindingSeverity::Note } else { FindingSeverity::of(plan.instance(worst).action) },
             message: format!("{cause}. Then {}, even if no value changes.", harms.join(", and ")),
             advice: advice(line.route).into(),
             span: line.span,

@@ -5,7 +5,7 @@ use crate::addr::InstanceAddr;
 use crate::plan::Instance;
 use crate::provider::schema::Replacement;
 use crate::source::clean_path;
-use crate::value::Value;
+use crate::value::{Path, Value};
 
 /// Data sources that may be looking for anything.
 const OPEN_ENDED: &[&str] = &["external", "http"];
@@ -122,4 +122,15 @@ pub(super) fn is_gate(instance: &Instance) -> bool {
 /// Whether the read packs up what the resource builds, so that a new build really does give a new result.
 pub(super) fn packs_the_work_of(read: &Instance, builder: &Instance) -> bool {
     type_of(read) == "archive_file" && !changes_in_place(builder)
+}
+
+pub(super) fn is_policy_document(read: &Instance) -> bool {
+    type_of(read).ends_with("_policy_document") || type_of(read) == "google_iam_policy"
+}
+
+/// Whether the argument is the text of an access policy.
+pub(super) fn holds_policy(instance: &Instance, path: &Path) -> bool {
+    let name = path.0.iter().filter_map(|step| step.name()).next_back().map_or("", |name| name);
+    type_of(instance).starts_with("aws_")
+        && (name == "policy" || name.ends_with("_policy") || matches!(name, "policy_document" | "access_policies"))
 }

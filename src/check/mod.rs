@@ -6,6 +6,7 @@ mod experiments;
 mod fault;
 mod held_reads;
 mod lookups;
+mod merge;
 mod settling;
 mod silence;
 mod traces;
@@ -25,6 +26,9 @@ pub use fault::Fault;
 
 /// The trigger of what happens when nothing exists yet.
 const FIRST_APPLY: &str = "on the first apply";
+/// The triggers of what happens when only a part is new.
+const ADDED_BLOCK: &str = "when this is added to a deployment that exists";
+const ADDED_OBJECT: &str = "when the object is added, or created again, while the rest exists";
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize, schemars::JsonSchema,
@@ -107,7 +111,7 @@ pub fn check(project: &Project, state: &State) -> CheckReport {
     }
     look_at(&first, FIRST_APPLY);
     if let Some(added) = experiments.added_to_a_deployment() {
-        look_at(&added, "when this is added to a deployment that exists");
+        look_at(&added, ADDED_BLOCK);
     }
     let deployment = experiments.deploy(first, &mut diagnostics);
     if let Some(deployment) = &deployment {
@@ -116,14 +120,14 @@ pub fn check(project: &Project, state: &State) -> CheckReport {
         held_reads::find(&experiments, deployment, &mut findings);
     }
 
-    let mut seen = FxHashSet::default();
-    findings.retain(|finding| seen.insert((finding.rule, finding.span)));
     let explained: FxHashSet<&str> =
         findings.iter().flat_map(|finding| &finding.affected).map(String::as_str).collect();
     diagnostics.retain(|problem| {
         problem.is_error() || problem.address.as_ref().is_none_or(|address| !explained.contains(address.as_str()))
     });
     findings.retain(|finding| !silence::is_silenced(finding, project));
+    merge::lower_first_failures(&mut findings, state);
+    let mut findings = merge::merged(findings, &project.sources);
     findings.retain_mut(|finding| {
         finding.severity = match project.options.rule_levels.get(&finding.rule) {
             None => finding.severity,
@@ -162,7 +166,7 @@ impl FindingSeverity {
 }
 
 /// `a`, `a and b`, or `a, b and 3 more`.
-fn listed(items: &[String]) -> String {
+pub(crate) fn listed(items: &[String]) -> String {
     match items {
         [] => String::new(),
         [only] => only.clone(),

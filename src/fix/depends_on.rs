@@ -1,20 +1,26 @@
 //! Fixes that drop, narrow or add a `depends_on`.
 
+use rustc_hash::FxHashSet;
+
 use super::FixContext;
 use super::edit::{Draft, Edit, end_of};
 use crate::addr::Mode;
+use crate::check::listed;
 use crate::config::{DependsOn, ModuleCall, ModuleId};
 use crate::diag::Span;
-use crate::graph::{NodeId, NodeKind, NodeSet, ResourceId, Target};
+use crate::graph::{NodeId, NodeKind, ResourceId, Target};
 use crate::plan::{Hold, Route};
 use crate::release::Rule;
 use crate::syntax::attribute_named;
 
 impl FixContext<'_> {
-    /// The module whose call has the entry.
-    fn called_with(&self, entry: Span) -> Option<(ModuleId, &ModuleCall)> {
-        let calls = self.graph.modules.keys().filter_map(|module| Some((module, self.graph.call_of(module)?.1)));
-        calls.into_iter().find(|(_, call)| call.depends_on.entries.iter().any(|(_, span)| *span == entry))
+    /// The module whose call has the entry that holds a read: one around the read, or one that it refers to.
+    pub(super) fn called_with(&self, read: ResourceId, entry: Span) -> Option<(ModuleId, &ModuleCall)> {
+        let (graph, read) = (self.graph, &self.graph.resources[read]);
+        let named = graph.nodes[read.node].mentions.iter().map(|mention| graph.nodes[mention.node].module);
+        let modules = graph.lineage(read.declaration.module).chain(named);
+        let mut calls = modules.filter_map(|module| Some((module, graph.call_of(module)?.1)));
+        calls.find(|(_, call)| call.depends_on.entries.iter().any(|(_, span)| *span == entry))
     }
 
     /// The `depends_on` behind a hold, and the module that it is written in.
@@ -23,19 +29,28 @@ impl FixContext<'_> {
         match hold.route {
             Route::DependsOn => Some((declaration.module, &declaration.block.depends_on)),
             Route::ModuleDependsOn | Route::WholeModule => {
-                let (module, call) = self.called_with(hold.span)?;
+                let (module, call) = self.called_with(read, hold.span)?;
                 Some((self.graph.call_of(module)?.0, &call.depends_on))
             }
             Route::Reference | Route::Condition => None,
         }
     }
 
-    fn entry_removal(&self, depends_on: &DependsOn, entry: Span) -> Option<Vec<Edit>> {
-        if depends_on.entries.len() == 1 {
-            Some(vec![self.removal(depends_on.span?)])
-        } else {
-            Some(self.item_removal(self.with_quotes(entry)))
+    pub(super) fn entries_removal(&self, depends_on: &DependsOn, entries: &[Span]) -> Option<Vec<Edit>> {
+        let all = Vec::from_iter(depends_on.entries.iter().map(|(_, span)| self.with_quotes(*span)));
+        let is_kept = |(_, span): &(_, Span)| !entries.contains(span);
+        let Some(last_kept) = depends_on.entries.iter().rposition(is_kept) else {
+            return Some(vec![self.removal(depends_on.span?)]);
+        };
+        let mut gone = Vec::from_iter((0..all.len()).filter(|&at| !is_kept(&depends_on.entries[at])).map(|at| all[at]));
+        // The entries at the end may have one comma too few between them, so they go as one.
+        if let [first, .., last] = all[last_kept + 1..]
+            && !self.sources.text(first.to(last)).contains(['#', '/'])
+        {
+            gone.retain(|entry| entry.start < first.start);
+            gone.push(first.to(last));
         }
+        Some(gone.into_iter().flat_map(|entry| self.item_removal(entry)).collect())
     }
 
     fn with_quotes(&self, entry: Span) -> Span {
@@ -57,34 +72,31 @@ impl FixContext<'_> {
         self.sources.text(entry).trim_matches('"')
     }
 
-    pub(super) fn drop_depends_on(&self, read: ResourceId, hold: &Hold) -> Option<Draft> {
+    /// Drops the hold's entry, and those of the same list that are also among `at_fault`.
+    pub(super) fn drop_depends_on(&self, read: ResourceId, hold: &Hold, at_fault: &[Span]) -> Option<Draft> {
         let (_, depends_on) = self.holder(read, hold)?;
-        let title = format!("Drop {} from depends_on", self.entry_text(hold.span));
-        Draft::new("drop-depends-on", title, self.entry_removal(depends_on, hold.span)?)
+        let entries = Vec::from_iter(depends_on.entries.iter().map(|(_, it)| *it).filter(|it| at_fault.contains(it)));
+        let names = Vec::from_iter(entries.iter().map(|&entry| self.entry_text(entry).to_owned()));
+        let title = format!("Drop {} from depends_on", listed(&names));
+        Draft::new("drop-depends-on", title, self.entries_removal(depends_on, &entries)?)
     }
 
-    /// Entries that each hold the read back on their own are of no use dropped one at a time.
     pub(super) fn drop_all_depends_on(&self, read: ResourceId, hold: &Hold) -> Option<Draft> {
         Draft::new("drop-depends-on", "Drop depends_on".into(), vec![self.removal(self.holder(read, hold)?.1.span?)])
     }
 
     /// Moves `depends_on` from a module call to the module's managed resources, through a new variable.
-    pub(super) fn narrow_to_resources(&self, hold: &Hold) -> Option<Draft> {
-        let (module, call) = self.called_with(hold.span)?;
+    pub(super) fn narrow_to_resources(&self, read: ResourceId, hold: &Hold) -> Option<Draft> {
+        let (module, call) = self.called_with(read, hold.span)?;
         let (graph, name) = (self.graph, self.free_name(module, "wait_for"));
         let is_inside = |node: NodeId| graph.nodes[node].module == module;
-        let mut after_resource: NodeSet = graph
-            .nodes
-            .keys()
-            .map(|node| {
-                is_inside(node)
-                    && graph.nodes[node].dependencies.iter().any(|&on| is_inside(on) && graph.is_managed(on))
-            })
-            .collect();
-        graph.mark_downstream(&mut after_resource);
-        let firsts = graph.resources.iter().filter(|resource| {
-            is_inside(resource.node) && graph.is_managed(resource.node) && !after_resource[resource.node]
-        });
+        let managed = || graph.modules[module].nodes().filter(|&node| is_inside(node) && graph.is_managed(node));
+        let (mut after_resource, mut stack) = (FxHashSet::default(), Vec::from_iter(managed()));
+        while let Some(node) = stack.pop() {
+            let users = self.references_to(node).iter().map(|&(user, _)| user);
+            stack.extend(users.filter(|&user| is_inside(user) && after_resource.insert(user)));
+        }
+        let firsts = managed().filter(|node| !after_resource.contains(node)).filter_map(|node| graph.resource_at(node));
         let blocks: Vec<_> = firsts.map(|resource| &resource.declaration.block).collect();
 
         let entries: Vec<_> = call.depends_on.entries.iter().map(|(_, span)| self.entry_text(*span)).collect();
@@ -147,7 +159,7 @@ impl FixContext<'_> {
         let edits = match written {
             Some(map) if self.sources.text(map).ends_with('}') => {
                 let mut edits = self.last_line_in(map, "", &format!("wait_for = {id}"));
-                edits.extend(self.entry_removal(depends_on, hold.span)?);
+                edits.extend(self.entries_removal(depends_on, &[hold.span])?);
                 edits
             }
             None if depends_on.entries.len() == 1 => {

@@ -2,21 +2,35 @@
 
 use super::FixContext;
 use super::edit::Draft;
-use crate::check::{Fault, FindingRule};
+use crate::check::{Fault, Finding, FindingRule};
+use crate::plan::Route;
 
 impl FixContext<'_> {
-    /// Adds the drafts for a fault, the least intrusive first.
-    pub(super) fn drafts(&self, fault: &Fault, rule: FindingRule, broad_first: bool, drafts: &mut Vec<Draft>) {
+    /// The least intrusive first.
+    pub(super) fn drafts_for(&self, finding: &Finding) -> Vec<Draft> {
+        let mut drafts = Vec::new();
+        finding.faults.iter().for_each(|fault| self.drafts(fault, finding, &mut drafts));
+        drafts
+    }
+
+    fn drafts(&self, fault: &Fault, finding: &Finding, drafts: &mut Vec<Draft>) {
         let add: &mut dyn FnMut(Option<Draft>) = &mut |draft| drafts.extend(draft);
         match *fault {
             Fault::Held { read, ref hold } => {
-                add(self.drop_depends_on(read, hold));
+                let held = finding.faults.iter();
+                let at_fault =
+                    held.filter_map(|it| if let Fault::Held { hold, .. } = it { Some(hold.span) } else { None });
+                add(self.drop_depends_on(read, hold, &Vec::from_iter(at_fault)));
                 add(self.drop_all_depends_on(read, hold));
-                add(self.pass_through_local(read, hold, broad_first));
-                add(self.pass_through_local(read, hold, !broad_first));
+                if hold.route == Route::Reference {
+                    add(self.pass_through_local(read));
+                }
                 add(self.use_the_resource_behind(read));
-                add(self.narrow_to_resources(hold));
-                if rule == FindingRule::PerpetualDiff {
+                if hold.route == Route::ModuleDependsOn {
+                    add(self.called_with(read, hold.span).and_then(|(module, _)| self.pass_attributes(module)));
+                }
+                add(self.narrow_to_resources(read, hold));
+                if finding.rule == FindingRule::PerpetualDiff {
                     add(self.wait_by_reference(read, hold));
                 }
                 self.narrow_to_outputs(read, hold).into_iter().for_each(add);
@@ -25,6 +39,7 @@ impl FixContext<'_> {
                 add(self.use_the_resource(read, object));
                 add(self.add_depends_on(read, object));
                 add(attribute.as_ref().and_then(|attribute| self.wait_for_the_id(read, object, attribute)));
+                add(self.pass_attributes(self.declared(read).module));
             }
             Fault::Template(block) => {
                 add(self.use_templatefile(block));

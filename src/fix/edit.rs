@@ -1,9 +1,9 @@
-//! Edits spliced into the source at spans, so that comments, layout and line ends stay as they are.
+//! Edits at spans of the source, and ways to write the common ones.
 
 use super::FixContext;
+use super::splice::in_order;
 use crate::config::ModuleId;
 use crate::diag::Span;
-use crate::source::{Files, folder_prefix};
 use crate::syntax::{Group, Token, TokenKind};
 
 /// Text to put in a span's place. Its line ends are `\n`, and become the file's own.
@@ -15,34 +15,43 @@ pub(super) struct Draft {
     pub title: String,
     pub edits: Vec<Edit>,
     pub new_files: Vec<(String, String)>,
+    /// Drafts that are applied together define each of these once, in one block for each file.
+    pub new_locals: Vec<NewLocal>,
+    /// What a simulation cannot vouch for, a sentence each. Such a fix is applied only on request.
+    pub caveats: Vec<String>,
+}
+
+#[derive(Clone)]
+pub(super) struct NewLocal {
+    pub name: String,
+    pub value: String,
+    /// The block that uses it.
+    pub user: Span,
 }
 
 impl Draft {
     pub fn new(kind: &'static str, title: String, edits: Vec<Edit>) -> Option<Draft> {
-        Some(Draft { kind, title, edits, new_files: Vec::new() })
+        Some(Draft { kind, title, edits, new_files: Vec::new(), new_locals: Vec::new(), caveats: Vec::new() })
     }
 
-    /// `None` if edits overlap, or a file is not the user's to edit or is in the JSON syntax.
-    pub fn files(&self, context: &FixContext) -> Option<Files> {
-        let mut edits: Vec<&Edit> = self.edits.iter().collect();
-        edits.sort_by_key(|(span, _)| (span.file.0, span.start, span.end));
-        edits.dedup();
-        let mut files = self.new_files.clone();
-        for edits in edits.chunk_by(|a, b| a.0.file == b.0.file) {
-            let file = context.sources.file(edits.first()?.0.file).filter(|file| {
-                !file.path.ends_with(".json") && !file.is_binary() && !context.is_downloaded(&file.path)
-            })?;
-            let line_end = if file.text.contains("\r\n") { "\r\n" } else { "\n" };
-
-            let (mut text, mut done) = (String::new(), 0);
-            for (span, new) in edits {
-                text.push_str(file.text.get(done..span.start as usize)?);
-                text.push_str(&new.replace("\r\n", "\n").replace('\n', line_end));
-                done = span.end as usize;
-            }
-            files.push((file.path.to_string(), text + file.text.get(done..)?));
+    /// Several drafts as one. `None` unless there are several.
+    pub fn joint(drafts: &[&Draft]) -> Option<Draft> {
+        let [first, _, more @ ..] = drafts else { return None };
+        let lines = if more.is_empty() { "line".into() } else { format!("{} lines", more.len() + 1) };
+        let title = format!("{}, and edit the other {lines} with the same effect", first.title);
+        let mut joint = Draft::new(first.kind, title, Vec::new())?;
+        for draft in drafts {
+            joint.edits.extend_from_slice(&draft.edits);
+            joint.new_files.extend_from_slice(&draft.new_files);
+            joint.new_locals.extend_from_slice(&draft.new_locals);
+            joint.caveats.extend_from_slice(&draft.caveats);
         }
-        Some(files.into_iter().collect())
+        Some(joint)
+    }
+
+    pub fn overlaps_itself(&self) -> bool {
+        let edits = in_order(self.edits.iter().collect());
+        edits.windows(2).any(|pair| pair[0].0.file == pair[1].0.file && pair[0].0.end > pair[1].0.start)
     }
 }
 
@@ -55,11 +64,6 @@ pub(super) fn end_of(span: Span) -> Span {
 }
 
 impl FixContext<'_> {
-    fn is_downloaded(&self, path: &str) -> bool {
-        let mut downloaded = self.graph.config.nodes.iter().filter(|node| node.module.downloaded);
-        downloaded.any(|node| path.starts_with(&folder_prefix(&node.module.folder)))
-    }
-
     /// The text of a span's file before it and after it.
     fn around(&self, span: Span) -> (&str, &str) {
         let text = self.sources.file(span.file).map_or("", |file| &file.text);

@@ -14,14 +14,17 @@ use crate::value::Marks;
 
 const MOST_NAMED: usize = 5;
 
+/// Each as the address of what no longer waits, and a sentence.
 pub(super) fn given_up(
     before: &Project,
     report: &CheckReport,
     after: &Project,
-    new_survey: &CheckReport,
-) -> Vec<String> {
-    let mut sentences = lost_orderings(&before.graph, &after.graph);
-    sentences.append(&mut earlier_lookups(&after.graph, report, new_survey));
+    new_report: &CheckReport,
+) -> Vec<(String, String)> {
+    [lost_orderings(&before.graph, &after.graph), earlier_lookups(&after.graph, report, new_report)].concat()
+}
+
+pub(super) fn shortened(mut sentences: Vec<String>) -> Vec<String> {
     if sentences.len() > MOST_NAMED {
         let more = sentences.split_off(MOST_NAMED - 1).len();
         sentences.push(format!("It gives up {more} more like these."));
@@ -37,7 +40,7 @@ struct Kept {
 }
 
 /// One sentence for each resource that no longer waits for some other.
-fn lost_orderings(before: &Graph, after: &Graph) -> Vec<String> {
+fn lost_orderings(before: &Graph, after: &Graph) -> Vec<(String, String)> {
     let now: FxHashMap<String, NodeId> = real_resources(after).into_iter().collect();
     let kept: Vec<_> = real_resources(before)
         .into_iter()
@@ -62,7 +65,7 @@ fn lost_orderings(before: &Graph, after: &Graph) -> Vec<String> {
         }
     }
     let sentence = |(later, earlier): (&Kept, Option<&Kept>)| {
-        Some(format!("{} no longer waits for {}.", later.name, earlier?.name))
+        Some((later.name.clone(), format!("{} no longer waits for {}.", later.name, earlier?.name)))
     };
     kept.iter().zip(lost).filter_map(sentence).collect()
 }
@@ -99,7 +102,7 @@ fn upstream_bits(graph: &Graph, sources: impl Iterator<Item = NodeId>) -> TiVec<
 }
 
 /// Only the user knows whether a lookup that now runs sooner has what it needs by then.
-fn earlier_lookups(graph: &Graph, before: &CheckReport, after: &CheckReport) -> Vec<String> {
+fn earlier_lookups(graph: &Graph, before: &CheckReport, after: &CheckReport) -> Vec<(String, String)> {
     // What writes a file is known, unless a provisioner might.
     let files_are_known =
         graph.resources.iter().all(|resource| resource.declaration.block.provisioner_expressions.is_empty());
@@ -119,5 +122,9 @@ fn earlier_lookups(graph: &Graph, before: &CheckReport, after: &CheckReport) -> 
     };
     let waited: FxHashSet<_> = lookups(before, true).into_iter().collect();
     let sooner = lookups(after, false).into_iter().filter(|address| waited.contains(address));
-    sooner.map(|address| format!("{address} is read during the first plan, before anything is created.")).collect()
+    sooner
+        .map(|address| {
+            (address.clone(), format!("{address} is read during the first plan, before anything is created."))
+        })
+        .collect()
 }

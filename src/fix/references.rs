@@ -1,27 +1,36 @@
 //! Fixes that rewrite references.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::FixContext;
-use super::edit::{Draft, Edit};
-use crate::addr::{Key, Mode, Quoted};
-use crate::config::Repetition;
+use super::edit::{Draft, Edit, NewLocal};
+use crate::addr::{Key, Mode, Quoted, ResourceName};
+use crate::config::{ModuleId, Repetition};
 use crate::diag::Span;
 use crate::graph::{Mention, NodeId, ResourceId};
-use crate::plan::{Hold, Route};
 use crate::release::Rule;
 use crate::syntax::{ExprKind, attribute_named, parse_expression};
+
+/// The locals of one module: those that it has, and those that drafts add.
+#[derive(Default)]
+pub(super) struct LocalNames {
+    /// By the text of the value: the name, and whether the local is new.
+    by_value: FxHashMap<String, (String, bool)>,
+    taken: FxHashSet<String>,
+}
 
 impl FixContext<'_> {
     /// Every reference to a resource block, each with the span of just the block's name in it.
     pub(super) fn mentions_of(&self, resource: ResourceId) -> Vec<(NodeId, &Mention, Span)> {
         let resource = &self.graph.resources[resource];
-        let (name, mut found) = (resource.declaration.block.name.to_string(), Vec::new());
-        for (from, user) in self.graph.nodes.iter_enumerated() {
-            for mention in user.mentions.iter().filter(|mention| mention.node == resource.node) {
-                let start = mention.span.start + self.sources.text(mention.span).find(&name).unwrap_or(0) as u32;
-                found.push((from, mention, Span { start, end: start + name.len() as u32, ..mention.span }));
-            }
-        }
-        found
+        let name = resource.declaration.block.name.to_string();
+        let mentions = self.references_to(resource.node).iter();
+        mentions.map(|&(from, mention)| (from, mention, self.name_in(mention, &name))).collect()
+    }
+
+    fn name_in(&self, mention: &Mention, name: &str) -> Span {
+        let start = mention.span.start + self.sources.text(mention.span).find(name).unwrap_or(0) as u32;
+        Span { start, end: start + name.len() as u32, ..mention.span }
     }
 
     /// The attribute that a reference takes straight from a block without keys, and the span from its name to that.
@@ -35,41 +44,63 @@ impl FixContext<'_> {
         Some((attribute, Span { end: name.end + 1 + attribute.len() as u32, ..name }))
     }
 
-    /// With `all_alike`, also in the module's other data blocks, since several reads often feed one resource.
-    pub(super) fn pass_through_local(&self, read: ResourceId, hold: &Hold, all_alike: bool) -> Option<Draft> {
+    /// Passes every resource that a read refers to through a local.
+    pub(super) fn pass_through_local(&self, read: ResourceId) -> Option<Draft> {
         let (graph, read) = (self.graph, &self.graph.resources[read]);
-        let is_data = |node| graph.resource_at(node).is_some_and(|user| user.declaration.block.name.mode == Mode::Data);
-        let (mut edits, mut locals) = (Vec::<Edit>::new(), Vec::<(String, &str)>::new());
-        let watched =
-            read.watches.iter().filter(|watch| watch.route == Route::Reference && hold.route == Route::Reference);
-        for object in watched.filter_map(|watch| graph.resource_at(watch.node)) {
-            let (module, name) = (object.declaration.module, &object.declaration.block.name);
-            for (_, mention, span) in self
-                .mentions_of(graph.find_resource(module, name)?)
-                .into_iter()
-                .filter(|(from, ..)| *from == read.node || (all_alike && is_data(*from)))
-            {
-                // "this" and "main" say nothing of what the resource is.
-                let kind = name.type_name.split_once('_').map_or(&*name.type_name, |(_, kind)| kind);
-                let stem = if matches!(&*name.name, "this" | "main" | "default") { kind } else { &name.name };
-                let (wanted, span) = self
-                    .attribute_after(mention, span)
-                    .map_or((stem.to_owned(), span), |(attribute, span)| (format!("{stem}_{attribute}"), span));
-                let text = self.sources.text(span);
-                let is_taken = locals.iter().any(|(local, other)| *local == wanted && *other != text);
-                let local = self.free_name(module, &if is_taken { format!("{kind}_{wanted}") } else { wanted });
-                edits.push((span, format!("local.{local}")));
-                locals.extend((!locals.iter().any(|(other, _)| *other == local)).then_some((local, text)));
-            }
+        let (block, module) = (&read.declaration.block, read.declaration.module);
+        let is_in_depends_on = |span| block.depends_on.span.is_some_and(|list| list.contains(span));
+        let (mut edits, mut new_locals, mut first) = (Vec::<Edit>::new(), Vec::new(), None);
+        for mention in graph.nodes[read.node].mentions.iter().filter(|it| !is_in_depends_on(it.span)) {
+            let Some(object) = graph.resource_at(mention.node).filter(|it| graph.is_managed(it.node)) else { continue };
+            let name = &object.declaration.block.name;
+            let whole = self.name_in(mention, &name.to_string());
+            let (suffix, span) = self
+                .attribute_after(mention, whole)
+                .map_or((String::new(), whole), |(it, span)| (format!("_{it}"), span));
+            let value = self.sources.text(span);
+            let (local, is_new) = self.local_for(module, value, &format!("{}{suffix}", stem(name)), kind(name));
+            edits.push((span, format!("local.{local}")));
+            new_locals.extend(is_new.then(|| NewLocal { name: local, value: value.into(), user: block.span }));
+            first = first.or(Some(value));
         }
-        let width = locals.iter().map(|(local, _)| local.len()).max()?;
-        let lines: String = locals.iter().map(|(local, text)| format!("  {local:width$} = {text}\n")).collect();
-        let block = format!(
-            "# Through a local, an update to the resource does not defer the read below.\nlocals {{\n{lines}}}"
-        );
-        edits.push(self.block_above(read.declaration.block.span, &block));
-        let extent = if all_alike { " in every data source" } else { "" };
-        Draft::new("through-local", format!("Pass {} through a local{extent}", locals[0].1), edits)
+        Some(Draft { new_locals, ..Draft::new("through-local", format!("Pass {} through a local", first?), edits)? })
+    }
+
+    /// The module's one local with this value, and whether it is still to be written.
+    fn local_for(&self, module: ModuleId, value: &str, wanted: &str, kind: &str) -> (String, bool) {
+        let (blocks, mut by_folder) = (self.graph.module(module), self.local_names.borrow_mut());
+        let LocalNames { by_value, taken } = by_folder.entry(blocks.folder.clone()).or_insert_with(|| {
+            let mut names = LocalNames::default();
+            for local in blocks.locals.iter().rev() {
+                names.by_value.insert(self.sources.text(local.value.span).into(), (local.name.text.to_string(), false));
+                names.taken.insert(local.name.text.to_string());
+            }
+            names
+        });
+        let new = || {
+            let numbered = (2..).map(|number| format!("{wanted}_{number}"));
+            let mut names = [wanted.to_owned(), format!("{kind}_{wanted}")].into_iter().chain(numbered);
+            (names.find(|name| taken.insert(name.clone())).unwrap_or_default(), true)
+        };
+        by_value.entry(value.into()).or_insert_with(new).clone()
+    }
+
+    /// One block in each file, above the first block that uses a new local.
+    pub(super) fn locals_blocks(&self, mut locals: Vec<&NewLocal>) -> Vec<Edit> {
+        locals.sort_by_key(|local| (local.user.file.0, local.user.start));
+        let (mut defined, mut blocks) = (FxHashSet::default(), Vec::new());
+        for in_file in locals.chunk_by(|a, b| a.user.file == b.user.file) {
+            let first = in_file[0].user;
+            let folder = self.sources.file(first.file).map(|file| file.folder());
+            let new = in_file.iter().filter(|local| defined.insert((folder, &local.name)));
+            let lines: String = new.map(|local| format!("  {} = {}\n", local.name, local.value)).collect();
+            let reads = if in_file.iter().all(|local| local.user == first) { "read" } else { "reads" };
+            let comment = format!("# Through a local, an update to the resource does not defer the {reads} below.");
+            blocks.extend(
+                (!lines.is_empty()).then(|| self.block_above(first, &format!("{comment}\nlocals {{\n{lines}}}"))),
+            );
+        }
+        blocks
     }
 
     /// Where a read mentions a resource of its own type, uses that.
@@ -107,13 +138,18 @@ impl FixContext<'_> {
     pub(super) fn wait_for_the_id(&self, read: ResourceId, object: ResourceId, attribute: &str) -> Option<Draft> {
         let (graph, declaration) = (self.graph, self.declared(object));
         let name = &declaration.block.name;
-        let mut feeds_read = graph.for_each_node(false);
-        feeds_read[graph.resources[read].node] = true;
-        graph.mark_upstream(&mut feeds_read);
+        let (mut feeds_read, mut stack) = (FxHashSet::default(), vec![graph.resources[read].node]);
+        while let Some(node) = stack.pop() {
+            if feeds_read.insert(node) && !graph.is_managed(node) {
+                stack.extend(&graph.nodes[node].dependencies);
+            }
+        }
         let waiting = |value: &str| format!("{name}.id != \"\" ? {value} : \"\"");
         let mut edits = Vec::new();
-        for (from, mention, span) in
-            self.mentions_of(object).into_iter().filter(|(from, ..)| feeds_read[*from] && !graph.is_managed(*from))
+        for (from, mention, span) in self
+            .mentions_of(object)
+            .into_iter()
+            .filter(|(from, ..)| feeds_read.contains(from) && !graph.is_managed(*from))
         {
             if self.attribute_after(mention, span).is_some_and(|(taken, _)| taken == attribute) {
                 let (text, before) = (
@@ -162,4 +198,14 @@ impl FixContext<'_> {
         let dot = span.start + text.rfind('.')? as u32;
         Draft::new("use-brackets", format!("Write the key as {key}"), vec![(Span { start: dot, ..span }, key)])
     }
+}
+
+/// The type without its provider.
+fn kind(name: &ResourceName) -> &str {
+    name.type_name.split_once('_').map_or(&*name.type_name, |(_, kind)| kind)
+}
+
+/// What to call a value of the block. "this" and "main" say nothing of what it is.
+pub(super) fn stem(name: &ResourceName) -> &str {
+    if matches!(&*name.name, "this" | "main" | "default" | "selected") { kind(name) } else { &name.name }
 }

@@ -43,12 +43,8 @@ impl FixContext<'_> {
             let (_, span) = self.attribute_after(mention, span).filter(|(attribute, _)| *attribute == "rendered")?;
             edits.push((span, format!("local.{local}")));
         }
-        Some(Draft {
-            kind: "templatefile",
-            title: format!("Replace {} with templatefile()", block.name),
-            edits,
-            new_files,
-        })
+        let title = format!("Replace {} with templatefile()", block.name);
+        Some(Draft { new_files, ..Draft::new("templatefile", title, edits)? })
     }
 
     pub(super) fn use_template_data_source(&self, template: ResourceId) -> Option<Draft> {

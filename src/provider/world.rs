@@ -111,7 +111,11 @@ impl World {
         let texts = || arguments.entries().unwrap_or_default().iter().filter(|(_, value)| value.as_str().is_some());
         let mut named =
             texts().filter_map(|(_, value)| self.objects.get(&(type_name.clone(), value.as_str()?.clone())));
-        named.find(|object| texts().all(|(name, value)| object.given(name).is_none_or(|own| own == value)))
+        // A name that is already a slug is its own slug, which we only made up.
+        let agrees = |object: &Value, (name, value): &(Str, Value)| {
+            object.given(name).is_none_or(|own| own == value) || (name == "slug" && object.get("name") == Some(value))
+        };
+        named.find(|object| texts().all(|text| agrees(object, text)))
     }
 }
 

@@ -62,6 +62,11 @@ pub fn file_tokens(file: &SourceFile) -> Vec<Token> {
     tokenize(within_limit(&file.text, file.id).unwrap_or_default(), Form::Body, Origin::From(file.id, 0)).list
 }
 
+/// As [`file_tokens`], for whole blocks of a file.
+pub fn tokens_of(text: &str) -> Vec<Token> {
+    tokenize(text, Form::Body, Origin::From(FileId::NONE, 0)).list
+}
+
 /// As [`file_tokens`], for a template file.
 pub fn template_tokens(file: &SourceFile) -> Vec<Token> {
     tokenize(readable(file).unwrap_or_default(), Form::Template, Origin::From(file.id, 0)).list

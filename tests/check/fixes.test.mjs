@@ -65,7 +65,10 @@ resource "terraform_data" "policy" { input = data.template_file.policy.rendered 
 test("a depends_on that references imply is dropped, keeping comments, the BOM and CRLF", async () => {
   const windows = (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`;
   const { files, applied, remaining, diff } = await product.fix({ files: { "main.tf": windows(bucket) } });
-  assert.equal(files["main.tf"], windows(bucket.replace("  depends_on = [terraform_data.bucket]\n", "")));
+  const realigned = bucket
+    .replace("  depends_on = [terraform_data.bucket]\n", "")
+    .replace("template   =", "template =");
+  assert.equal(files["main.tf"], windows(realigned));
   assert.deepEqual([applied.map((fix) => fix.givesUp), remaining], [[[]], []]);
   assert.match(diff, /^--- a\/main.tf\n\+\+\+ b\/main.tf\n.*^- {2}depends_on/ms);
 });
@@ -96,11 +99,11 @@ test("a downloaded module is never edited", async () => {
   assert.deepEqual([result.files, result.remaining.map((finding) => finding.rule)], [{}, ["needless-change"]]);
 });
 
-test("many reads of one resource are cured by one edit", async () => {
+test("many reads of one resource are cured by one local", async () => {
   const pair = (name) => `
 data "template_file" "${name}" { template = terraform_data.bucket.id }
 resource "terraform_data" "${name}" { input = data.template_file.${name}.rendered }`;
   const source = `resource "terraform_data" "bucket" { input = 1 }${[..."abcdefghij"].map(pair).join("")}\n`;
-  const { applied, remaining } = await product.fix({ files: { "main.tf": source } });
-  assert.deepEqual([applied.length, remaining], [1, []]);
+  const { files, remaining } = await product.fix({ files: { "main.tf": source } });
+  assert.deepEqual([files["main.tf"].match(/terraform_data\.bucket\.id/g).length, remaining], [1, []]);
 });

@@ -61,7 +61,7 @@ export function createApi(engine: Engine): Api {
     why: (input, address) => ask("why", { input, address }),
     evaluate: (input, expression, moduleAddress) => ask("evaluate", { input, expression, moduleAddress }),
     explain: (input) => ask("explain", { input }),
-    check: (input) => ask("check", { input }),
+    check: (input, options) => ask("check", { input, options }),
     fix: (input, options) => ask("fix", { input, options }),
     compare: (input, options) => ask("compare", { input, options }),
     variables: (input, folder) => ask("variables", { input, folder }),

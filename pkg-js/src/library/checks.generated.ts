@@ -63,10 +63,29 @@ const ExplainInput = (): is.Shape =>
     files: is.recordOf(is.text),
   }, "plan");
 
+const CheckOptions = (): is.Shape =>
+  is.fields({
+    fixes: is.flag,
+    fixNotes: is.flag,
+  });
+
 const FixOptions = (): is.Shape =>
   is.fields({
     giveUpOrdering: is.flag,
+    notes: is.flag,
+    generated: is.flag,
+    rules: is.listOf(FindingRule()),
+    finding: FindingLine(),
   });
+
+const FindingRule = (): is.Shape =>
+  is.oneOf("unknown-expansion", "apply-fails", "missing-move", "early-read", "competing-owners", "perpetual-diff", "needless-change", "moving-lookup", "index-shift", "unknown-provider", "second-apply");
+
+const FindingLine = (): is.Shape =>
+  is.fields({
+    file: is.text,
+    line: is.count,
+  }, "file", "line");
 
 const CompareOptions = (): is.Shape =>
   is.fields({
@@ -94,7 +113,7 @@ export const VERBS = {
   why: { input: Input(), address: is.text },
   evaluate: { input: Input(), expression: is.text, moduleAddress: is.optional(is.text) },
   explain: { input: ExplainInput() },
-  check: { input: Input() },
+  check: { input: Input(), options: is.optional(CheckOptions()) },
   fix: { input: Input(), options: is.optional(FixOptions()) },
   compare: { input: Input(), options: is.optional(CompareOptions()) },
   load: { input: Input() },
