@@ -112,6 +112,8 @@ export interface Change {
   location?: Location;
   /** Listed as an update, but the provider may replace it: one sentence for each argument in doubt. */
   mayBeReplaced?: string[];
+  /** The object is destroyed here, and the plan creates the same one, or one just like it, at this address. */
+  createdAgainAt?: string;
   /** Its first and last line in `PlanResult.text`, 1-based. */
   lines?: [number, number];
   /** The top-level arguments whose planned value holds a stand-in. */

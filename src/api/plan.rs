@@ -88,6 +88,9 @@ pub struct Change {
     /// Listed as an update, but the provider may replace it: one sentence for each argument in doubt.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub may_be_replaced: Vec<String>,
+    /// The object is destroyed here, and the plan creates the same one, or one just like it, at this address.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub created_again_at: Option<String>,
     /// Its first and last line in `PlanResult.text`, 1-based.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lines: Option<(u32, u32)>,
@@ -245,11 +248,12 @@ impl Listing {
             }
             if instance.has_effect() && !plan.failed() {
                 listing.has_changes |= instance.reason != Some(ActionReason::ReadBecauseCheckNested);
-                listing.changes.push(Change::new(
-                    instance,
-                    location(),
-                    lines.next_if(|shown| shown.0 == id).map(|&(_, first, last)| (first, last)),
-                ));
+                let shown = lines.next_if(|shown| shown.0 == id).map(|&(_, first, last)| (first, last));
+                let moved = instance.action.destroys().then(|| explainer.missing_moves().leaving(id)).flatten();
+                listing.changes.push(Change {
+                    created_again_at: moved.map(|moved| plan.instance(moved.to).address.text()),
+                    ..Change::new(instance, location(), shown)
+                });
             }
         }
         listing.has_changes &= !plan.failed();
@@ -269,6 +273,7 @@ impl Change {
             reason: instance.reason.map(ActionReason::name),
             location,
             may_be_replaced: instance.doubts.iter().map(|doubt| doubt.why.clone()).collect(),
+            created_again_at: None,
             lines,
             stand_ins: assumed.map(|(name, _)| name.to_string()).collect(),
         }

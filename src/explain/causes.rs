@@ -1,16 +1,18 @@
 //! The immediate causes of what happens to each instance. Instances are decided in dependency order,
 //! so one pass in that order always finds an instance's sources already worked out.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
 
 use super::differences::{self, Difference, Role};
-use super::search::{Search, SearchGoal, Source};
+use super::moves::MissingMoves;
+use super::search::{Search, SearchGoal, Source, names_behind};
 use crate::Str;
 use crate::addr::InstanceId;
 use crate::diag::Span;
 use crate::plan::{Action, ActionReason, Hold, Instance, Plan};
 use crate::source::Sources;
-use crate::value::Value;
+use crate::value::{NamedValue, Value};
 
 #[derive(Clone)]
 pub enum Cause {
@@ -50,6 +52,7 @@ pub struct Explainer<'a> {
     pub(super) dropped: Vec<InstanceId>,
     /// One for each [`SearchGoal`].
     pub(super) searches: [RefCell<Search>; 5],
+    pub(super) missing_moves: OnceCell<MissingMoves>,
 }
 
 impl Cause {
@@ -82,6 +85,7 @@ impl<'a> Explainer<'a> {
             accounts: Vec::with_capacity(plan.instances.len()),
             dropped: Vec::new(),
             searches: Default::default(),
+            missing_moves: OnceCell::new(),
         };
         for instance in &plan.instances {
             let account = if instance.timing.is_some() {
@@ -116,6 +120,11 @@ impl<'a> Explainer<'a> {
     /// Whether the instance's change, or its deferral, would not be there if no read had been held back.
     pub fn only_because_deferred(&self, id: InstanceId) -> bool {
         self.accounts.get(id.0 as usize).is_some_and(|account| account.only_because_deferred)
+    }
+
+    /// The variables, locals and outputs that a value was made from, the nearest first.
+    pub fn names_behind(&self, value: &Value) -> Vec<Rc<NamedValue>> {
+        names_behind(&self.plan.provenance, self.plan.provenance.gather(value))
     }
 
     /// The cause to follow from a stop: that of its attribute if that is an argument, or else that of its action.

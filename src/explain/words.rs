@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::causes::{Cause, Explainer, Stop};
 use super::change;
 use super::differences::{Difference, Role};
-use super::search::{Source, names_behind, spine};
+use super::search::{Source, spine};
 use super::{Link, LinkKind, NamedSource};
 use crate::config::Repetition;
 use crate::diag::Span;
@@ -34,7 +34,7 @@ impl Explainer<'_> {
     }
 
     fn named_sources(&self, value: &Value) -> Option<Vec<NamedSource>> {
-        let names = names_behind(&self.plan.provenance, self.plan.provenance.gather(value));
+        let names = self.names_behind(value);
         let located = |name: &Rc<NamedValue>| {
             Some(NamedSource { address: name.to_string(), location: self.sources.locate(name.span)? })
         };
@@ -107,7 +107,8 @@ impl Explainer<'_> {
             Some(name) => format!("; that leaves its `{name}` unknown"),
             None => String::new(),
         };
-        format!("{address} {}{because}{consequence}.", verb(instance))
+        let moved = self.move_sentence(stop.instance).unwrap_or_default();
+        format!("{address} {}{because}{consequence}.{moved}", verb(instance))
     }
 
     fn own_reason(&self, instance: &Instance) -> String {

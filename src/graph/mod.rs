@@ -1,6 +1,7 @@
 //! A configuration made ready to plan: names resolved, blocks joined to their schemas, and everything in
 //! dependency order. One node stands for a block in all its instances. Knows nothing of states or values.
 
+mod counted;
 mod cycle;
 mod declare;
 mod link;
@@ -17,6 +18,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use typed_index_collections::{TiVec, ti_vec};
 
+pub use counted::{Level, ListCount, Repeatable};
 pub use cycle::cycle_summary;
 pub use lookup::Target;
 pub use order::cycles;

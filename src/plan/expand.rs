@@ -7,11 +7,11 @@ use super::phases::Phase;
 use super::scope::{Bindings, Each};
 use super::store::{Group, ModuleInstance, ModuleInstanceId};
 use super::walk::Walk;
-use super::{Decision, UnknownExpansion, sensitive_source};
+use super::{CountedList, Decision, UnknownExpansion, sensitive_source};
 use crate::addr::{Key, Mode, ModuleAddr};
 use crate::config::{ActionBlock, ModuleCall, ModuleId, Repetition, Resource};
 use crate::diag::{Diagnostic, Span};
-use crate::graph::ResourceNode;
+use crate::graph::{ListCount, ResourceNode};
 use crate::limits;
 use crate::release::Rule;
 use crate::value::{Data, Marks, Origin, Trace, Type, Value, convert};
@@ -103,8 +103,22 @@ pub(super) fn evaluate(walk: &mut Walk, block: &Repeated) -> Fallible<Result<Exp
         walk.assume(&block.address(walk), Decision::Instances, span, &value);
     }
     count_instances(walk, instances.len(), Some(span))?;
+    if walk.options.what_if.is_some() && !instances.is_empty() {
+        record_list(walk, block, instances.len());
+    }
     let origin = walk.context.provenance.join(outer, value.origin);
     Ok(Ok(Expansion { instances, origin, assumed: value.is_stand_in() }))
+}
+
+fn record_list(walk: &mut Walk, block: &Repeated, count: usize) {
+    let ModuleInstance { module, ref address, .. } = walk.store.modules[block.module];
+    let Some(ListCount { list, .. }) = walk.graph.list_count(module, block.repetition) else { return };
+    let holder = address.clone();
+    if let Ok(value) = walk.evaluate(Bindings::module(block.module), list)
+        && value.len() == count
+    {
+        walk.plan.counted_lists.push(CountedList { module, holder, list: list.span, value });
+    }
 }
 
 /// Fails, except in an experiment, which goes on without the block.

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::{Action, ActionReason, Effect, Unseen};
 use crate::Str;
 use crate::addr::{InstanceAddr, InstanceId, Mode, ModuleAddr, ProviderSource, ResourceName};
-use crate::config::ActionEvent;
+use crate::config::{ActionEvent, ModuleId};
 use crate::diag::{Diagnostic, Span};
 pub use crate::graph::{Declaration, Route};
 use crate::graph::{Graph, NodeId};
@@ -37,6 +37,8 @@ pub struct Plan {
     pub unknown_expansions: Vec<UnknownExpansion>,
     /// The provider configurations that were partly unknown.
     pub unknown_providers: Vec<UnknownProvider>,
+    /// Only in an experiment: the value of each list whose length is a `count`.
+    pub counted_lists: Vec<CountedList>,
     /// The decisions that rest on a stand-in.
     pub assumptions: Vec<Assumption>,
     pub unseen: Vec<Unseen>,
@@ -179,6 +181,14 @@ pub struct UnknownExpansion {
     pub value: Value,
 }
 
+pub struct CountedList {
+    pub module: ModuleId,
+    /// The instance of that module.
+    pub holder: ModuleAddr,
+    pub list: Span,
+    pub value: Value,
+}
+
 pub struct UnknownProvider {
     pub provider: Rc<ProviderAddr>,
     pub header: Span,
@@ -223,6 +233,7 @@ impl Plan {
             conditions: Vec::new(),
             unknown_expansions: Vec::new(),
             unknown_providers: Vec::new(),
+            counted_lists: Vec::new(),
             assumptions: Vec::new(),
             unseen: Vec::new(),
             recorded: Recorded::default(),

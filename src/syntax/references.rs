@@ -27,6 +27,10 @@ impl Expr {
         self.as_static_reference().filter(|reference| reference.steps.is_empty()).map(|reference| &reference.root.text)
     }
 
+    pub fn is_count_index(&self) -> bool {
+        matches!(&self.kind, ExprKind::Reference(it) if it.root.text == "count" && it.steps.len() == 1)
+    }
+
     pub fn as_static_reference(&self) -> Option<&Reference> {
         let ExprKind::Reference(reference) = &self.kind else { return None };
         reference.is_static().then_some(reference)

@@ -2,16 +2,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { product } from "../conformance/product.mjs";
+import { asFiles, edited } from "./support.mjs";
 
-const asFiles = (files) => (typeof files === "string" ? { "main.tf": files } : files);
 const errorOf = async (files, more) => (await product.plan({ files: asFiles(files), ...more })).diagnostics[0];
 const causesOf = ({ causes }) => causes.map(({ message, location: at }) => `${at?.file}:${at?.start.line} ${message}`);
-
-/** The input for planning `text` once it has been deployed with each `«old|new»` at its old value. */
-async function edited(text, others = {}) {
-  const at = (side) => ({ "main.tf": text.replace(/«(.*?)\|(.*?)»/gs, side), ...others });
-  return { files: at("$2"), state: (await product.apply({ files: at("$1") })).state };
-}
 
 const group = (name, body) => `resource "aws_security_group" "${name}" {\n  name = "${name}"\n${body}\n}\n`;
 const rule = (more) => `ingress {\nprotocol = "tcp"\nfrom_port = 22\nto_port = 22\n${more}\n}`;
@@ -145,7 +139,7 @@ test("what was not edited just does not change", async () => {
 test("why on a module lists only what changes", async () => {
   const module = `variable "size" {}\n${data("input = var.size")}resource "terraform_data" "b" {}`;
   const call = (name, size) => `module "${name}" {\n  source = "./m"\n  size = ${size}\n}\n`;
-  const input = await edited(call("edited", "«1|2»") + call("idle", 1), { "m/main.tf": module });
+  const input = await edited({ "main.tf": call("edited", "«1|2»") + call("idle", 1), "m/main.tf": module });
   const asked = async (address) => {
     const { explanations, diagnostics } = await product.why(input, address);
     return [...explanations.map((it) => it.address), ...diagnostics.map((it) => it.summary)];

@@ -2,18 +2,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { product } from "../conformance/product.mjs";
+import { edited } from "./support.mjs";
 
 const resource = (name, body = "") => `resource "terraform_data" "${name}" {\n${body}\n}\n`;
 const read = (name, body) => `data "template_file" "${name}" {\n${body}\n}\n`;
 const external = (name) => `data "external" "${name}" {\n  program = ["true"]\n}\n`;
 const addresses = (links) => links.map((link) => link.address);
-
-/** The input for planning `text` once it has been deployed with each `«old|new»` at its old value. */
-async function edited(text, more = {}) {
-  const at = (side) => ({ "main.tf": text.replace(/«(.*?)\|(.*?)»/gs, side) });
-  const { state } = await product.apply({ files: at("$1"), ...more });
-  return { files: at("$2"), state, ...more };
-}
 
 const long = "x".repeat(70);
 for (const [input, words] of [

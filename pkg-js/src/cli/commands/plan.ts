@@ -3,7 +3,7 @@ import { plan, planJson } from "../../node.ts";
 import { type Command, EXIT } from "../command.ts";
 import { PLANNING_FLAGS } from "../flags.ts";
 import { ineffectiveEditsText, rootCausesText } from "../print/causes.ts";
-import { dataSourcesText, doubtsText, planText } from "../print/plan.ts";
+import { dataSourcesText, doubtsText, missingMovesText, planText } from "../print/plan.ts";
 import { Session } from "../session.ts";
 import { dim, print, printJson, printJsonText } from "../terminal.ts";
 
@@ -35,6 +35,7 @@ export const planCommand: Command = {
       print(
         planText(result.text),
         failed(result) ? "" : dataSourcesText(result, source),
+        missingMovesText(result),
         causes,
         result.changes.length === 0 && !failed(result) ? ineffectiveEditsText(result.ineffectiveEdits, source) : "",
         doubtsText(result, source),

@@ -79,6 +79,18 @@ export function dataSourcesText(
   return paragraphs([section("When each data source is read", entries), rest]);
 }
 
+export function missingMovesText({ changes }: Pick<PlanResult, "changes">): string {
+  const moved = changes.filter((change) => change.createdAgainAt);
+  const entries = groupBy(moved, (it) => withoutKeys(`${it.address} ${it.createdAgainAt}`)).map(
+    ([first, ...others]) => {
+      const more = others.length > 0 ? dim(`  and ${counted(others.length, "more instance")}`) : "";
+      return `  ${yellow("!")} ${first.address} → ${first.createdAgainAt}${more}`;
+    },
+  );
+  const cure = dim('  Moving them would keep them. "knownafter fix" writes the moved blocks.');
+  return section("Destroyed, and created again at another address", entries.length > 0 ? [...entries, cure] : []);
+}
+
 /** Where the plan may differ from a real one. */
 export function doubtsText(plan: Pick<PlanResult, "changes" | "assumptions" | "unseen">, source: Source): string {
   const { changes, assumptions, unseen } = plan;
