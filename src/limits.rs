@@ -15,6 +15,7 @@ pub const BLOCK_DEPTH: Limit = Limit { what: "levels of nested blocks", most: 32
 pub const SYNTAX_DEPTH: Limit = Limit { what: "levels of brackets and operators in one expression", most: 256 };
 pub const MODULE_DEPTH: Limit = Limit { what: "levels of module calls", most: 64 };
 pub const EARLY_DEPTH: Limit = Limit { what: "variables and locals in a row behind a module's source", most: 32 };
+pub const CONFIG_READS: Limit = Limit { what: "Terragrunt files that read one another in a row", most: 16 };
 pub const PROVIDERS: Limit = Limit { what: "providers in one module or module call", most: 1000 };
 pub const MODULE_CALLS: Limit = Limit { what: "module calls in the whole tree", most: 20_000 };
 pub const TREE_BLOCKS: Limit = Limit { what: "blocks and named values in the whole tree", most: 1_000_000 };

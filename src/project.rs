@@ -49,6 +49,11 @@ impl<'a> Project<'a> {
         Project::open(sources, release, self.catalog, self.assignments.clone(), self.options.clone())
     }
 
+    /// Adds a warning to every plan.
+    pub fn warn(&mut self, warning: Diagnostic) {
+        self.diagnostics.push(warning);
+    }
+
     pub fn assignments(&self) -> &[Assignment] {
         &self.assignments
     }

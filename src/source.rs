@@ -1,5 +1,6 @@
 //! The user's files: their text, their parsed form (made once per text), and lines and columns for spans.
 
+mod layout;
 mod placeholder;
 
 use std::borrow::Cow;
@@ -12,6 +13,10 @@ use line_index::{LineCol, LineIndex, WideEncoding};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+pub use layout::{Generated, Layout, is_absolute, is_inside, join_paths, relative_path};
+
+use layout::Original;
 
 use crate::Str;
 use crate::diag::{Diagnostic, FileId, Span};
@@ -27,6 +32,8 @@ pub struct SourceFile {
     pub text: String,
     /// What was given for an HCL file that is not UTF-8. Its `text` then has U+FFFD for each bad byte.
     encoded: Option<String>,
+    /// Set if the caller knows the file by something other than `path`.
+    original: Option<Original>,
     /// The same file before its last edit, until this text is parsed.
     earlier: Cell<Option<Rc<SourceFile>>>,
     parsed: OnceCell<ParsedFile>,
@@ -43,7 +50,7 @@ pub struct Position {
 }
 
 /// `end` is just past the last character.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Location {
     #[schemars(with = "String")]
     pub file: Str,
@@ -59,15 +66,22 @@ fn decode(given: &str) -> Option<Vec<u8>> {
 }
 
 impl SourceFile {
-    fn new(id: FileId, path: &str, text: &str, earlier: Option<Rc<SourceFile>>) -> Rc<SourceFile> {
+    fn new(
+        id: FileId,
+        path: &str,
+        text: &str,
+        earlier: Option<Rc<SourceFile>>,
+        original: Option<Original>,
+    ) -> Rc<SourceFile> {
         let (parsed, template, tokens, lines) = Default::default();
-        let is_hcl = [".tf", ".tofu", ".tfvars"].iter().any(|end| path.trim_end_matches(".json").ends_with(end));
+        let is_hcl =
+            [".tf", ".tofu", ".tfvars", ".hcl"].iter().any(|end| path.trim_end_matches(".json").ends_with(end));
         let (text, encoded) = match is_hcl.then(|| decode(text)).flatten() {
             Some(bytes) => (String::from_utf8_lossy(&bytes).into_owned(), Some(text.into())),
             None => (text.into(), None),
         };
         let (path, earlier) = (path.into(), Cell::new(earlier));
-        Rc::new(SourceFile { id, path, text, encoded, earlier, parsed, template, tokens, lines })
+        Rc::new(SourceFile { id, path, text, encoded, original, earlier, parsed, template, tokens, lines })
     }
 
     /// Its value in [`Files`].
@@ -99,7 +113,12 @@ impl SourceFile {
     }
 
     pub fn locate(&self, span: Span) -> Location {
-        Location { file: self.path.clone(), start: self.position(span.start), end: self.position(span.end) }
+        let file = match &self.original {
+            Some(Original::Generator(location)) => return location.clone(),
+            Some(Original::File(path)) => path,
+            None => &self.path,
+        };
+        Location { file: file.clone(), start: self.position(span.start), end: self.position(span.end) }
     }
 
     pub fn span(&self) -> Span {
@@ -189,7 +208,9 @@ pub struct Sources {
     /// Sorted.
     by_path: Vec<Rc<SourceFile>>,
     by_id: Vec<Option<Rc<SourceFile>>>,
+    /// As the caller spells them.
     missing: RefCell<BTreeSet<String>>,
+    layout: Option<Rc<Layout>>,
 }
 
 impl Sources {
@@ -200,7 +221,8 @@ impl Sources {
 
     /// These files with some of them added or rewritten.
     pub fn edited(&self, edits: &Files) -> Sources {
-        self.with(self.files().map(|file| (file.path.to_string(), file.as_given())).collect(), edits)
+        let all = self.with(self.files().map(|file| (file.path.to_string(), file.as_given())).collect(), edits);
+        Sources { layout: self.layout.clone(), ..all }
     }
 
     fn with<'a>(&self, mut files: BTreeMap<String, &'a str>, more: &'a Files) -> Sources {
@@ -212,7 +234,7 @@ impl Sources {
                 Some(file) if file.as_given() == text => next.insert(file.clone()),
                 Some(file) => {
                     let earlier = file.parsed.get().map(|_| file.clone());
-                    next.insert(SourceFile::new(file.id, path, text, earlier));
+                    next.insert(SourceFile::new(file.id, path, text, earlier, file.original.clone()));
                 }
                 None => added.push((path, text)),
             }
@@ -222,10 +244,14 @@ impl Sources {
             while next.file(FileId(free)).is_some() {
                 free += 1;
             }
-            next.insert(SourceFile::new(FileId(free), path, text, None));
+            next.insert(SourceFile::new(FileId(free), path, text, None, None));
         }
-        next.by_path.sort_by(|a, b| a.path.cmp(&b.path));
+        next.sort();
         next
+    }
+
+    fn sort(&mut self) {
+        self.by_path.sort_by(|a, b| a.path.cmp(&b.path));
     }
 
     fn insert(&mut self, file: Rc<SourceFile>) {
@@ -271,7 +297,14 @@ impl Sources {
 
     /// Notes something that was wanted: `a/b.tpl` is a file, `a/` a module's folder, and `a/**` all files below one.
     pub fn note_missing(&self, path: String) {
-        self.missing.borrow_mut().insert(path);
+        match &self.layout {
+            Some(layout) => self.missing.borrow_mut().extend(layout.candidates(&path)),
+            None => drop(self.missing.borrow_mut().insert(path)),
+        }
+    }
+
+    pub fn keep_missing_of(&self, other: &Sources) {
+        self.missing.borrow_mut().extend(other.missing());
     }
 
     pub fn missing(&self) -> Vec<String> {

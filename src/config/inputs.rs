@@ -19,6 +19,8 @@ use crate::value::{Type, Value};
 pub enum Assignment {
     /// `TF_VAR_name`: text, parsed as the variable's type demands. Loses to every file.
     Environment { name: String, text: String },
+    /// A value that a program passes as `TF_VAR_name`, where it loses to the user's own. `text` is how it is passed.
+    Exported { name: String, value: Value, text: Value, span: Span },
     /// `-var name=text`.
     Flag { name: String, text: String },
     /// `-var-file path`.
@@ -47,6 +49,18 @@ pub fn root_values(
         given: FxHashMap::default(),
     };
     for assignment in assignments {
+        if let Assignment::Exported { name, value, text, span } = assignment
+            && let Some(variable) = inputs.declared.get(name.as_str())
+        {
+            let given = match (variable.reads_text_as_expression(), value.as_str()) {
+                (false, _) => Given::Value(text.clone(), Some(*span)),
+                (true, Some(written)) if !value.is_stand_in() => Given::Expression(written, value, *span),
+                (true, _) => Given::Value(value.clone(), Some(*span)),
+            };
+            inputs.assign(name, given);
+        }
+    }
+    for assignment in assignments {
         if let Assignment::Environment { name, text } = assignment
             && inputs.declared.contains_key(name.as_str())
         {
@@ -65,7 +79,7 @@ pub fn root_values(
     }
     for assignment in assignments {
         match assignment {
-            Assignment::Environment { .. } | Assignment::Workspace(_) => {}
+            Assignment::Environment { .. } | Assignment::Exported { .. } | Assignment::Workspace(_) => {}
             Assignment::Flag { name, text } => inputs.assign(name, Given::Text(text)),
             Assignment::Value { name, value } => inputs.assign(name, Given::Value(value.clone(), None)),
             Assignment::File(path) => match sources.get(path) {
@@ -87,6 +101,8 @@ impl Variable {
 
 enum Given<'a> {
     Text(&'a str),
+    /// Text that is written in a file, with the string that it is.
+    Expression(&'a str, &'a Value, Span),
     Value(Value, Option<Span>),
 }
 
@@ -142,9 +158,10 @@ impl<'a> Inputs<'a> {
     }
 
     fn value_of(&mut self, variable: &Variable) -> Option<(Value, Option<Span>)> {
-        let text = match self.given.remove(&variable.name)? {
+        let (text, written) = match self.given.remove(&variable.name)? {
             Given::Value(value, span) => return Some((value, span)),
-            Given::Text(text) => text,
+            Given::Text(text) => (text, None),
+            Given::Expression(text, string, span) => (text, Some((string, span))),
         };
         if !variable.reads_text_as_expression() {
             return Some((Value::string(text), None));
@@ -153,11 +170,14 @@ impl<'a> Inputs<'a> {
         let value = parsed.and_then(|expr| eval::constant(&expr, self.reader.release)).unwrap_or_else(|errors| {
             for mut error in errors {
                 error.detail = format!("In the value given for var.{}: {}", variable.name, error.detail);
-                error.span = Some(variable.header);
+                error.span = Some(written.map_or(variable.header, |(_, span)| span));
                 self.reader.diagnostics.push(error);
             }
             Value::failed()
         });
-        Some((value, None))
+        Some(match written {
+            Some((string, span)) => (value.marked(string.marks).with_origin(string.origin), Some(span)),
+            None => (value, None),
+        })
     }
 }

@@ -33,7 +33,7 @@ pub use constraints::Constraints;
 pub use edits::{EditedBlock, edited_blocks};
 pub use inputs::{Assignment, root_values};
 pub use model::*;
-pub use outline::{Outline, outline};
+pub use outline::{Backend, Outline, outline};
 pub use overrides::Overrides;
 pub use repository::{PathSettings, path_settings};
 pub(crate) use settings::BACKENDS;

@@ -22,6 +22,9 @@ impl Evaluator<'_> {
                 "Only constant values may be used here.",
             );
         }
+        if self.scope.has_function(name) {
+            return self.call_of_scope(call, whole);
+        }
         if let Some(function) = funcs::find_plain(name, &self.context.release).filter(|_| name != "templatestring") {
             return self.call_found(function, call, whole);
         }
@@ -190,6 +193,17 @@ impl Evaluator<'_> {
             diagnostic.values.clear();
         }
         self.fail_with(at.into(), &arguments.iter().collect::<Vec<_>>(), Some(diagnostic))
+    }
+
+    fn call_of_scope(&mut self, call: &Call, whole: &Expr) -> Value {
+        let arguments = match self.spread_value(call).and_then(|last| self.arguments(None, call, last.as_ref(), whole))
+        {
+            Ok(arguments) => arguments,
+            Err(result) => return result,
+        };
+        self.scope.call(&call.name.text, &arguments, whole.span).unwrap_or_else(|diagnostic| {
+            self.call_failed(CallError { diagnostic, argument: None }, &arguments, call, whole)
+        })
     }
 
     /// We cannot run a provider's function, but Terraform would have its result during plan.

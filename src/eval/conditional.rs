@@ -50,7 +50,8 @@ impl Evaluator<'_> {
         if self.has(Rule::MarkedConditional) {
             marks |= (condition.marks | results[0].marks | results[1].marks).without(Marks::OURS);
         }
-        match taken {
+        let preferred = || self.scope.preferred_result(&results).filter(|&side| failures[side].is_empty());
+        match condition.is_stand_in().then(preferred).flatten().or(taken) {
             Some(side) => {
                 let value = self.taken_result(&condition, &results[side], &mut failures[side], &ty, site);
                 self.resting_on(value, condition.origin).marked(marks)

@@ -41,6 +41,20 @@ pub trait Scope {
     fn declares_provider(&self, _local_name: &str) -> bool {
         false
     }
+
+    /// Whether the scope has a function of its own, which then hides a built-in one.
+    fn has_function(&self, _name: &str) -> bool {
+        false
+    }
+
+    fn call(&self, _name: &str, _arguments: &[Value], _span: Span) -> Result<Value, Diagnostic> {
+        Ok(Value::failed())
+    }
+
+    /// Which result of a conditional to take when its condition is a stand-in, if one is likelier.
+    fn preferred_result(&self, _results: &[Value; 2]) -> Option<usize> {
+        None
+    }
 }
 
 /// The scope of defaults, tfvars and other places where nothing may be referred to.

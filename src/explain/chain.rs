@@ -195,6 +195,7 @@ impl Explainer<'_> {
     fn named_link(&self, name: &NamedValue) -> Link {
         let (kind, message) = match (name.kind, name.module.is_root()) {
             (NamedKind::Local, _) => (LinkKind::Local, format!("The value comes through the local `{}`.", name.name)),
+            (NamedKind::Outside, _) => (LinkKind::Local, format!("The value comes through `{}`.", name.name)),
             (NamedKind::Variable, true) => {
                 (LinkKind::Variable, format!("The value comes from the variable `{}`.", name.name))
             }

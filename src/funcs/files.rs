@@ -10,7 +10,7 @@ use super::signature::{DeclaredType, Function, STRING};
 use super::templates::check_files_allowed;
 use crate::addr::Quoted;
 use crate::eval::{Context, File};
-use crate::source::{SourceFile, clean_path};
+use crate::source::{SourceFile, clean_path, is_absolute};
 use crate::value::{Marks, Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -64,7 +64,8 @@ pub(crate) fn project_path(path: &str) -> Option<String> {
 /// As [`project_path`] for the first argument, noting that the result is made up if it leads outside.
 pub(super) fn locate(call: &Call) -> CallResult<Option<String>> {
     check_files_allowed(call)?;
-    let path = project_path(call.text(0));
+    let layout = call.context.sources.layout().filter(|it| is_absolute(call.text(0)) && it.holds(call.text(0)));
+    let path = layout.map(|layout| layout.place(call.text(0))).or_else(|| project_path(call.text(0)));
     if path.is_none() {
         call.assume(&format!("what {}() finds outside the project", call.name));
     } else if let Some(path) = path.as_ref().filter(|path| call.context.sources.is_stand_in(path)) {

@@ -53,7 +53,7 @@ use crate::release::Rule;
 use crate::source::Sources;
 use crate::state::State;
 use crate::targets::Targets;
-use crate::value::Value;
+use crate::value::{Provenance, Value};
 use phases::{destroy, planning, validate};
 use walk::Run;
 
@@ -61,6 +61,8 @@ use walk::Run;
 pub struct Options {
     /// The values given to root variables, with where each is written.
     pub variables: Rc<FxHashMap<Str, (Value, Option<Span>)>>,
+    /// What the origins in `variables` refer to. The provenance of each walk starts as a copy of it.
+    pub provenance: Rc<Provenance>,
     /// A required variable with no value is a stand-in rather than an error.
     pub assume_missing_variables: bool,
     /// By address: the attributes that reading or creating an instance gives.
@@ -100,6 +102,7 @@ impl Default for Options {
     fn default() -> Self {
         Options {
             variables: Rc::default(),
+            provenance: Rc::default(),
             assume_missing_variables: false,
             pins: Rc::default(),
             pin_files: None,

@@ -63,7 +63,9 @@ impl Input<'_> {
         let variable = self.variable;
         if self.module == ModuleInstanceId::ROOT {
             return Ok(match walk.options.variables.get(&variable.name) {
-                Some((value, span)) => (Some(value.clone()), *span),
+                Some((value, span)) if walk.options.provenance.is_empty() => (Some(value.clone()), *span),
+                // A collection remembers origins, which hold only in the walk that made them.
+                Some((value, span)) => (Some(value.unshared()), *span),
                 None if variable.default.as_ref().is_some_and(|default| !self.is_placeholder(walk, default)) => {
                     (None, None)
                 }

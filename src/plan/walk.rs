@@ -47,6 +47,7 @@ impl<'a> Run<'a> {
 
     pub fn context(&self, state: &State) -> Context<'a> {
         let mut context = Context::new(self.graph.release, self.sources);
+        context.provenance = (*self.options.provenance).clone();
         (context.serial, context.simulated) = (state.serial, state.simulated);
         context
     }

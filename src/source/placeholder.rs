@@ -5,7 +5,7 @@ use super::{SourceFile, Sources, clean_path};
 /// A file that exists, and whose content is supplied only if it is asked for.
 const UNREAD: &str = "\0unread";
 /// A module's folder that is a link. The folder that it leads to follows.
-const LINK: &str = "\0link:";
+pub(super) const LINK: &str = "\0link:";
 /// A file or a folder that is absent here, and that a pipeline would build or download before it plans.
 const STAND_IN: &str = "\0stand-in";
 

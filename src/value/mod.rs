@@ -34,6 +34,7 @@ pub use number::{Number, NumberError};
 pub use open::Lacking;
 pub use path::{Path, PathStep};
 pub use provenance::{NamedKind, NamedValue, Origin, Provenance, Trace};
+pub use stand_in::placeholders_in;
 pub use ty::{AttributeType, Parts, Type};
 pub use unify::unify;
 pub use unknown::Unknown;
@@ -270,6 +271,12 @@ impl Value {
             _ => return self.clone(),
         };
         rebuilt.marked(self.marks).with_origin(self.origin)
+    }
+
+    /// An equal value that shares no collection with this one, and so nothing that a collection remembers.
+    #[must_use]
+    pub fn unshared(&self) -> Value {
+        self.map_children(&mut |_, child| child.unshared())
     }
 
     /// This value with `marks` removed at every depth.

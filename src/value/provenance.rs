@@ -49,14 +49,20 @@ pub enum NamedKind {
     Variable,
     Local,
     Output,
+    /// Something that gives root variables their values, outside the configuration. Its name is written in full.
+    Outside,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Provenance {
     traces: RefCell<Vec<Trace>>,
 }
 
 impl Provenance {
+    pub fn is_empty(&self) -> bool {
+        self.traces.borrow().is_empty()
+    }
+
     pub fn add(&self, trace: Trace) -> Origin {
         if matches!(trace, Trace::Named { from: Origin::FAILED, .. } | Trace::Within { element: Origin::FAILED, .. }) {
             return Origin::FAILED;
@@ -160,6 +166,7 @@ impl std::fmt::Display for NamedValue {
             NamedKind::Variable => "var",
             NamedKind::Local => "local",
             NamedKind::Output => "output",
+            NamedKind::Outside => return f.write_str(&self.name),
         };
         write!(f, "{}{kind}.{}", self.module.prefix(), self.name)
     }

@@ -16,6 +16,15 @@ pub(super) fn is_placeholder(text: &str) -> bool {
     text.strip_prefix(PLACEHOLDER).is_some_and(|rest| rest.is_empty() || is_digest(rest))
 }
 
+/// Where the placeholders are in a text that was made from them.
+pub fn placeholders_in(text: &str) -> Vec<std::ops::Range<usize>> {
+    let range = |(start, _)| {
+        let end = start + PLACEHOLDER.len();
+        start..if text.get(start..end + 9).is_some_and(is_placeholder) { end + 9 } else { end }
+    };
+    text.match_indices(PLACEHOLDER).map(range).collect()
+}
+
 /// `text`, made particular to `seed`.
 pub(super) fn with_digest(text: &str, seed: &str) -> String {
     let digest = Md5::digest(seed);
