@@ -17,19 +17,28 @@ import type { Session } from "./session.ts";
  * `edited` has the new text of each file, or `null` to delete it, by its path from the root module. `asRead` has what
  * the files held before; one that is not in it must not exist. Rejects with an `InputError` if nothing was changed.
  */
-export async function saveEdits(
+export async function saveEdits(session: Session, edited: Record<string, string | null>, asRead: Files): Promise<void> {
+  await writeEdits(await safeEdits(session, edited, asRead));
+}
+
+/** As `saveEdits`, up to the writing. */
+export async function safeEdits(
   { root }: Session,
   edited: Record<string, string | null>,
   asRead: Files,
-): Promise<void> {
+): Promise<Edit[]> {
   const edits: Edit[] = [];
   for (const [file, text] of Object.entries(edited)) {
     const before = Object.hasOwn(asRead, file) ? asRead[file] : undefined;
     if (!isText(before ?? "") || !isText(text ?? "")) refuse(`${file} is not UTF-8 text. Save it as UTF-8 first.`);
     edits.push({ path: await writablePath(root, file, text === null), before, after: text ?? undefined });
   }
+  if (edits.length > 0) await requireOthersUnharmed(root, edits);
+  return edits;
+}
+
+export async function writeEdits(edits: Edit[]): Promise<void> {
   if (edits.length === 0) return;
-  await requireOthersUnharmed(root, edits);
   const made = edits.map(({ path }) => mkdirSync(dirname(path), { recursive: true }));
   await writeAll(edits).catch((error) => {
     for (const folder of made) if (folder) rmSync(folder, { recursive: true, force: true });
@@ -80,7 +89,7 @@ async function problemsOf(repository: Repository, { folder, asModule }: FoundRoo
       standInForPipeline: true,
       input: { asModule, missingVariables: "stand-in" },
     });
-    const result = await root.ask(check);
+    const result = await root.ask((input) => check(input, { fixes: false }));
     return [
       ...errorsOf(result).map(({ summary }) => `the error "${summary}"`),
       ...result.findings.flatMap(({ rule, affected }) => affected.map((address) => `${rule} in ${address}`)),
@@ -91,7 +100,7 @@ async function problemsOf(repository: Repository, { folder, asModule }: FoundRoo
   }
 }
 
-function withEdits(tree: Tree, edits: Edit[]): Tree {
+export function withEdits(tree: Tree, edits: Edit[]): Tree {
   const texts = new Map(edits.map(({ path, after }) => [path, after]));
   return {
     realPath: (path) => realPath(tree, path),

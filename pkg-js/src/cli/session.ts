@@ -7,6 +7,7 @@ import { releaseName } from "../common/words.ts";
 import { Checkout } from "../disk/checkout.ts";
 import { openEarlier } from "../folder/deploy.ts";
 import { readVariablesFiles, VARIABLES_FILE } from "../folder/discovery.ts";
+import type { Repository } from "../folder/repository.ts";
 import { Root, type RootRequest } from "../folder/root.ts";
 import { AUTOMATIC_VARIABLES } from "../folder/root-files.ts";
 import { InputError, pathFrom } from "../folder/tree.ts";
@@ -25,6 +26,8 @@ const PULL_STATE = "Write it again from cmd.exe or a POSIX shell: terraform stat
 /** Where a command differs from `plan`. Flags win over `input`, and `environment` over `-environment`. */
 interface Habits extends Omit<RootRequest, "pins"> {
   mayBeEmpty?: boolean;
+  /** In place of the checkout's, with other contents. */
+  repository?: Repository;
 }
 
 export const openCheckout = (args: Arguments, path = "."): Checkout =>
@@ -43,8 +46,8 @@ export class Session {
   }
 
   static async openIn(checkout: Checkout, folder: string, args: Arguments, habits: Habits): Promise<Session> {
-    const request = await requestFrom(args, checkout.repository, folder, habits);
-    const root = await Root.open(checkout.repository, folder, request);
+    const { repository = checkout.repository, ...own } = habits;
+    const root = await Root.open(repository, folder, await requestFrom(args, repository, folder, own));
     if (!habits.mayBeEmpty) checkout.requireConfiguration(root);
     return new Session(args, checkout, root);
   }

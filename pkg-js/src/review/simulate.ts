@@ -9,8 +9,9 @@ import { Root, type RootRequest } from "../folder/root.ts";
 import { STAND_IN } from "../folder/text.ts";
 import { InputError } from "../folder/tree.ts";
 import { askInAnyWorkspace, isWorkspaceGuessed } from "../folder/workspaces.ts";
-import type { Api, ApplyResult, Diagnostic, Finding, Outcome, PlanResult } from "../types.ts";
+import type { Api, ApplyResult, Diagnostic, Outcome, PlanResult } from "../types.ts";
 import { changedSources } from "./builds.ts";
+import { newFindings } from "./findings.ts";
 import type { Pair, Side } from "./pairs.ts";
 import { readsTheSame } from "./reach.ts";
 import { isDestructive, type ReviewedPlan } from "./result.ts";
@@ -212,13 +213,4 @@ function changedOutputs(plan: PlanResult): Map<string, string> {
   const { output_changes = {} } = plan.json as { output_changes?: Record<string, { actions: string[] }> };
   const changed = Object.entries(output_changes).filter(([, { actions }]) => actions[0] !== "no-op");
   return new Map(changed.map(([name, change]) => [name, JSON.stringify(change)]));
-}
-
-async function newFindings(api: Api, root: Root, earlier: Root | undefined): Promise<Finding[]> {
-  const findingsOf = async (root: Root) => (await root.ask(({ state: _, ...input }) => api.check(input))).findings;
-  const findings = await findingsOf(root);
-  if (!earlier || findings.length === 0) return findings;
-  const harms = ({ rule, affected }: Finding) => affected.map((address) => `${rule} ${withoutKeys(address)}`);
-  const known = new Set((await findingsOf(earlier)).flatMap(harms));
-  return findings.filter((finding) => harms(finding).some((harm) => !known.has(harm)));
 }

@@ -83,15 +83,9 @@ function FindingItem({ work, finding, current }: { work: OpenWork; finding: Find
             ))}
         </div>
       ))}
-      {finding.fixes.length === 0 && (
+      {finding.whyNoFix && (
         <p class="hint">
-          <Prose
-            text={
-              finding.untriedFixes
-                ? "This configuration is too large to prove fixes as you type. Run `knownafter fix` for them."
-                : "No edit that knownafter tried removes this without a new trap."
-            }
-          />
+          <Prose text={finding.whyNoFix} />
         </p>
       )}
       <details>

@@ -8,10 +8,11 @@ import type { Arguments } from "../flags.ts";
 import { withoutFixTexts } from "../reports/report.ts";
 import { reviewAnnotations } from "../reports/review-github.ts";
 import { reviewMarkdown } from "../reports/review-markdown.ts";
-import { checkedOf } from "../reports/review-rows.ts";
+import { checkedOf, type ShownReview, shared } from "../reports/review-rows.ts";
 import { reviewText } from "../reports/review-text.ts";
 import { sarifReport } from "../reports/sarif.ts";
 import { requestFrom } from "../request.ts";
+import { SELECTION_FLAGS, Selection } from "../selection.ts";
 import { openCheckout } from "../session.ts";
 import { printJson, progress } from "../terminal.ts";
 
@@ -37,6 +38,7 @@ export const reviewCommand: Command = {
     "base",
     "format",
     "fail-on",
+    ...SELECTION_FLAGS,
     "environment",
     "var",
     "release",
@@ -54,11 +56,13 @@ export const reviewCommand: Command = {
   async run(args) {
     const report = args.format(FORMATS);
     const failOn = failureConditions(args);
+    const selection = new Selection(args, report === FORMATS.json);
     const checkout = openCheckout(args, args.positionals[0]);
     const { input, pins } = await requestFrom(args, checkout.repository, checkout.folder, { environment: {} });
     const { reviewCheckout } = await import("../../review/review.ts");
     const [base, environment, threads] = [args.value("base"), args.value("environment"), args.count("threads")];
-    const review = await reviewCheckout(checkout, { base, environment, threads, request: { input, pins }, progress });
+    const whole = await reviewCheckout(checkout, { base, environment, threads, request: { input, pins }, progress });
+    const review = selected(whole, selection);
     await report(review);
 
     const plans = review.plans.map(({ plan }) => plan);
@@ -71,6 +75,12 @@ export const reviewCommand: Command = {
     return failOn.some(holds) ? EXIT.found : EXIT.ok;
   },
 };
+
+function selected(review: Review, { counts, shows }: Selection): ShownReview {
+  const hidden = shared(review.plans, ({ plan }) => plan.findings.filter((it) => counts(it) && !shows(it)));
+  const plans = review.plans.map((it) => ({ ...it, plan: { ...it.plan, findings: it.plan.findings.filter(shows) } }));
+  return { ...review, plans, hiddenNotes: hidden.length };
+}
 
 function failureConditions(args: Arguments): string[] {
   const known = [...LEVELS, "destroy", "unseen"];

@@ -1,15 +1,19 @@
 /** A finding of `check`, for a terminal. */
 
 import { some } from "../../common/words.ts";
-import type { Finding } from "../../types.ts";
+import type { Reported } from "../reports/report.ts";
 import { bold, dim, green, paragraphs, prose, wrap, yellow } from "../terminal.ts";
 import { chainText } from "./causes.ts";
 import { SEVERITY_STYLE } from "./diagnostics.ts";
 import type { Source } from "./source.ts";
 
-export const UNTRIED_FIXES = 'Not tried, since the configuration is large. Run "knownafter fix" to try them.';
+/** Where else a finding holds, as labels and texts. */
+export const elsewhere = ({ alsoIn, copies }: Reported): [string, string][] => [
+  ...(alsoIn ? [["Also in", some(alsoIn)] as [string, string]] : []),
+  ...(copies ? [["Copies", some(copies)] as [string, string]] : []),
+];
 
-export function findingText(finding: Finding, source: Source): string {
+export function findingText(finding: Reported, source: Source): string {
   const paint = SEVERITY_STYLE[finding.severity];
   const row = (label: string, text: string, style = dim) =>
     wrap(text, 12).map((line, at) => `  ${at === 0 ? style(label.padEnd(10)) : " ".repeat(10)}${line}`);
@@ -17,7 +21,7 @@ export function findingText(finding: Finding, source: Source): string {
     ...row(at === 0 ? "Fix" : "Or", title, green),
     ...givesUp.flatMap((ordering) => row("  but", ordering, yellow)),
   ]);
-  if (finding.untriedFixes) fixes.push(...row("Fix", UNTRIED_FIXES, green));
+  if (finding.untriedFixes) fixes.push(...row("Fix", finding.whyNoFix ?? "", green));
   return paragraphs([
     [
       `${bold(paint(finding.severity))} ${bold(finding.rule)}`,
@@ -28,6 +32,7 @@ export function findingText(finding: Finding, source: Source): string {
     [
       ...row("Happens", finding.trigger),
       ...row("Affects", some(finding.affected)),
+      ...elsewhere(finding).flatMap(([label, text]) => row(label, text)),
       ...row("Advice", finding.advice),
       ...fixes,
     ].join("\n"),

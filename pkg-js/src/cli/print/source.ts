@@ -49,7 +49,7 @@ export class Source {
 
   /** The line before, inside and after the location, each cut to fit. */
   #split({ file, start, end }: Location): [string, string, string] | undefined {
-    const line = this.#line(file, start.line);
+    const line = this.line(file, start.line);
     if (line === undefined) return undefined;
     const range = (at: Pick<Location, "start" | "end">) => ({
       from: at.start.line < start.line ? 0 : at.start.column - 1,
@@ -79,7 +79,8 @@ export class Source {
     ];
   }
 
-  #line(file: string, number: number): string | undefined {
+  /** As it is written, secrets and all. */
+  line(file: string, number: number): string | undefined {
     if (!this.#lines.has(file)) this.#lines.set(file, this.#files[file]?.replace(/^\ufeff/, "").split(/\r?\n/) ?? []);
     return this.#lines.get(file)?.[number - 1];
   }

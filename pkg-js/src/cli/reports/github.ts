@@ -3,7 +3,7 @@
 import { counted } from "../../common/words.ts";
 import type { Diagnostic, Finding, Location } from "../../types.ts";
 import { print, printCommands } from "../terminal.ts";
-import { type Checked, findingLines, folderName, fromRoot, type Report, totals } from "./report.ts";
+import { type Checked, findingLines, folderName, fromRoot, hiddenNotesText, type Report, totals } from "./report.ts";
 
 const COMMANDS = { error: "error", warning: "warning", note: "notice" };
 
@@ -58,5 +58,5 @@ export const githubReport: Report = (results) => {
     );
   const findings = results.flatMap((result) => result.findings.map((finding) => findingAnnotation(result, finding)));
   printCommands([...new Set([...problems("error"), ...findings, ...problems("warning")])]);
-  print(`${totals(results)} in ${counted(results.length, "folder")}.`);
+  print(`${totals(results)} in ${counted(results.length, "folder")}. ${hiddenNotesText(results)}`.trimEnd());
 };

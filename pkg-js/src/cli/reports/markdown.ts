@@ -4,9 +4,18 @@ import { code, fenced, MOST_COMMENT_CHARACTERS } from "../../common/markdown-cod
 import { failed } from "../../common/report.ts";
 import { counted, releaseName, some } from "../../common/words.ts";
 import type { Diagnostic, Finding, Location } from "../../types.ts";
-import { UNTRIED_FIXES } from "../print/findings.ts";
+import { elsewhere } from "../print/findings.ts";
 import { print, wrap } from "../terminal.ts";
-import { type Checked, folderName, fromRoot, type Report, RULES, totals } from "./report.ts";
+import {
+  type Checked,
+  folderName,
+  fromRoot,
+  hiddenNotesText,
+  type Report,
+  type Reported,
+  RULES,
+  totals,
+} from "./report.ts";
 
 /** Escapes would not do: GitHub still makes mentions, issue links and emoji of escaped text, but never of code. */
 export const block = (lines: string[]) => fenced(lines.join("\n"), "text");
@@ -18,13 +27,13 @@ function place(result: Checked, location: Location | undefined): string {
   return location ? `${fromRoot(result, location).file}:${location.start.line}` : folderName(result);
 }
 
-export function findingEntry(result: Checked, finding: Finding): string {
+export function findingEntry(result: Checked, finding: Reported): string {
   const { severity, rule, location, message, advice, trigger, affected, fixes, chain } = finding;
   const offers = fixes.flatMap(({ title, givesUp }) => [
     ...row("Fix", title),
     ...givesUp.flatMap((text) => row("  but", text)),
   ]);
-  if (finding.untriedFixes) offers.push(...row("Fix", UNTRIED_FIXES));
+  if (finding.untriedFixes) offers.push(...row("Fix", finding.whyNoFix ?? ""));
   const links = chain.flatMap((link) => [
     `${link.address}  ${place(result, link.location)}`,
     ...wrap(link.message, 4).map((line) => `    ${line}`),
@@ -37,6 +46,7 @@ export function findingEntry(result: Checked, finding: Finding): string {
       "",
       ...row("Happens", trigger),
       ...row("Affects", some(affected)),
+      ...elsewhere(finding).flatMap(([label, text]) => row(label, text)),
       ...row("Advice", advice),
       ...offers,
     ]),
@@ -83,6 +93,7 @@ export const markdownReport: Report = (results) => {
   print(
     `### knownafter: ${totals(results).toLowerCase()}${broken > 0 ? `, ${counted(broken, "folder")} could not be checked` : ""}`,
     ...fitting(entries, "check"),
+    hiddenNotesText(results),
     `<sub>${counted(results.length, "folder")}${releases.length > 0 ? `, simulated on ${releases.join(", ")}` : ""}</sub>`,
   );
 };

@@ -6,16 +6,24 @@ import { counted, some } from "../../common/words.ts";
 import { realPathOf } from "../../disk/disk.ts";
 import { pathFrom } from "../../folder/tree.ts";
 import type { Diagnostic, Finding, FindingRule, Location } from "../../types.ts";
-import { UNTRIED_FIXES } from "../print/findings.ts";
+import { elsewhere } from "../print/findings.ts";
 import type { Source } from "../print/source.ts";
 import { printJson } from "../terminal.ts";
+
+export interface Reported extends Finding {
+  /** The other roots that reach the same line. */
+  alsoIn?: string[];
+  /** Where else the same text has the same finding, each as `FILE:LINE`. */
+  copies?: string[];
+}
 
 /** The result for one folder. */
 export interface Checked {
   /** Absent if the folder could not be read. */
   version?: string;
   diagnostics: Diagnostic[];
-  findings: Finding[];
+  findings: Reported[];
+  hiddenNotes?: number;
   source: Source;
   /** What paths in a report for CI are relative to: the repository, or outside one the current folder. */
   root: string;
@@ -46,10 +54,18 @@ export function fromRoot({ source, root }: Checked, location: Location): Locatio
 export const folderName = ({ source, root }: Checked): string => source.path(".", root);
 
 /** All that a finding says, as lines of plain text. */
-export function findingLines({ message, advice, trigger, affected, fixes, untriedFixes }: Finding): string[] {
+export function findingLines(finding: Reported): string[] {
+  const { message, advice, trigger, affected, fixes, untriedFixes, whyNoFix } = finding;
   const offers = fixes.map(({ title, givesUp }) => [`Fix: ${title.replace(/\.?$/, ".")}`, ...givesUp].join(" "));
-  if (untriedFixes) offers.push(`Fixes: ${UNTRIED_FIXES}`);
-  return [message, `Happens ${trigger}.`, `Affects ${some(affected)}.`, advice, ...offers];
+  if (untriedFixes) offers.push(`Fixes: ${whyNoFix}`);
+  return [
+    message,
+    `Happens ${trigger}.`,
+    `Affects ${some(affected)}.`,
+    ...elsewhere(finding).map(([label, text]) => `${label}: ${text}.`),
+    advice,
+    ...offers,
+  ];
 }
 
 export function totals(results: Checked[]): string {
@@ -59,6 +75,12 @@ export function totals(results: Checked[]): string {
     return amount > 0 ? counted(amount, severity) : [];
   });
   return findings.length > 0 ? `${counted(findings.length, "finding")} (${bySeverity.join(", ")})` : "No findings";
+}
+
+/** A sentence, or nothing if no note is left out. */
+export function hiddenNotesText(results: Pick<Checked, "hiddenNotes">[]): string {
+  const count = results.reduce((sum, { hiddenNotes = 0 }) => sum + hiddenNotes, 0);
+  return count > 0 ? `${counted(count, "note")} not shown: add -notes for ${count === 1 ? "it" : "them"}.` : "";
 }
 
 /** A fix's new text is left out: it is whole files, which may hold secrets, and `fix` gives it. */

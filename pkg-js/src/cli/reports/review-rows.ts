@@ -10,6 +10,8 @@ import { instancesName } from "../print/plan.ts";
 import { Source, sourceOf } from "../print/source.ts";
 import type { Checked } from "./report.ts";
 
+export type ShownReview = Review & Pick<Checked, "hiddenNotes">;
+
 /** Something to tell, and all the plans in which it holds. Its locations are those of the first. */
 export interface Shared<T> {
   item: T;
@@ -144,12 +146,13 @@ export function summaries({ plans }: Review): Shared<{ counts: string; others: s
 }
 
 /** The whole review in a few words. */
-export function verdict({ plans, rootCount }: Review): string {
+export function verdict({ plans, rootCount, hiddenNotes }: ShownReview): string {
   if (plans.length === 0)
     return `the change reaches ${rootCount === 1 ? "nothing in the root" : `none of the ${rootCount} roots`}`;
   const findings = shared(plans, ({ plan }) => plan.findings).length;
   const counts = countsText(plans.map(({ plan }) => plan));
-  return findings > 0 ? `${counts}, ${counted(findings, "new finding")}` : counts;
+  const notes = hiddenNotes && `${counted(hiddenNotes, "new note")} (shown with -notes)`;
+  return [counts, findings && counted(findings, "new finding"), notes].filter(Boolean).join(", ");
 }
 
 export function scope({ plans, rootCount, base }: Review): string {
