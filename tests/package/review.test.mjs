@@ -34,6 +34,8 @@ async function summary(root, options) {
 const keyed = (value, name = "a") => `resource "terraform_data" "${name}" {\n  triggers_replace = ${value}\n}\n`;
 const SIZED = `variable "size" {}\n${keyed("var.size")}`;
 const calls = (source, more = "") => `module "m" {\n  source = "${source}"\n  ${more}\n}\n`;
+const template = (text) => `data "template_file" "t" {\n count = var.env == "prod" ? 1 : 0\n template = "${text}"\n}`;
+const each = (list, more = "") => `resource "terraform_data" "a" {\n for_each = toset(${list})\n ${more}\n}`;
 
 const CASES = {
   "a module reaches its callers, and is no root": [
@@ -182,6 +184,16 @@ const CASES = {
     { "main.tf": `variable "env" {}\n${keyed(1).replace("{", '{\n count = var.env == "prod" ? 1 : 0')}` },
     { "main.tf": `variable "env" {}\n${keyed(2).replace("{", '{\n count = var.env == "prod" ? 1 : 0')}` },
     { ".": "? terraform_data.a" },
+  ],
+  "so is an edit to a data source that it hides": [
+    { "main.tf": `variable "env" {}\n${template("a")}` },
+    { "main.tf": `variable "env" {}\n${template("b")}` },
+    { ".": "? data.template_file.t" },
+  ],
+  "and a for_each whose keys are made up": [
+    { "main.tf": `variable "teams" {}\n${each("var.teams.red")}` },
+    { "main.tf": `variable "teams" {}\n${each("var.teams.blue")}` },
+    { ".": "? terraform_data.a[*]" },
   ],
   "so are the backend, a provider's settings and its version": [
     Object.fromEntries(settings("a", "3.2.1")),

@@ -81,12 +81,14 @@ export async function withoutEffect(edits: EditedBlock[], own: Compared, all: Si
   const reads = own.plan.dataSources.length > 0 ? ["what the data sources give"] : [];
   return edits.flatMap((edit) => {
     const { before, after } = edit;
-    const isBlock = edit.kind === "resource" || edit.kind === "module";
-    const isHidden = isBlock ? !addresses.some((address) => isOf(edit, address)) : isIdle && before && after;
-    const guesses = [...madeUp, ...(isBlock ? defaults : reads)];
+    const isManaged = edit.kind === "resource" || edit.kind === "module";
+    const isAbsent = (isManaged || edit.kind === "data") && !addresses.some((address) => isOf(edit, address));
+    const isHidden = isManaged ? isAbsent : before && after && (isAbsent || isIdle);
+    // What a data source gives follows its arguments, so only a missing instance can hide an edit to one.
+    const guesses = [...madeUp, ...(isAbsent ? defaults : edit.kind === "data" ? [] : reads)];
     const address = addressOf(edit);
     if (!address || !isHidden || guesses.length === 0) return [];
-    const what = isBlock ? "has no instance" : "changes nothing";
+    const what = isAbsent ? "has no instance" : "changes nothing";
     const how = before ? (after ? "edited" : "removed") : "new";
     const message = `It is ${how}, and ${what} in the simulation, which had to assume ${some(guesses, 3)}.`;
     return [{ address, message, ...(after && { location: after }) }];
@@ -95,6 +97,7 @@ export async function withoutEffect(edits: EditedBlock[], own: Compared, all: Si
 
 const PREFIXES: Record<string, string> = {
   resource: "",
+  data: "data.",
   module: "module.",
   local: "local.",
   variable: "var.",
@@ -105,7 +108,33 @@ const addressOf = ({ kind, name }: EditedBlock) => (kind in PREFIXES ? PREFIXES[
 
 /** Whether an instance comes from a resource or a module call of this name, in any module. */
 export const isOf = (block: EditedBlock, instance: string): boolean =>
+  // A resource is not the data source of the same name.
+  (block.kind !== "resource" || !isData(instance)) &&
   `.${instance.replace(INSTANCE_KEY, "")}.`.includes(`.${addressOf(block)}.`);
+
+export const isData = (instance: string): boolean => /^(module\.[^.]+\.)*data\./.test(withoutKeys(instance));
+
+const MADE_UP_KEY = /\["stand-in(-[\da-f]{8})?"\]/;
+
+/** Where one made-up key only gives way to another, nothing is known of the real instances. */
+export function withoutMadeUpKeys(simulated: Simulated): Simulated {
+  const { changes, explanations, unseen } = simulated;
+  const madeUp = changes.filter(({ address }) => MADE_UP_KEY.test(address));
+  const swaps = groupBy(madeUp, ({ address }) => withoutKeys(address)).filter((block) =>
+    ["+", "-"].every((wanted) => block.some(({ symbol }) => symbol === wanted)),
+  );
+  const swapped = new Set(swaps.flat().map(({ address }) => address));
+  const message = "Its for_each changes, and rests on a stand-in, so which instances come or go is not known.";
+  return {
+    ...simulated,
+    changes: changes.filter(({ address }) => !swapped.has(address)),
+    explanations: explanations.filter(({ address }) => !swapped.has(address)),
+    unseen: [
+      ...unseen,
+      ...swaps.map(([{ address, location }]) => ({ address: withoutKeys(address), message, location })),
+    ],
+  };
+}
 
 /** What was made up, and the variables that kept their defaults for want of any variables file. */
 async function guessesOf({ root, plan }: Compared): Promise<{ madeUp: string[]; defaults: string[] }> {

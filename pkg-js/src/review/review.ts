@@ -11,7 +11,7 @@ import type { Engine } from "../library/engine.ts";
 import { fields, listOf, text } from "../library/shapes.ts";
 import type { Diagnostic, EditedBlock } from "../types.ts";
 import { defaultBase } from "./base.ts";
-import { editsOf, unsimulated, withoutEffect } from "./edits.ts";
+import { editsOf, unsimulated, withoutEffect, withoutMadeUpKeys } from "./edits.ts";
 import { type Pair, pairEnvironments, pairRoots } from "./pairs.ts";
 import { Reach } from "./reach.ts";
 import type { ReviewedPlan, ReviewResult } from "./result.ts";
@@ -143,7 +143,7 @@ async function reviewRoot(
       after: after && pair.after && { ...after, environment: pair.after, onlyIn: pair.onlyIn },
     }).catch((error) => failure(messageOf(error)));
     const gaps = revision.takeGaps().map((message) => ({ address: "", message }));
-    const result = simulated ?? (gaps.length > 0 ? nothing() : undefined);
+    const result = simulated ? withoutMadeUpKeys(simulated) : gaps.length > 0 && nothing();
     if (result) results.push({ ...result, unseen: [...result.unseen, ...gaps], name, isNew: !pair.before });
   }
 
