@@ -56,6 +56,8 @@ export const {
   symbols,
   complete,
   valueAt,
+  hints,
+  silence,
   redact,
   schema,
   types,

@@ -24,6 +24,8 @@ export const {
   symbols,
   complete,
   valueAt,
+  hints,
+  silence,
   redact,
   schema,
   types,

@@ -10,6 +10,11 @@ export interface About {
   functions: string[];
 }
 
+export interface ActionCount {
+  symbol: PlanSymbol;
+  count: number;
+}
+
 export interface AppliedFix {
   rule: FindingRule;
   title: string;
@@ -43,6 +48,19 @@ export interface ApplyResult {
   state: string;
   /** The state's objects for display, with sensitive values hidden. */
   objects: StoredObject[];
+}
+
+/** An argument or a nested block of a resource. */
+export interface ArgumentFacts {
+  /** With the blocks around it, such as `root_block_device.volume_size`. */
+  name: string;
+  /** Of its name. */
+  location: Location;
+  /** For a block, it is about adding or removing one. */
+  forcesReplacement: Replacement;
+  isBlock: boolean;
+  /** `ignore_changes` covers all of it. */
+  ignored: boolean;
 }
 
 /** A decision that rests on a value which only a real run could tell. */
@@ -359,6 +377,8 @@ export interface ExplainResult {
   graph: CauseGraph;
   /** The instances that stay as they are although their block says something else, as with `ignore_changes`. */
   ineffectiveEdits: Explanation[];
+  /** One for each resource block, data block and module call. */
+  hints: Hint[];
   /** The real plan, rendered as text. */
   text: string;
   changes: Change[];
@@ -372,6 +392,8 @@ export interface Explained {
   graph: CauseGraph;
   /** The instances that stay as they are although their block says something else, as with `ignore_changes`. */
   ineffectiveEdits: Explanation[];
+  /** One for each resource block, data block and module call. */
+  hints: Hint[];
 }
 
 export interface Explanation {
@@ -492,6 +514,64 @@ export interface FixResult {
   applied: AppliedFix[];
   /** What is still found after the edits. */
   remaining: Finding[];
+}
+
+/** What a plan does to a resource block, a data block or a module call, in all instances of its module together. */
+export interface Hint {
+  /** `resource`, `data` or `module`. */
+  kind: LinkKind;
+  /** Its address within its module. */
+  name: string;
+  /** Of its header. */
+  location: Location;
+  /** Unless an error in it, or in something that it needs, kept the plan from it. The rest is then incomplete. */
+  planned: boolean;
+  /** Absent if it is not known, or if the block has one instance and no `count` or `for_each`. */
+  instanceCount?: number;
+  /** The most severe first. A module call has those of everything inside it. */
+  actions: ActionCount[];
+  /** The address of an instance with the first of them, or else of a data block's first instance. */
+  instance?: string;
+  /** Of a data block: why that instance is read when it is. */
+  reason?: string;
+  /** Of any instance of a data block. */
+  readDuringPlan: boolean;
+  readDuringApply: boolean;
+  /** The provider may replace an instance that is listed as an update. */
+  mayBeReplaced: boolean;
+  /** A decision about it, or about something inside it, rests on a stand-in. */
+  assumed: boolean;
+  /** The plan lists something of it as `unseen`. */
+  unseen: boolean;
+  /** It calls a module that is not installed. */
+  notInstalled: boolean;
+}
+
+/** What the plan does to each block, as far as the errors in the text allow. */
+export interface HintsResult {
+  /** The release that was simulated, spelled as `Input.version` takes it. */
+  version: string;
+  /** The release is newer than any whose binary the planner was checked against, and known only from its changelog. */
+  unconfirmed: boolean;
+  /** A bad configuration is reported here, not thrown. */
+  diagnostics: Diagnostic[];
+  /**
+   * What the configuration asked for and `files` lacks: `a/b.tpl` is a file, `a/` a module's folder, `a/*` the files
+   * in one, `a/**` all below one.
+   */
+  missingFiles: string[];
+  /**
+   * What to blank before quoting source to anyone else: the literals that reach something sensitive, all in text that
+   * did not parse, and all in a variables file that a diagnostic points into. In order, and none inside another.
+   */
+  secrets: Location[];
+  /** The providers that were planned with the pack of another version. */
+  otherVersions?: OtherVersion[];
+  hints: Hint[];
+  /** The text has a mistake that shows without planning, such as a syntax error or a wrong name. */
+  broken: boolean;
+  /** The `diagnostics` without those mistakes, which other tools report too. */
+  planDiagnostics: Diagnostic[];
 }
 
 /** A configuration, its state, and what would be given on Terraform's command line. */
@@ -659,6 +739,8 @@ export interface Outline {
   /** It has a resource, a data source, a module call or an output. */
   hasObjects: boolean;
   callsModules: boolean;
+  /** Some block does not parse, so what it declares is missing here. */
+  hasSyntaxErrors: boolean;
   /** The folders that it calls, by their paths from it. */
   localModules: string[];
   /** It expects provider configurations that only a caller can pass. */
@@ -707,6 +789,8 @@ export interface PlanResult {
   graph: CauseGraph;
   /** The instances that stay as they are although their block says something else, as with `ignore_changes`. */
   ineffectiveEdits: Explanation[];
+  /** One for each resource block, data block and module call. */
+  hints: Hint[];
   /** As `terraform show -json` prints it, with every digit of its numbers. It holds sensitive values. */
   jsonText: string;
 }
@@ -894,6 +978,12 @@ export type Severity =
   | "error"
   | "warning";
 
+/** The comment that silences a finding. */
+export interface SilenceResult {
+  /** The new text of the file. Empty if it can have no comment, as in JSON. */
+  files: Record<string, string>;
+}
+
 export interface StandIn {
   /** The instance that holds it, which `dataResults` can pin if it is a data source; or what else was assumed. */
   address: string;
@@ -978,6 +1068,8 @@ export interface ValueAtResult {
   instances: InstanceValue[];
   /** How many instances there are in all. */
   instanceCount: number;
+  /** Present if the position is in an argument of a resource, or on the header of a nested block. */
+  argument?: ArgumentFacts;
 }
 
 /** Which source of a variable's value wins. `var` and `env` are variable arguments, and `variables` is that option. */

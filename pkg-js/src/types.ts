@@ -45,6 +45,15 @@ export interface Api {
   symbols(files: engine.Input["files"], file: string): Promise<engine.SymbolsResult>;
   complete(input: engine.Input, file: string, position: engine.Position): Promise<engine.CompleteResult>;
   valueAt(input: engine.Input, file: string, position: engine.Position): Promise<engine.ValueAtResult>;
+  /** What the plan does to each block. It goes around a broken block, where `plan` would stop. */
+  hints(input: engine.Input): Promise<engine.HintsResult>;
+  /** Gives the file with a comment that silences the finding of a rule which starts at the position. */
+  silence(
+    files: Files,
+    file: string,
+    position: engine.Position,
+    rule: engine.FindingRule,
+  ): Promise<engine.SilenceResult>;
   /** The steps of one history, with made-up values in place of the literals that reach something sensitive. */
   redact(steps: engine.Input[]): Promise<engine.RedactResult>;
   /** `aws_instance` or `data.aws_vpc`. Rejects if no pack has the type. */

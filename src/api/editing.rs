@@ -6,14 +6,16 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::evaluate::Evaluated;
+use super::input::Opened;
 use super::{Engine, Error, Input, Outcome};
 use crate::diag::{Diagnostic, has_errors};
 use crate::explain::Explainer;
 use crate::plan::{Probe, ProbeScope};
 use crate::project::Project;
-use crate::query::{self, Completion, Symbol};
+use crate::query::{self, ArgumentFacts, Completion, Symbol};
 use crate::release::Release;
 use crate::source::{Files, Location, Position, SourceFile, Sources};
+use crate::state::State;
 
 /// Leaving a block out may break the calls that pass it a value, and so on up the tree.
 const MOST_ROUNDS_OF_MENDING: usize = 4;
@@ -49,6 +51,9 @@ pub struct ValueAtResult {
     pub instances: Vec<InstanceValue>,
     /// How many instances there are in all.
     pub instance_count: usize,
+    /// Present if the position is in an argument of a resource, or on the header of a nested block.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub argument: Option<ArgumentFacts>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -81,11 +86,25 @@ impl<'a> Mended<'a> {
     }
 }
 
+impl Opened<'_> {
+    /// Leaves out the broken blocks, and gives what was wrong.
+    pub(super) fn mend(&mut self, input: &Input) -> Vec<Diagnostic> {
+        let Mended { project, problems } = Mended::new(&self.project);
+        if has_errors(&problems) {
+            // A configuration that does not load may not have told which packs the state is to be read with.
+            let state = input.state.as_deref().and_then(|text| State::read(text, &project.graph.catalog).ok());
+            self.state = state.unwrap_or_default();
+            self.project = project.fitted_to(&self.state);
+        }
+        problems
+    }
+}
+
 pub(super) fn named_file<'a>(sources: &'a Sources, path: &str) -> Result<&'a SourceFile, Error> {
     sources.get(path).ok_or_else(|| Error::Misuse(format!("There is no file \"{path}\" among the files.")))
 }
 
-fn offset_in(file: &SourceFile, position: Position) -> Result<u32, Error> {
+pub(super) fn offset_in(file: &SourceFile, position: Position) -> Result<u32, Error> {
     file.offset(position).ok_or_else(|| Error::Misuse(format!("{} has no line {}.", file.path, position.line)))
 }
 
@@ -114,12 +133,12 @@ impl Engine {
         let mut opened = self.open(input)?;
         let (sources, graph) = (opened.project.sources.clone(), opened.project.graph.clone());
         let file = named_file(&sources, path)?;
-        let Mended { project, mut problems } = Mended::new(&opened.project);
-        let subject = query::subject_at(named_file(&project.sources, path)?, offset_in(file, position)?);
+        let (mut problems, offset) = (opened.mend(input), offset_in(file, position)?);
+        let subject = query::subject_at(named_file(&opened.project.sources, path)?, offset);
+        let argument = query::argument_at(file, offset, &opened.project.graph);
         let (mut instances, mut instance_count) = (Vec::new(), 0);
         if let Some(subject) = &subject {
             let scope = ProbeScope::EveryInstance { folder: file.folder().into(), block: subject.block.clone() };
-            opened.project = project;
             opened.project.options.probe = Some(Probe { expression: Rc::new(subject.expression.clone()), scope });
             opened.project.options.destroy = false;
             let plan = opened.plan();
@@ -141,6 +160,7 @@ impl Engine {
             in_loop: subject.is_some_and(|subject| subject.is_in_loop),
             instances,
             instance_count,
+            argument,
         };
         self.require_packs().map(|()| result)
     }

@@ -241,7 +241,7 @@ impl Listing {
                 listing.data_sources.push(DataSource {
                     address: instance.address.text(),
                     read_during_plan: timing.read_during_plan,
-                    read_during_apply: timing.deferred || instance.reason == Some(ActionReason::ReadBecauseCheckNested),
+                    read_during_apply: instance.is_read_during_apply(),
                     reason: explainer.timing(id),
                     location: location(),
                 });

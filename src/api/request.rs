@@ -6,6 +6,7 @@ use schemars::{JsonSchema, json_schema};
 use serde::{Deserialize, Serialize};
 
 use super::*;
+use crate::check::FindingRule;
 use crate::config::Outline;
 use crate::source::{Files, Position};
 
@@ -28,6 +29,8 @@ pub enum Request {
     Symbols { files: Files, file: String },
     Complete { input: Input, file: String, position: Position },
     ValueAt { input: Input, file: String, position: Position },
+    Hints { input: Input },
+    Silence { files: Files, file: String, position: Position, rule: FindingRule },
     Redact { steps: Vec<Input> },
     Outline { files: Files },
     Settings { text: String, paths: Vec<String> },
@@ -56,6 +59,8 @@ pub enum Response {
     Symbols(SymbolsResult),
     Complete(CompleteResult),
     ValueAt(ValueAtResult),
+    Hints(HintsResult),
+    Silence(SilenceResult),
     Redact(RedactResult),
     Outline(Outline),
     Settings(RepositorySettings),
@@ -97,6 +102,10 @@ impl Engine {
             Request::Symbols { files, file } => Response::Symbols(self.symbols(&files, &file)?),
             Request::Complete { input, file, position } => Response::Complete(self.complete(&input, &file, position)?),
             Request::ValueAt { input, file, position } => Response::ValueAt(self.value_at(&input, &file, position)?),
+            Request::Hints { input } => Response::Hints(self.hints(&input)?),
+            Request::Silence { files, file, position, rule } => {
+                Response::Silence(self.silence(&files, &file, position, rule)?)
+            }
             Request::Redact { steps } => Response::Redact(self.redact(&steps)?),
             Request::Schema { resource_type, options } => {
                 Response::Schema(self.schema(&resource_type, &options.unwrap_or_default())?)

@@ -23,6 +23,7 @@ use crate::project::Project;
 use crate::state::State;
 pub use experiments::Experiments;
 pub use fault::Fault;
+pub use silence::silenced;
 
 /// The trigger of what happens when nothing exists yet.
 const FIRST_APPLY: &str = "on the first apply";

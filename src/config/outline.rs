@@ -22,6 +22,8 @@ pub struct Outline {
     /// It has a resource, a data source, a module call or an output.
     pub has_objects: bool,
     pub calls_modules: bool,
+    /// Some block does not parse, so what it declares is missing here.
+    pub has_syntax_errors: bool,
     /// The folders that it calls, by their paths from it.
     pub local_modules: Vec<String>,
     /// It expects provider configurations that only a caller can pass.
@@ -86,7 +88,13 @@ pub fn outline(sources: &Sources) -> Outline {
         ..Outline::default()
     };
     let (mut expected, mut configured) = (Vec::new(), Vec::new());
-    let bodies = files.iter().filter_map(|it| body_of(it.file)).collect_vec();
+    let bodies = files.iter().map(|it| {
+        body_of(it.file).unwrap_or_else(|| {
+            outline.has_syntax_errors = true;
+            it.file.parsed().body.clone()
+        })
+    });
+    let bodies = bodies.collect_vec();
     for block in bodies.iter().flat_map(|body| reader.body_content(body, body.span, &FILE).blocks).collect_vec() {
         let label = block.labels.first().map(|label| label.text.to_string()).unwrap_or_default();
         match &*block.kind.text {

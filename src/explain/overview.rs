@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::causes::{Cause, Explainer, Stop};
 use super::chain::Chains;
-use super::{Explanation, Link};
+use super::{Explanation, Hint, Link};
 use crate::Str;
 use crate::addr::{InstanceId, Mode};
 use crate::plan::{Action, Effect, PlanSymbol, Route};
@@ -21,6 +21,8 @@ pub struct Explained {
     pub graph: CauseGraph,
     /// The instances that stay as they are although their block says something else, as with `ignore_changes`.
     pub ineffective_edits: Vec<Explanation>,
+    /// One for each resource block, data block and module call.
+    pub hints: Vec<Hint>,
 }
 
 /// The effects of one root cause.
@@ -130,6 +132,7 @@ impl Explainer<'_> {
         Explained {
             root_causes: self.root_causes(&ids, &mut chains),
             graph: self.graph(&ids, &all),
+            hints: self.hints(),
             ineffective_edits: self.ineffective_edits(),
             explanations,
         }

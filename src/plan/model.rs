@@ -3,13 +3,15 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use typed_index_collections::TiVec;
+
 use super::{Action, ActionReason, Effect, Unseen};
 use crate::Str;
 use crate::addr::{InstanceAddr, InstanceId, Mode, ModuleAddr, ProviderSource, ResourceName};
 use crate::config::{ActionEvent, ModuleId};
 use crate::diag::{Diagnostic, Span};
 pub use crate::graph::{Declaration, Route};
-use crate::graph::{Graph, NodeId};
+use crate::graph::{Graph, NodeId, NodeSet};
 use crate::limits::Budget;
 use crate::provider::Doubt;
 use crate::provider::schema::ResourceType;
@@ -27,6 +29,9 @@ pub struct Plan {
     pub targets: Targets,
     /// Indexed by [`InstanceId`], in the order in which they were decided. No-ops and reads made during plan are here too.
     pub instances: Vec<Instance>,
+    /// The nodes that were planned without an error. Empty if the plan never got started.
+    pub planned_nodes: NodeSet,
+    pub module_instance_counts: TiVec<ModuleId, usize>,
     /// The root module's outputs, sorted by name.
     pub outputs: Vec<OutputChange>,
     pub invocations: Vec<Invocation>,
@@ -227,6 +232,8 @@ impl Plan {
             destroy: false,
             targets: Targets::default(),
             instances: Vec::new(),
+            planned_nodes: NodeSet::new(),
+            module_instance_counts: TiVec::new(),
             outputs: Vec::new(),
             invocations: Vec::new(),
             variables: Vec::new(),
@@ -293,6 +300,11 @@ impl Instance {
     /// Whether it is a read that waits for apply.
     pub fn is_deferred(&self) -> bool {
         self.timing.as_ref().is_some_and(|timing| timing.deferred)
+    }
+
+    /// A `check` block's data source is read then too, although it does not wait.
+    pub fn is_read_during_apply(&self) -> bool {
+        self.is_deferred() || self.reason == Some(ActionReason::ReadBecauseCheckNested)
     }
 
     /// What a JSON plan gives as the new value. Only a create has no old value that would lack the same arguments.

@@ -57,6 +57,8 @@ test("real results have the declared types", async () => {
     symbols: await each((input) => api.symbols(input.files, "main.tf")),
     complete: [await api.complete(inputs[3], "main.tf", { line: 1, column: 11 })],
     valueAt: [await api.valueAt(inputs[1], "main.tf", { line: 7, column: 60 })],
+    hints: await each(api.hints),
+    silence: [await api.silence(inputs[0].files, "main.tf", { line: 1, column: 1 }, "early-read")],
     redact: await each((input) => api.redact([input])),
     schema: [await api.schema("aws_instance"), await api.schema("data.local_file")],
     types: [await api.types("random")],

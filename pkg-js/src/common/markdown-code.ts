@@ -1,4 +1,5 @@
 /** Any text as Markdown code, where nothing in it can become markup, a link or a mention. */
+import { codeAndProse } from "./report.ts";
 
 /** GitHub refuses a comment of more than 65,536 characters. */
 export const MOST_COMMENT_CHARACTERS = 60_000;
@@ -16,3 +17,11 @@ export function code(text: string): string {
 export function fenced(text: string, language: string): string {
   return `${ticksFor(text, 3)}${language}\n${text.trimEnd()}\n${ticksFor(text, 3)}`;
 }
+
+export const escaped = (text: string): string => text.replace(/\s+/g, " ").replace(/[\\`*_[\]<>&|~#@!$]/g, "\\$&");
+
+/** A sentence of the engine's, with its addresses as code. */
+export const markdownProse = (text: string): string =>
+  codeAndProse(text)
+    .map((part, index) => (index % 2 ? code(part) : escaped(part)))
+    .join("");

@@ -47,7 +47,9 @@ export class Changes {
     const others = ["ls-files", "-z", "--others", "--exclude-standard", "-x", ".terraform/", "-x", `${dataFolder}/`];
     for (const path of git.fields(others)) this.earlier.set(join(git.top, path.replace(/\/$/, "")), { kind: "absent" });
     const diff = ["diff", "--raw", "-z", "--no-abbrev", "--no-renames", "--no-ext-diff", "--ignore-submodules=none"];
-    const fields = git.fields(["-c", "diff.autoRefreshIndex=true", ...diff, commit, "--"]);
+    // A refresh locks the index. Without one, a file that was only touched counts as changed.
+    const refresh = `diff.autoRefreshIndex=${process.env.GIT_OPTIONAL_LOCKS !== "0"}`;
+    const fields = git.fields(["-c", refresh, ...diff, commit, "--"]);
     const unwritten = fields.some((field) => field.endsWith(" D")) ? git.unwritten() : undefined;
     for (let at = 0; at < fields.length; at += 2) {
       if (unwritten?.has(fields[at + 1] ?? "")) continue;

@@ -1,6 +1,6 @@
 /** The disk as a tree of files, which cannot be read outside the allowed folders. */
 import { type Dirent, existsSync, readdirSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
-import { normalize } from "pathe";
+import { dirname, join, normalize, relative } from "pathe";
 import { childOf, type Entry, InputError, isInside, MOST_BYTES, TooLargeError, type Tree } from "../folder/tree.ts";
 
 const REASONS: Record<string, string> = {
@@ -22,6 +22,13 @@ export const reasonOf = (error: unknown): string =>
 export function realPathOf(path: string): string {
   const real = realpathSync.native(path);
   return process.platform === "win32" ? normalize(real) : real;
+}
+
+/** As `realPathOf`, for a path that need not exist. */
+export function withoutLinks(path: string): string {
+  let existing = path;
+  while (!existsSync(existing)) existing = dirname(existing);
+  return join(realPathOf(existing), relative(existing, path));
 }
 
 const statsOf = (path: string): Stats | undefined => (existsSync(path) ? statSync(path) : undefined);

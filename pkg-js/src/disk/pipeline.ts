@@ -1,8 +1,8 @@
 /** What a fresh checkout lacks and a pipeline would supply: build products, vendored modules and submodules. */
 import { existsSync, readdirSync } from "node:fs";
-import { dirname, join, relative } from "pathe";
+import { join, relative } from "pathe";
 import { isInside } from "../folder/tree.ts";
-import { realPathOf } from "./disk.ts";
+import { withoutLinks } from "./disk.ts";
 import { Git } from "./git.ts";
 
 export class Pipeline {
@@ -54,10 +54,4 @@ export class Pipeline {
       .filter((path) => isInside(top, path) && path !== top && existsSync(`${path}/`));
     return this.#submodules;
   }
-}
-
-function withoutLinks(path: string): string {
-  let existing = path;
-  while (!existsSync(existing)) existing = dirname(existing);
-  return join(realPathOf(existing), relative(existing, path));
 }

@@ -27,6 +27,8 @@ export async function readSources(tree: Tree, folder: string, pattern: RegExp): 
   return files;
 }
 
+const sizeOf = (text: string) => (text.startsWith("\0base64:") ? (text.length * 3) / 4 : text.length);
+
 export class RootFiles {
   readonly #folder: string;
   readonly #tree: Tree;
@@ -140,7 +142,7 @@ export class RootFiles {
     if (this.#files[path] === text) return;
     if (!(path in this.#files)) this.#count += 1;
     this.#changes += 1;
-    this.#bytes += text.startsWith("\0base64:") ? (text.length * 3) / 4 : text.length;
+    this.#bytes += sizeOf(text) - sizeOf(this.#files[path] ?? "");
     if (this.#count > MOST_FILES || this.#bytes > MOST_BYTES) {
       const limit = `${MOST_FILES} files or ${MOST_BYTES >> 20} MB`;
       throw new InputError(

@@ -16,7 +16,7 @@ function checked<V extends Verb>(verb: V, given: Record<string, unknown> & Argum
 
 /** The parts of a plan that the engine renders only when one of their fields is first read. */
 const LAZY_PARTS: Record<string, (keyof PlanResult)[]> = {
-  explanations: ["explanations", "graph", "ineffectiveEdits"],
+  explanations: ["explanations", "graph", "ineffectiveEdits", "hints"],
   rootCauses: ["rootCauses"],
 };
 
@@ -69,6 +69,8 @@ export function createApi(engine: Engine): Api {
     symbols: (files, file) => ask("symbols", { files, file }),
     complete: (input, file, position) => ask("complete", { input, file, position }),
     valueAt: (input, file, position) => ask("valueAt", { input, file, position }),
+    hints: (input) => ask("hints", { input }),
+    silence: (files, file, position, rule) => ask("silence", { files, file, position, rule }),
     redact: (steps) => ask("redact", { steps }),
     schema: (resourceType, options) => ask("schema", { resourceType, options }),
     types: (provider, options) => ask("types", { provider, options }),

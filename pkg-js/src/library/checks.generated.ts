@@ -123,6 +123,8 @@ export const VERBS = {
   symbols: { files: is.recordOf(is.text), file: is.text },
   complete: { input: Input(), file: is.text, position: Position() },
   valueAt: { input: Input(), file: is.text, position: Position() },
+  hints: { input: Input() },
+  silence: { files: is.recordOf(is.text), file: is.text, position: Position(), rule: FindingRule() },
   redact: { steps: is.listOf(Input()) },
   outline: { files: is.recordOf(is.text) },
   settings: { text: is.text, paths: is.listOf(is.text) },

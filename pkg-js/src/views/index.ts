@@ -1,5 +1,5 @@
 /** What the playground uses of the shared views, their model and their wording. It imports this as `#views`. */
-export { code, fenced, MOST_COMMENT_CHARACTERS } from "../common/markdown-code.ts";
+export { code, escaped, fenced, MOST_COMMENT_CHARACTERS, markdownProse } from "../common/markdown-code.ts";
 export { outcomeLines } from "../common/plan-lines.ts";
 export {
   codeAndProse,

@@ -1,4 +1,5 @@
 /** The value of an expression, saying whether it is known, unknown or made up. */
+import { STAND_IN_NOTE } from "../common/values.ts";
 import type { InstanceValue } from "../types.ts";
 import { Chain } from "./causes.tsx";
 import type { Session } from "./model/session.ts";
@@ -29,9 +30,7 @@ export function Value({ session, expression, instance, result }: Props) {
       <pre class={result.standIn ? "made-up" : undefined}>
         <Coloured text={shown} />
       </pre>
-      {result.standIn && (
-        <p class="hint">Terraform would know this during plan. knownafter cannot, so it made one up.</p>
-      )}
+      {result.standIn && <p class="hint">{STAND_IN_NOTE}</p>}
       <Chain session={session} chain={result.chain} complete={true} />
     </div>
   );

@@ -14,7 +14,7 @@ use super::store::{ModuleInstance, ModuleInstanceId};
 use super::walk::Walk;
 use super::{conditions, missing_modules, named};
 use crate::config::{Check, Output};
-use crate::graph::{NodeId, NodeKind, ResourceNode, Selection};
+use crate::graph::{NodeId, NodeKind, NodeSet, ResourceNode, Selection};
 use crate::value::{Origin, Type, Value};
 
 /// What a phase does with each kind of node. The defaults are what most phases do.
@@ -53,17 +53,19 @@ pub(super) trait Phase: Sized {
     }
 }
 
-/// Visits the selected nodes in order, except those that depend on one that failed.
-fn visit_all(phase: &mut impl Phase, walk: &mut Walk, selection: &Selection) {
+/// Visits the selected nodes in order, except those that depend on one that failed. Gives those that succeeded.
+fn visit_all(phase: &mut impl Phase, walk: &mut Walk, selection: &Selection) -> NodeSet {
     let graph = walk.graph;
-    let mut failed = graph.for_each_node(false);
+    let (mut failed, mut succeeded) = (graph.for_each_node(false), graph.for_each_node(false));
     for &node in graph.order.iter().filter(|&&node| selection.kept[node]) {
         failed[node] = graph.nodes[node].dependencies.iter().any(|&dependency| failed[dependency])
             || phase.visit(walk, node).is_err();
+        succeeded[node] = !failed[node];
         if failed[node] && walk.is_over_limit() {
-            return;
+            break;
         }
     }
+    succeeded
 }
 
 fn visit(phase: &mut impl Phase, walk: &mut Walk, node: NodeId) -> Fallible {

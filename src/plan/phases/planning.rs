@@ -45,7 +45,8 @@ pub fn run(run: &Run, state: State, moves: &Moves) -> Plan {
         let objects = Objects::new(run, walk, state, |_| false);
         let (pending, invocations) = (Pending::new(walk.graph), Invocations::default());
         let mut planning = Planning { objects, moves, pending, invocations, refreshed };
-        visit_all(&mut planning, walk, &run.selection);
+        walk.plan.planned_nodes = visit_all(&mut planning, walk, &run.selection);
+        walk.plan.module_instance_counts = walk.store.instances_of.iter().map(Vec::len).collect();
         if walk.is_over_limit() {
             return;
         }

@@ -33,7 +33,7 @@ pub fn run(run: &Run, planned: &[Instance]) -> Vec<Diagnostic> {
     let mut context = run.context(&State::default());
     context.written = run.written.clone();
     let everything = run.graph.select(&Targets::default());
-    run.walk(context, |walk| visit_all(&mut Validation { evaluated }, walk, &everything)).diagnostics
+    run.walk(context, |walk| drop(visit_all(&mut Validation { evaluated }, walk, &everything))).diagnostics
 }
 
 impl Phase for Validation {

@@ -4,7 +4,7 @@ use super::Planner;
 use crate::Str;
 use crate::provider::Doubt;
 use crate::provider::member::{Member, is_zero, objects};
-use crate::provider::schema::{Blame, Block, Condition, Nesting, Replacement};
+use crate::provider::schema::{Blame, Block, Condition, Nesting, Replacement, ResourceType};
 use crate::value::{Path, PathStep, Type, Value};
 
 #[derive(Default)]
@@ -12,6 +12,22 @@ pub(super) struct Verdict {
     pub replace_paths: Vec<Path>,
     pub doubts: Vec<Doubt>,
     pub resets: Vec<Str>,
+}
+
+impl ResourceType {
+    /// Whether changing the member that some names lead to forces replacement, without regard to the values.
+    pub fn replacement_of(&self, names: &[&str]) -> Replacement {
+        let member = names.split_last().and_then(|(last, outer)| {
+            outer.iter().try_fold(&*self.block, |block, name| Some(block.member(name)?.nested()?.1))?.member(last)
+        });
+        match (self.overlay.rule(&names.join("."), "replaces"), member.map(Member::replacement)) {
+            (Some("always"), _) => Replacement::Always,
+            (Some("never"), _) => Replacement::Never,
+            (Some(_), _) => Replacement::Conditional,
+            (_, Some(Replacement::Undecided)) if self.overlay.has_trait("undecided-updates") => Replacement::Never,
+            (_, replacement) => replacement.unwrap_or(Replacement::Undecided),
+        }
+    }
 }
 
 pub(super) fn judge(planner: &Planner, prior: &Value, config: &Value) -> Verdict {

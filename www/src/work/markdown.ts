@@ -3,11 +3,12 @@ import type { Explanation } from "knownafter";
 import { isText } from "#folder";
 import {
   code,
-  codeAndProse,
   commandLine,
   counted,
+  escaped,
   fenced,
   MOST_COMMENT_CHARACTERS,
+  markdownProse,
   orderedPaths,
   outcomeLines,
   overlayBetween,
@@ -22,12 +23,7 @@ import {
 /** The most characters that each part takes. The files have all that is left. */
 const ROOM = { plan: 24_000, list: 6000, line: 1000 };
 
-const escaped = (text: string) => text.replace(/\s+/g, " ").replace(/[\\`*_[\]<>&|~#@!$]/g, "\\$&");
-
-const prose = (text: string) =>
-  codeAndProse(clipped(text))
-    .map((part, index) => (index % 2 ? code(part) : escaped(part)))
-    .join("");
+const prose = (text: string) => markdownProse(clipped(text));
 
 const clipped = (text: string) => (text.length > ROOM.line ? `${text.slice(0, ROOM.line)}…` : text);
 

@@ -1,28 +1,9 @@
-import { basename, join } from "pathe";
-import { InputError, pathFrom } from "../../folder/tree.ts";
-import { plan } from "../../node.ts";
+import { InputError } from "../../folder/tree.ts";
 import { type Command, EXIT } from "../command.ts";
 import { CONFIGURATION_FLAGS } from "../flags.ts";
+import { planForPage, servedProject } from "../served-project.ts";
 import { Session } from "../session.ts";
-import { bold, cyan, dim, print, printJson } from "../terminal.ts";
-
-function planned(session: Session) {
-  const { options } = session.root;
-  // The environment is not one of the project's files.
-  options.variableArguments = options.variableArguments?.filter(({ kind }) => kind !== "env");
-  return session.ask("Reading the folder", (input) => plan({ ...input, missingVariables: "stand-in" }));
-}
-
-/** `folder` is the root module's path, from the name of the repository on. */
-async function projectOf(session: Session) {
-  const { version } = await planned(session);
-  const { options, folder, files, repository } = session.root;
-  return {
-    name: basename(folder),
-    folder: join(basename(repository.top), pathFrom(repository.top, folder), "/"),
-    input: { ...options, version, files: files.used },
-  };
-}
+import { bold, cyan, dim, print, printJson, progress } from "../terminal.ts";
 
 export const uiCommand: Command = {
   summary: "Open the playground on a folder",
@@ -39,7 +20,8 @@ export const uiCommand: Command = {
     const open = () => Session.open(args, args.positionals[0]);
     const first = await (await open()).withState();
     // The page shows the engine's diagnostics, but only the terminal can tell what was not allowed to be read.
-    first.printDiagnostics({ ...(await planned(first)), diagnostics: [] });
+    progress("Reading the folder");
+    first.printDiagnostics({ ...(await planForPage(first.root)), diagnostics: [] });
 
     const { openBrowser, servePlayground } = await import("../server.ts");
     const url = await servePlayground(port, {
@@ -48,7 +30,7 @@ export const uiCommand: Command = {
         // Standard input can be read only once.
         if (args.value("state") === "-") session.root.options.state = first.root.options.state;
         else await session.withState();
-        return projectOf(session);
+        return servedProject(session.root);
       },
       async save(edits, before) {
         const { saveEdits } = await import("../save.ts");

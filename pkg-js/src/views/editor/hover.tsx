@@ -1,9 +1,11 @@
 /** Hover: the value under the pointer in each instance, or why it is unknown. */
 import { hoverTooltip } from "@codemirror/view";
 import { render } from "preact";
+import { LOOP_NOTE, replacementText } from "../../common/values.ts";
 import { counted } from "../../common/words.ts";
 import type { ValueAtResult } from "../../types.ts";
 import type { Session } from "../model/session.ts";
+import { Prose } from "../parts.tsx";
 import { Value } from "../value.tsx";
 import { positionOf, rangeOf } from "./positions.ts";
 
@@ -17,10 +19,11 @@ export function hoverValues(session: Session) {
     const result = await session.engine
       .valueAt(run.input, session.file.value, positionOf(doc, position))
       .catch(() => undefined);
-    if (!result?.location || result.instances.length === 0) return null;
+    const location = result?.instances.length ? result.location : result?.argument?.location;
+    if (!result || !location) return null;
     const dom = document.createElement("div");
     render(<Values session={session} result={result} />, dom);
-    const { from, to } = rangeOf(doc, result.location);
+    const { from, to } = rangeOf(doc, location);
     return {
       pos: Math.min(from, position),
       end: Math.max(to, position),
@@ -30,11 +33,11 @@ export function hoverValues(session: Session) {
 }
 
 function Values({ session, result }: { session: Session; result: ValueAtResult }) {
-  const { expression = "", instances, instanceCount, inLoop } = result;
+  const { expression = "", instances, instanceCount, inLoop, argument } = result;
   const shown = instances.slice(0, MOST_INSTANCES);
   return (
     <div class="values">
-      {inLoop && <p class="hint">One value for each element of the loop.</p>}
+      {inLoop && <p class="hint">{LOOP_NOTE}</p>}
       {shown.map((value) => (
         <Value
           key={value.instance}
@@ -46,6 +49,11 @@ function Values({ session, result }: { session: Session; result: ValueAtResult }
       ))}
       {instanceCount > shown.length && (
         <p class="hint">And {counted(instanceCount - shown.length, "more instance")}.</p>
+      )}
+      {argument && (
+        <p class="hint">
+          <Prose text={replacementText(argument)} />
+        </p>
       )}
     </div>
   );

@@ -1,10 +1,9 @@
 /** What the editor draws over the text: timing badges, gutter symbols, edited lines and the source last jumped to. */
 
-import { RangeSet, StateEffect, StateField, type Text } from "@codemirror/state";
+import { type Range, RangeSet, StateEffect, StateField, type Text } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, GutterMarker, gutter, WidgetType } from "@codemirror/view";
-import { groupBy } from "../../common/groups.ts";
-import { type Report, SYMBOLS, timingOf } from "../../common/report.ts";
-import type { Link, Location, PlanSymbol } from "../../types.ts";
+import { failed, type Report, SYMBOLS, timingOf } from "../../common/report.ts";
+import type { Link } from "../../types.ts";
 import { rangeOf } from "./positions.ts";
 
 type Choose = (address: string) => void;
@@ -71,33 +70,26 @@ export const marks = [
   gutter({ class: "signs", markers: (view) => view.state.field(signs.field) }),
 ];
 
-/** The instances of each block in a file, by the line of its header. */
-function byLine<T extends { location?: Location }>(items: T[], file: string, doc: Text): [number, [T, ...T[]]][] {
-  const lineOf = ({ location }: T) => (location?.file === file ? location.start.line : 0);
-  const shown = items.filter((item) => lineOf(item) >= 1 && lineOf(item) <= doc.lines);
-  return groupBy(shown, lineOf).map((group) => [lineOf(group[0]), group]);
-}
-
 const BADGED = Decoration.line({ class: "badged-line" });
-const MOST_SEVERE_FIRST: PlanSymbol[] = ["-/+", "+/-", "./+", "+/.", "-", ".", "~", "+", "<="];
 
 export function markReport(doc: Text, file: string, report: Report, choose: Choose): StateEffect<unknown>[] {
-  const timings = byLine(report.dataSources, file, doc).flatMap(([line, sources]) => {
-    const { address, reason } = sources.find((source) => source.readDuringApply) ?? sources[0];
-    const text = timingOf(sources);
-    const content = { text, address, title: reason, class: `badge ${text.endsWith("apply") ? "apply" : "plan"}` };
-    const { from, to } = doc.line(line);
-    return [BADGED.range(from), Decoration.widget({ widget: new Badge(content, choose), side: 1 }).range(to)];
-  });
-  const listed = report.changes.filter(({ symbol }) => symbol);
-  const symbols = byLine(listed, file, doc).map(([line, changes]) => {
-    const { symbol, address } = changes.reduce((a, b) =>
-      MOST_SEVERE_FIRST.indexOf(b.symbol) < MOST_SEVERE_FIRST.indexOf(a.symbol) ? b : a,
-    );
-    const { tone, outcome } = SYMBOLS[symbol];
-    const content = { text: symbol, address, title: `${address} is ${outcome}`, class: `sign tone-${tone}` };
-    return new GutterSign(content, choose).range(doc.line(line).from);
-  });
+  const [timings, symbols]: [Range<Decoration>[], Range<GutterMarker>[]] = [[], []];
+  for (const hint of report.hints) {
+    const { kind, location, instance: address, reason = "" } = hint;
+    if (location.file !== file || location.start.line > doc.lines || !address) continue;
+    const { from, to } = doc.line(location.start.line);
+    if (kind === "data") {
+      const text = timingOf([hint]);
+      const content = { text, address, title: reason, class: `badge ${text.endsWith("apply") ? "apply" : "plan"}` };
+      timings.push(BADGED.range(from), Decoration.widget({ widget: new Badge(content, choose), side: 1 }).range(to));
+    }
+    const symbol = hint.actions[0]?.symbol;
+    if (symbol && !failed(report)) {
+      const { tone, outcome } = SYMBOLS[symbol];
+      const content = { text: symbol, address, title: `${address} is ${outcome}`, class: `sign tone-${tone}` };
+      symbols.push(new GutterSign(content, choose).range(from));
+    }
+  }
   return [badges.set.of(Decoration.set(timings, true)), signs.set.of(RangeSet.of(symbols, true))];
 }
 

@@ -85,6 +85,8 @@ export function connect(startWorker: () => Worker): Engine {
     symbols: remote("symbols"),
     complete: remote("complete"),
     valueAt: remote("valueAt"),
+    hints: remote("hints"),
+    silence: remote("silence"),
     redact: remote("redact"),
     about: remote("about"),
     load: remote("load"),
