@@ -104,6 +104,7 @@ fn every_fact_of_an_overlay_has_a_known_rule_and_names_something_in_a_pack() {
 
 #[test]
 fn nearly_every_type_has_all_its_top_level_attributes_decided() {
+    // Helm's one type has an argument that only its overlay decides: tests/providers/versions.test.mjs checks that.
     let listed =
         shipped::all_packs().filter(|(file, _)| !file.starts_with("helm-")).map(|(file, pack)| (file, pack, 97));
     for (file, pack, percent) in listed.chain(SMALL.map(|name| (name.into(), open(name), 100))) {

@@ -11,6 +11,7 @@ use crate::release::Version;
 
 /// Every rule that the engine asks for. A new kind of fact needs only its name here.
 const RULES: &[&str] = &[
+    "aliases",
     "defaults-kept",
     "from-yaml",
     "ids-in-any-case",

@@ -165,3 +165,20 @@ test("google-beta's own arguments and types keep their configured values", async
   const second = await plan(source, { state: await apply(source) });
   assert.deepEqual([symbols(second), output(second)], [[], ["x", 3]]);
 });
+
+test("no argument of a Helm release is left undecided", async () => {
+  for (const providerVersion of ["2", "3"]) {
+    const { attributes } = await product.schema("helm_release", { providerVersion });
+    const answers = new Set(Object.values(attributes).map(({ forcesReplacement }) => forcesReplacement));
+    assert.deepEqual([...answers].sort(), ["always", "never"]);
+  }
+});
+
+test("a short Google scope is planned as its URL, and going from one to the other is no change", async () => {
+  const pool = (...scopes) =>
+    `resource "google_container_node_pool" "a" {\n cluster = "a"\n node_config { oauth_scopes = ${JSON.stringify(scopes)} }\n}`;
+  const url = "https://www.googleapis.com/auth/devstorage.read_only";
+  assert.deepEqual(planned(await plan(pool("storage-ro", "other"))).node_config[0].oauth_scopes, [url, "other"]);
+  assert.deepEqual(symbols(await edit(pool(url), pool("storage-ro"))), []);
+  assert.deepEqual(symbols(await edit(pool(url), pool("storage-rw"))), ["-/+ google_container_node_pool.a"]);
+});

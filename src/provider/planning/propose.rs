@@ -93,7 +93,9 @@ impl Planner<'_> {
                 Some(new) if new.is_null() && self.is_legacy && old.depth() > 0 => {
                     crate::provider::member::empty(&attribute.ty)
                 }
-                Some(new) if self.is_legacy && matches!(new.data, Data::Set(_)) => legacy::planned_set(old, new),
+                Some(new) if self.is_legacy && matches!(new.data, Data::Set(_)) => {
+                    legacy::planned_set(old, self.without_aliases(attribute, new).as_ref().unwrap_or(new))
+                }
                 Some(new) => self.rewritten(attribute, new, place),
                 None => self.created(member, configured, siblings, place),
             },
@@ -108,7 +110,10 @@ impl Planner<'_> {
     fn rewritten(&self, attribute: &Attribute, value: &Value, place: Place) -> Value {
         match value.as_str().and_then(|text| self.stored(attribute, text)) {
             Some(text) => Value { data: Value::string(&text).data, ..value.clone() },
-            None if self.is_legacy => legacy::planned(value, place.in_set && !value.is_null()),
+            None if self.is_legacy => {
+                let written_out = self.without_aliases(attribute, value);
+                legacy::planned(written_out.as_ref().unwrap_or(value), place.in_set && !value.is_null())
+            }
             None => value.clone(),
         }
     }

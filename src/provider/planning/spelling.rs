@@ -11,7 +11,9 @@ use crate::value::{Value, json};
 
 impl Planner<'_> {
     pub(super) fn is_respelling(&self, attribute: &Attribute, old: &Value, new: &Value) -> bool {
-        let (Some(before), Some(after)) = (old.as_str(), new.as_str()) else { return false };
+        let (Some(before), Some(after)) = (old.as_str(), new.as_str()) else {
+            return self.without_aliases(attribute, new).is_some_and(|stored| stored == *old);
+        };
         let is_policy = self.is_legacy && attribute.name.contains("polic") && self.overlay().has_trait("policies");
         let is_same = match (attribute.facts.equality, attribute.facts.stored) {
             (Some(Equality::AnyCase), _) => before.eq_ignore_ascii_case(after),
@@ -47,6 +49,20 @@ impl Planner<'_> {
             }
             _ => false,
         }
+    }
+
+    /// A list or set with each short name written out, if the provider has short names for this attribute.
+    pub(super) fn without_aliases(&self, attribute: &Attribute, items: &Value) -> Option<Value> {
+        items.items()?;
+        self.overlay().rule(&attribute.name, "stored").filter(|form| *form == "without-aliases")?;
+        let (prefix, aliases) = self.overlay().facts("aliases").next()?.argument.split_once(' ')?;
+        let aliases = aliases.split(',').map(|alias| alias.split_once('=').unwrap_or((alias, alias)));
+        Some(items.map_children(&mut |_, item| {
+            match aliases.clone().find(|(short, _)| item.as_str().is_some_and(|text| text == short)) {
+                Some((_, long)) => Value { data: Value::string(&format!("{prefix}{long}")).data, ..item.clone() },
+                None => item.clone(),
+            }
+        }))
     }
 
     /// What the provider keeps in place of a configured string, if not the string itself.
