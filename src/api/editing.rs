@@ -141,15 +141,22 @@ impl Engine {
             let scope = ProbeScope::EveryInstance { folder: file.folder().into(), block: subject.block.clone() };
             opened.project.options.probe = Some(Probe { expression: Rc::new(subject.expression.clone()), scope });
             opened.project.options.destroy = false;
+            // The line that was left out may be the one that gives a value, or makes it sensitive.
+            let is_mended = has_errors(&problems);
+            if is_mended {
+                opened.project.graph =
+                    query::without_broken_nodes(opened.project.graph, &opened.project.sources, &problems);
+            }
             let plan = opened.plan();
             let (explainer, secrets) = (Explainer::new(&plan, &sources), graph.secret_literals.texts(&sources));
-            instances.extend(plan.probed.values.iter().map(|(instance, value)| InstanceValue {
+            let values = plan.probed.values.iter().filter(|(_, value)| !(is_mended && value.has_failed_part()));
+            instances.extend(values.map(|(instance, value)| InstanceValue {
                 instance: instance.clone(),
                 evaluated: Evaluated::new(Some(&secrets.concealed(value)), &plan, &explainer),
             }));
             instance_count = plan.probed.instance_count;
             // Once blocks are left out, other errors are mostly about their absence.
-            if !has_errors(&problems) {
+            if !is_mended {
                 problems = plan.diagnostics.clone();
             }
         }
