@@ -27,6 +27,7 @@ const SECTIONS: Record<string, () => unknown> = {
   explain: largePlan,
   refusals,
   scaling: () => scaling([1000, 10_000, 100_000].filter((instances) => instances <= Number(options.largest))),
+  editor: async () => (await import("./editor.ts")).editor(options.module?.map((folder) => resolve(folder)) ?? []),
   page: async () => (await import("./page.ts")).playground(),
   "page-verbs": async () => (await import("./page.ts")).playgroundVerbs(),
 };

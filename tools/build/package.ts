@@ -18,6 +18,12 @@ const BUNDLES: BuildOptions[] = [
   // Split, so that only the commands which need them load Node's HTTP and process modules.
   { entryPoints: { cli: "pkg-js/src/cli/main.ts" }, platform: "node", splitting: true, chunkNames: "cli-[hash]" },
   {
+    entryPoints: { lsp: "pkg-js/src/lsp/main.ts", "lsp-worker": "pkg-js/src/lsp/worker/main.ts" },
+    platform: "node",
+    // The protocol's library is CommonJS, and requires Node's modules.
+    banner: { js: 'const require = (await import("node:module")).createRequire(import.meta.url);' },
+  },
+  {
     entryPoints: {
       astro: "pkg-js/src/astro/index.ts",
       "markdown-it": "pkg-js/src/markdown-it/index.ts",

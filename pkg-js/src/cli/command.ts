@@ -14,6 +14,8 @@ export interface Command {
   /** The command of Terraform whose `TF_CLI_ARGS_name` it follows. */
   terraformCommand?: "plan" | "apply";
   examples: string[];
+  /** It calls the engine again and again, so the engine is worth optimising. */
+  runsLong?: boolean;
   /** Gives the exit code. */
   run(args: Arguments): Promise<number>;
 }

@@ -60,6 +60,9 @@ export const FLAGS = {
   all: { help: "List the attributes that cannot be set, too" },
   port: { value: "PORT", help: "Listen on this port (default: a free one)" },
   "no-open": { help: "Print the address without opening a browser" },
+  stdio: { help: "Speak on standard input and output, which is the only way" },
+  // Some editors pass this to every language server.
+  clientProcessId: { value: "ID", help: "" },
 
   // Scripts written for Terraform pass these, and they change nothing here.
   input: { help: "" },

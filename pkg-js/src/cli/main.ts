@@ -14,6 +14,7 @@ import { explainCommand } from "./commands/explain.ts";
 import { fixCommand } from "./commands/fix.ts";
 import { getCommand } from "./commands/get.ts";
 import { graphCommand } from "./commands/graph.ts";
+import { lspCommand } from "./commands/lsp.ts";
 import { planCommand } from "./commands/plan.ts";
 import { reviewCommand } from "./commands/review.ts";
 import { schemaCommand } from "./commands/schema.ts";
@@ -40,6 +41,7 @@ const COMMANDS: Record<string, Command> = {
   graph: graphCommand,
   docs: docsCommand,
   ui: uiCommand,
+  lsp: lspCommand,
   version: versionCommand,
 };
 
@@ -68,6 +70,7 @@ async function main(words: string[]): Promise<number> {
   args.allowOnly(flags, name);
   checkOperands(name, command, args.positionals.length);
   changeFolder(args.value("chdir"));
+  if (!command.runsLong) tuneForShortRun();
   return command.run(args);
 }
 
@@ -88,13 +91,15 @@ function changeFolder(path: string | undefined): void {
   }
 }
 
-watchOutput();
+function tuneForShortRun(): void {
+  // By default V8 starts to optimise the engine within milliseconds, and Node waits for that work before it exits, which
+  // triples the cost of a usual run. With this budget only the code that runs long is optimised.
+  setFlagsFromString("--wasm-tiering-budget=1000000000");
+  // A run calls a small part of the engine, so each function is validated when it is first called and not all at the start.
+  setFlagsFromString("--wasm-lazy-validation");
+}
 
-// By default V8 starts to optimise the engine within milliseconds, and Node waits for that work before it exits, which
-// triples the cost of a usual run. With this budget only the code that runs long is optimised.
-setFlagsFromString("--wasm-tiering-budget=1000000000");
-// A run calls a small part of the engine, so each function is validated when it is first called and not all at the start.
-setFlagsFromString("--wasm-lazy-validation");
+watchOutput();
 
 process.exitCode = await main(process.argv.slice(2)).catch((error: Error) => {
   printProblem(heading("error", error.message));
