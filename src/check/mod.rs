@@ -5,8 +5,11 @@ mod early_reads;
 mod experiments;
 mod fault;
 mod held_reads;
+mod index_shift;
+mod lists;
 mod lookups;
 mod merge;
+mod missing_moves;
 mod settling;
 mod silence;
 mod traces;
@@ -22,7 +25,7 @@ use crate::plan::{Action, Plan};
 use crate::project::Project;
 use crate::state::State;
 pub use experiments::Experiments;
-pub use fault::Fault;
+pub use fault::{Conversion, Fault, Moves};
 pub use silence::silenced;
 
 /// The trigger of what happens when nothing exists yet.
@@ -107,18 +110,23 @@ pub fn check(project: &Project, state: &State) -> CheckReport {
         unknowns::find(&experiments, plan, when, &mut findings);
         early_reads::find(&experiments, plan, when, &mut findings);
     };
-    if !state.objects.is_empty() {
-        look_at(&experiments.plan(state.clone(), Default::default()), "in the next plan");
+    let next = (!state.objects.is_empty()).then(|| experiments.plan(state.clone(), Default::default()));
+    if let Some(next) = &next {
+        look_at(next, "in the next plan");
     }
     look_at(&first, FIRST_APPLY);
     if let Some(added) = experiments.added_to_a_deployment() {
         look_at(&added, ADDED_BLOCK);
+    }
+    if let Some(next) = next {
+        missing_moves::find(&experiments, &next, &mut findings);
     }
     let deployment = experiments.deploy(first, &mut diagnostics);
     if let Some(deployment) = &deployment {
         early_reads::find_hidden(&experiments, deployment, &mut findings);
         settling::find(&experiments, deployment, &mut findings);
         held_reads::find(&experiments, deployment, &mut findings);
+        index_shift::find(&experiments, deployment, &mut findings);
     }
 
     let explained: FxHashSet<&str> =

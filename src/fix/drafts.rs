@@ -45,6 +45,10 @@ impl FixContext<'_> {
                 add(self.use_templatefile(block));
                 add(self.use_template_data_source(block));
             }
+            Fault::Moves(ref moves) => {
+                add(self.add_moves(moves, true));
+                add(self.add_moves(moves, false));
+            }
             Fault::DottedKey(span) => add(self.use_brackets(span)),
         }
     }

@@ -8,6 +8,7 @@ use super::ordering;
 use super::reach::NodeIndex;
 use crate::addr::{InstanceAddr, Mode, block_address};
 use crate::check::{self, CheckReport, Experiments, Finding, FindingRule, FindingSeverity};
+use crate::explain::Explainer;
 use crate::plan::{Action, Instance, Plan};
 use crate::project::Project;
 use crate::source::Files;
@@ -86,7 +87,13 @@ impl<'a, 's> Baseline<'a, 's> {
         let is_destroyed = |it: &Instance| it.action == Action::Delete || it.action.is_replace();
         let before = plan(self.project, self.state);
         let anyway = before.instances.iter().filter(|it| is_destroyed(it)).map(|it| &it.address).collect();
-        changes(&plan(edited, self.state), &is_destroyed, &anyway)
+        // An object that is moved only to be replaced there has not been saved.
+        let (after, explainer) = (plan(edited, self.state), Explainer::new(&before, &self.project.sources));
+        let to_save =
+            FxHashSet::from_iter(explainer.missing_moves().all.iter().map(|it| &before.instance(it.from).address));
+        let is_lost =
+            |it: &Instance| is_destroyed(it) && it.previous_address.as_ref().is_some_and(|old| to_save.contains(old));
+        [changes(&after, &is_destroyed, &anyway), changes(&after, &is_lost, &FxHashSet::default())].concat()
     }
 }
 
