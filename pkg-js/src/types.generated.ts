@@ -605,6 +605,8 @@ export interface Input {
   workspace?: string;
   /** `terraform.workspace` is a stand-in, for a configuration whose workspaces are not known. */
   unknownWorkspace?: boolean;
+  /** A root variable with no value is a stand-in even if it has a default, for a module whose callers are not known. */
+  unknownDefaults?: boolean;
   targets?: string[];
   replace?: string[];
   destroy?: boolean;
@@ -676,6 +678,29 @@ export type LinkKind =
   | "provider"
   | "function";
 
+/** What a configuration needs, as far as shows without planning. */
+export interface LoadResult {
+  /** The release that was simulated, spelled as `Input.version` takes it. */
+  version: string;
+  /** The release is newer than any whose binary the planner was checked against, and known only from its changelog. */
+  unconfirmed: boolean;
+  /** A bad configuration is reported here, not thrown. */
+  diagnostics: Diagnostic[];
+  /**
+   * What the configuration asked for and `files` lacks: `a/b.tpl` is a file, `a/` a module's folder, `a/*` the files
+   * in one, `a/**` all below one.
+   */
+  missingFiles: string[];
+  /**
+   * What to blank before quoting source to anyone else: the literals that reach something sensitive, all in text that
+   * did not parse, and all in a variables file that a diagnostic points into. In order, and none inside another.
+   */
+  secrets: Location[];
+  /** The providers that were planned with the pack of another version. */
+  otherVersions?: OtherVersion[];
+  uninstalled: UninstalledModule[];
+}
+
 /** `end` is just past the last character. */
 export interface Location {
   file: string;
@@ -707,28 +732,6 @@ export interface OtherVersion {
   asked?: string;
   /** The version that was used, after the provider if that differs too: `5.100.0` or `hashicorp/google 7.33.0`. */
   used: string;
-}
-
-/** What every result has. */
-export interface Outcome {
-  /** The release that was simulated, spelled as `Input.version` takes it. */
-  version: string;
-  /** The release is newer than any whose binary the planner was checked against, and known only from its changelog. */
-  unconfirmed: boolean;
-  /** A bad configuration is reported here, not thrown. */
-  diagnostics: Diagnostic[];
-  /**
-   * What the configuration asked for and `files` lacks: `a/b.tpl` is a file, `a/` a module's folder, `a/*` the files
-   * in one, `a/**` all below one.
-   */
-  missingFiles: string[];
-  /**
-   * What to blank before quoting source to anyone else: the literals that reach something sensitive, all in text that
-   * did not parse, and all in a variables file that a diagnostic points into. In order, and none inside another.
-   */
-  secrets: Location[];
-  /** The providers that were planned with the pack of another version. */
-  otherVersions?: OtherVersion[];
 }
 
 /** What the files of one folder declare. */
@@ -1029,6 +1032,16 @@ export interface TypesResult {
   dataSources: string[];
   /** Called as `provider::NAME::function()`. */
   functions: string[];
+}
+
+/** A call of a registry or git module that is not among the files. */
+export interface UninstalledModule {
+  /** The names of the calls that lead to it, joined by dots. */
+  key: string;
+  /** Evaluated, if it is an expression. */
+  source: string;
+  /** The version constraint. */
+  version?: string;
 }
 
 /** Something that changed, or may have, with an effect that cannot be worked out. */

@@ -3,6 +3,9 @@ import type * as engine from "./types.generated.ts";
 
 export type * from "./types.generated.ts";
 
+/** What every result has. */
+export type Outcome = Omit<engine.LoadResult, "uninstalled">;
+
 /**
  * Path to text. Paths are relative to the root module and use `/`: `main.tf`, `modules/a/main.tf`, `../shared/x.tpl`.
  * A file that is not UTF-8, such as a zip given to `filesha256`, is `"\0base64:"` followed by its bytes in Base64.
@@ -17,7 +20,7 @@ export interface PlanResult extends Omit<engine.PlanResult, "jsonText"> {
   json: object;
 }
 
-export type PlanJsonResult = engine.Outcome & Pick<engine.PlanResult, "jsonText">;
+export type PlanJsonResult = Outcome & Pick<engine.PlanResult, "jsonText">;
 
 /** The package's functions. Each rejects only on misuse or an engine crash. */
 export interface Api {

@@ -1,11 +1,19 @@
-//! `outline`, `settings` and `edits`, which serve the code that finds and reads a repository's roots.
+//! `load`, `outline`, `settings` and `edits`, which serve the code that finds and reads a repository's roots.
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Engine, LocatedDiagnostic};
-use crate::config::{self, EditedBlock, Outline, PathSettings};
+use super::{Engine, Error, Input, LocatedDiagnostic, Outcome};
+use crate::config::{self, EditedBlock, Outline, PathSettings, UninstalledModule};
 use crate::source::{Files, Sources};
+
+/// What a configuration needs, as far as shows without planning.
+#[derive(Serialize, JsonSchema)]
+pub struct LoadResult {
+    #[serde(flatten)]
+    pub outcome: Outcome,
+    pub uninstalled: Vec<UninstalledModule>,
+}
 
 /// What a `.knownafter.hcl` says of some paths, and what is wrong with it.
 #[derive(Serialize, JsonSchema)]
@@ -29,6 +37,15 @@ impl Edits {
 }
 
 impl Engine {
+    /// Only loads the configuration, which is enough to learn the modules and variable files that it needs.
+    pub fn load(&mut self, input: &Input) -> Result<LoadResult, Error> {
+        let opened = self.open(input)?;
+        let graph = &opened.project.graph;
+        let diagnostics = [&opened.problems[..], &graph.diagnostics].concat();
+        let outcome = Outcome::new(graph, &opened.project.sources, &diagnostics);
+        Ok(LoadResult { outcome, uninstalled: graph.config.uninstalled.clone() })
+    }
+
     pub fn outline(&mut self, files: &Files) -> Outline {
         // Kept, since the same files are often loaded next.
         self.sources = self.sources.replaced_by(files).into();

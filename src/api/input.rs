@@ -55,6 +55,9 @@ pub struct Input {
     /// `terraform.workspace` is a stand-in, for a configuration whose workspaces are not known.
     #[serde(default)]
     pub unknown_workspace: bool,
+    /// A root variable with no value is a stand-in even if it has a default, for a module whose callers are not known.
+    #[serde(default)]
+    pub unknown_defaults: bool,
     #[serde(default)]
     pub targets: Vec<String>,
     #[serde(default)]
@@ -146,6 +149,7 @@ impl Input {
                 .map(Into::into)
                 .or(defaults.workspace.clone())
                 .filter(|_| !self.unknown_workspace),
+            ignores_defaults: self.unknown_defaults,
             as_module: self.as_module,
             rule_levels: self.rule_levels.clone(),
             pin_files: self.pin_files.as_deref().map(Into::into),

@@ -23,7 +23,7 @@ pub use compare::{CompareOptions, CompareResult};
 pub use editing::{CompleteResult, InstanceValue, SymbolsResult, ValueAtResult};
 pub use evaluate::{EvaluateResult, Evaluated};
 pub use explain::{ExplainInput, ExplainResult};
-pub use folder::{Edits, RepositorySettings};
+pub use folder::{Edits, LoadResult, RepositorySettings};
 pub use hints::{HintsResult, SilenceResult};
 pub use input::{Input, MissingVariables, VariableArgument};
 pub use outcome::{LocatedDiagnostic, Outcome};

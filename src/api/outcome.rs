@@ -5,7 +5,6 @@ use std::rc::Rc;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Engine, Error, Input};
 use crate::addr::ProviderSource;
 use crate::diag::{Diagnostic, Severity, Span};
 use crate::graph::Graph;
@@ -144,14 +143,5 @@ impl Outcome {
             secrets,
             other_versions,
         }
-    }
-}
-
-impl Engine {
-    /// Only loads the configuration, which is enough to learn the modules and variable files that it needs.
-    pub fn load(&mut self, input: &Input) -> Result<Outcome, Error> {
-        let opened = self.open(input)?;
-        let graph = &opened.project.graph;
-        Ok(Outcome::new(graph, &opened.project.sources, &[&opened.problems[..], &graph.diagnostics].concat()))
     }
 }

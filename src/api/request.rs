@@ -52,7 +52,7 @@ pub enum Response {
     Check(CheckResult),
     Fix(FixResult),
     Compare(CompareResult),
-    Load(Outcome),
+    Load(LoadResult),
     Objects(ObjectsResult),
     Variables(VariablesResult),
     SetVariable(SetVariableResult),

@@ -28,6 +28,19 @@ pub struct Config {
     pub as_module: bool,
     /// From `.terraform.lock.hcl`.
     pub locked_versions: Vec<(ProviderSource, Str)>,
+    pub uninstalled: Vec<UninstalledModule>,
+}
+
+/// A call of a registry or git module that is not among the files.
+#[derive(Clone, serde::Serialize, schemars::JsonSchema)]
+pub struct UninstalledModule {
+    /// The names of the calls that lead to it, joined by dots.
+    pub key: String,
+    /// Evaluated, if it is an expression.
+    pub source: String,
+    /// The version constraint.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub version: Option<String>,
 }
 
 /// One place in the tree. Two calls of one folder are two nodes that share a [`Module`].

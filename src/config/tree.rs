@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::early::EarlyScope;
 use super::manifest::{Manifest, is_in_registry};
 use super::reader::Reader;
-use super::{Assignment, Config, Module, ModuleCall, ModuleId, ModuleNode};
+use super::{Assignment, Config, Module, ModuleCall, ModuleId, ModuleNode, UninstalledModule};
 use crate::Str;
 use crate::diag::Diagnostic;
 use crate::funcs::encoding::crc32;
@@ -155,6 +155,8 @@ impl<'a, 'r> Tree<'a, 'r> {
                 call.name
             );
             self.reader.warn("Module not installed", detail, call.header);
+            let version = call.version.as_deref().map(String::from);
+            self.config.uninstalled.push(UninstalledModule { key, source: source.into(), version });
         }
         module
     }

@@ -88,6 +88,11 @@ fn concat(call: &Call) -> CallResult {
             (Some(ty), _) => converted(call.context, argument, ty, AtFault::Mismatch(at))?,
             (None, TypeKind::List) if argument.is_unknown() => return Ok(pending(Type::Dynamic)),
             (None, TypeKind::List | TypeKind::Tuple) => unfolded(argument),
+            // It counts as one element, so that those of the other lists are kept.
+            _ if argument.is_shapeless() => {
+                call.note(argument);
+                Value::tuple(vec![argument.clone()])
+            }
             _ => return Err(invalid(at, LIST_OR_TUPLE)),
         };
         let part_items = part.items().unwrap_or_default();

@@ -65,6 +65,8 @@ pub struct Options {
     pub provenance: Rc<Provenance>,
     /// A required variable with no value is a stand-in rather than an error.
     pub assume_missing_variables: bool,
+    /// See `Input::unknown_defaults`.
+    pub ignores_defaults: bool,
     /// By address: the attributes that reading or creating an instance gives.
     pub pins: Rc<FxHashMap<Str, Value>>,
     /// The test and mock files to take `overrides` from. `None` for all of them.
@@ -104,6 +106,7 @@ impl Default for Options {
             variables: Rc::default(),
             provenance: Rc::default(),
             assume_missing_variables: false,
+            ignores_defaults: false,
             pins: Rc::default(),
             pin_files: None,
             overrides: Rc::default(),

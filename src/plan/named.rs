@@ -87,9 +87,11 @@ impl Input<'_> {
         Ok((Some(value), Some(argument.span)))
     }
 
-    /// Whether a root variable's default fails its validation, which shows that a pipeline always gives a value.
+    /// Whether a root variable's default is not what it gets. One that fails its validation shows that it never is.
     fn is_placeholder(&self, walk: &mut Walk, default: &Value) -> bool {
-        if !walk.options.assume_missing_variables || self.variable.validations.is_empty() {
+        if walk.options.ignores_defaults {
+            return true;
+        } else if !walk.options.assume_missing_variables || self.variable.validations.is_empty() {
             return false;
         }
         walk.store.set(self.module, walk.node, default.clone());

@@ -3,7 +3,7 @@
 use super::diagnostics::Fallible;
 use super::moves::Moves;
 use super::walk::Walk;
-use super::{Action, ActionReason, Instance, managed, provider_instances};
+use super::{Action, ActionReason, Decision, Instance, managed, provider_instances};
 use crate::addr::{InstanceAddr, Key, Mode, ModuleAddr};
 use crate::config::Repetition;
 use crate::graph::{Graph, NodeId};
@@ -36,10 +36,18 @@ pub(super) fn plan(walk: &mut Walk, objects: Vec<Object>, node: Option<NodeId>, 
             walk.plan.instances.push(instance);
             return provider.map_err(|problem| walk.diagnostics.report(problem));
         };
-        let allowed = managed::allow_destroy(walk, &instance);
+        let is_certain = instance.protection().is_none() || !has_assumed_keys(walk, &instance);
+        let allowed = if is_certain { managed::allow_destroy(walk, &instance) } else { Ok(()) };
         record(walk, instance, node);
         allowed
     })
+}
+
+/// Whether a `count` or `for_each` above an instance rests on a stand-in, so that it may not be dropped at all.
+fn has_assumed_keys(walk: &Walk, instance: &Instance) -> bool {
+    let address = instance.address.to_string();
+    let mut expansions = walk.plan.assumptions.iter().filter(|it| matches!(it.decision, Decision::Instances));
+    expansions.any(|it| address.strip_prefix(&it.address).is_some_and(|rest| rest.starts_with('[')))
 }
 
 /// Adds a removal to the plan, with the `count` or `for_each` behind it.

@@ -180,6 +180,16 @@ test("git modules, by tag, branch and commit, with the modules and files that th
   assert.deepEqual(await me.outputs(root), { ...expected, tip: "three" });
 });
 
+test("a source may be an expression, and get says so where it cannot be worked out", async (t) => {
+  const { url } = await serve(t, (request, response) => response.end(tarball({ "main.tf": saying(request.url) })));
+  const files = { "main.tofu": `variable "name" {}\n${shown("a", `${url}/$\{var.name}.tgz`)}` };
+  const me = user();
+  assert.match((await me.json(folder(files), "get")).warnings[0], /may be left out.*var\.name needs a value/);
+  const root = folder({ ...files, "prod.tfvars": 'name = "new"', "test.tfvars": 'name = "newer"' });
+  assert.equal((await me.json(root, "get")).modules, 2);
+  assert.deepEqual(await me.outputs(root, " -environment=test"), { a: "/newer.tgz" });
+});
+
 test("a token goes to its own host alone", async (t) => {
   const zip = zipSync({ "main.tf": Buffer.from(saying("private")) });
   const answer = ({ url }, response) => response.end(url === "/where" ? '{"location": "./a.zip"}' : zip);

@@ -36,6 +36,9 @@ const SIZED = `variable "size" {}\n${keyed("var.size")}`;
 const calls = (source, more = "") => `module "m" {\n  source = "${source}"\n  ${more}\n}\n`;
 const template = (text) => `data "template_file" "t" {\n count = var.env == "prod" ? 1 : 0\n template = "${text}"\n}`;
 const each = (list, more = "") => `resource "terraform_data" "a" {\n for_each = toset(${list})\n ${more}\n}`;
+const PROTECTED = "lifecycle { prevent_destroy = true }";
+const optional = (prefix) =>
+  `variable "branch" { default = null }\nresource "terraform_data" "a" { input = "${prefix}/$\{var.branch}" }`;
 
 const CASES = {
   "a module reaches its callers, and is no root": [
@@ -195,6 +198,21 @@ const CASES = {
     { "main.tf": `variable "teams" {}\n${each("var.teams.blue")}` },
     { ".": "? terraform_data.a[*]" },
   ],
+  "a list keeps its known elements beside made-up ones, and prevent_destroy does not rest on those": [
+    { "main.tf": `variable "teams" {}\n${each('concat(["x"], var.teams.red)', PROTECTED)}` },
+    { "main.tf": `variable "teams" {}\n${each('concat(["x", "y"], var.teams.blue)', PROTECTED)}` },
+    { ".": '+ a["y"], ? terraform_data.a[*]' },
+  ],
+  "a count that waits for apply is a finding": [
+    { "main.tf": keyed(1, "old") },
+    { "main.tf": `${keyed(1, "b")}resource "terraform_data" "a" { count = min(1, length(terraform_data.b.id)) }` },
+    { ".": "- old, + a[0], + b, ?, unknown-expansion" },
+  ],
+  "a module that nothing calls need not work with its defaults": [
+    { "modules/a/main.tf": optional("a"), "modules/b/main.tf": "", "modules/c/main.tf": optional("a") },
+    { "modules/a/main.tf": optional("b"), "modules/b/main.tf": optional("b"), "modules/c/more.tf": keyed("nope", "c") },
+    { "modules/a": "~ a", "modules/b": "+ a", "modules/c": "error: Invalid reference" },
+  ],
   "so are the backend, a provider's settings and its version": [
     Object.fromEntries(settings("a", "3.2.1")),
     Object.fromEntries(settings("b", "3.2.2")),
@@ -301,6 +319,30 @@ test("a replacement comes first, with its root cause, once for the environments 
   assert.match(text, /Plans\n\n {2}app \(dev, prod\): 1 to replace, 1 to change\n/);
   const markdown = succeed(surprising, "review -base=HEAD -format=markdown");
   assert.match(markdown, /### Destroyed or replaced[\s\S]*app\/main\.tf:4[\s\S]*### Plans[\s\S]*This is a simulation/);
+});
+
+test("check fails a module that nothing calls only for what no caller could mend", () => {
+  succeed(folder({ "modules/a/main.tf": optional("a") }), "check -recursive");
+  refuse(folder({ "a/main.tf": optional("a") }), "check -recursive", /Invalid template interpolation value/);
+});
+
+test("threads change nothing in the output, and a wrong count is refused", () => {
+  const names = ["a", "b", "c", "d", "e"];
+  const files = (days) =>
+    Object.fromEntries(
+      names.map((name, at) => [
+        `${name}/main.tf`,
+        trap(days) + keyed(at === 3 ? 'fileexists("../../outside")' : days) + "\n".repeat(at),
+      ]),
+    );
+  const root = join(folder({ outside: "" }), "repository");
+  write(commit(write(root, files(7))), files(30));
+  for (const command of ["check -recursive", "review -base=HEAD", "review -base=HEAD -json"]) {
+    const alone = cli(root, `${command} -threads=1`);
+    assert.match(alone.stdout, /aws_security_group\.web/);
+    assert.deepEqual(cli(root, `${command} -threads=3`), alone);
+  }
+  refuse(root, "check -threads=0", /-threads cannot be "0"/);
 });
 
 test("-fail-on can name destroys", () => {

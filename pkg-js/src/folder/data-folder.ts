@@ -29,8 +29,8 @@ export async function moduleManifest(repository: Repository, root: string): Prom
   return manifest ? { [MANIFEST]: JSON.stringify(manifest) } : {};
 }
 
-export async function moduleRecords(repository: Repository, root: string): Promise<ModuleRecord[]> {
-  const records = parsed((await moduleManifest(repository, root))[MANIFEST])?.Modules;
+export function moduleRecords(files: Files): ModuleRecord[] {
+  const records = parsed(files[MANIFEST])?.Modules;
   return Array.isArray(records) ? records.filter((record) => typeof record?.Dir === "string") : [];
 }
 

@@ -1,14 +1,10 @@
 /** Shows a root the modules in the user's cache where `terraform get` would put them, so that `path.module` agrees. */
-import { join, resolve } from "pathe";
-import type { Files } from "../types.ts";
+import { join } from "pathe";
+import type { Files, UninstalledModule } from "../types.ts";
 import { MANIFEST, type ModuleRecord, moduleRecords } from "./data-folder.ts";
-import { firstThatServes, type ModuleCall, moduleCalls } from "./module-calls.ts";
-import type { Repository } from "./repository.ts";
-import { CONFIGURATION, readSources } from "./root-files.ts";
-import { isInside, pathFrom, realPath, type Tree, unlessRefused } from "./tree.ts";
-
-/** The engine refuses a tree of modules well before this. */
-const MOST_CALLS = 20_000;
+import type { FolderEngine, Repository } from "./repository.ts";
+import type { RootFiles } from "./root-files.ts";
+import { isInside, pathFrom, type Tree } from "./tree.ts";
 
 export interface ModuleStore {
   find(request: ModuleRequest): Promise<StoredModule | undefined>;
@@ -30,64 +26,67 @@ export interface StoredModule {
   version?: string;
 }
 
-/** The tree to read a root from, and the manifest that lists its modules. What Terraform has installed comes first. */
-export async function withRemoteModules(
-  repository: Repository,
-  root: string,
-  isOpenTofu: boolean,
-  store: ModuleStore,
-): Promise<{ tree: Tree; manifest: Files }> {
-  const { engine } = repository;
-  const records = new Map((await moduleRecords(repository, root)).map((record) => [record.Key, record]));
-  const mounts = new Map<string, StoredModule>();
-  const tree = withMounts(repository.tree, mounts);
-  const sourcesIn = async (folder: string) => (await unlessRefused(readSources(tree, folder, CONFIGURATION))) ?? {};
+export class RemoteModules {
+  /** The tree to read the root from. */
+  readonly tree: Tree;
+  readonly #repository: Repository;
+  readonly #root: string;
+  readonly #isOpenTofu: boolean;
+  readonly #mounts = new Map<string, StoredModule>();
+  /** By their keys. */
+  readonly #asked = new Map<string, UninstalledModule>();
 
-  async function installed(key: string, call: ModuleCall): Promise<string | undefined> {
-    const record = records.get(key);
-    const folder = record && (await firstThatServes(engine, call, [record])) && resolve(root, record.Dir);
-    return folder && Object.keys(await sourcesIn(folder)).length > 0 ? folder : undefined;
+  constructor(repository: Repository, root: string, isOpenTofu: boolean) {
+    this.#repository = repository;
+    this.#root = root;
+    this.#isOpenTofu = isOpenTofu;
+    this.tree = repository.host.modules ? withMounts(repository.tree, this.#mounts) : repository.tree;
   }
 
-  async function stored(key: string, call: ModuleCall): Promise<string | undefined> {
-    const choose = (versions: string[]) => newestAllowed(repository, call, versions);
-    const module = await store.find({ source: call.source, isOpenTofu, choose });
-    if (!module) return undefined;
-    const mount = join(repository.dataFolder(root), "modules", key);
-    const folder = join(mount, module.subfolder);
-    mounts.set(mount, module);
-    records.set(key, { Key: key, Source: call.source, Version: module.version, Dir: pathFrom(root, folder) });
-    return folder;
-  }
-
-  // Each module has the sources and the folders that lead to it, so that one which calls itself ends.
-  const pending = [{ key: "", folder: root, above: [root] }];
-  const callsIn = new Map<string, Map<string, ModuleCall>>();
-  for (const caller of pending) {
-    const calls = callsIn.get(caller.folder) ?? (await moduleCalls(engine, await sourcesIn(caller.folder)));
-    callsIn.set(caller.folder, calls);
-    for (const [name, call] of calls) {
-      const key = caller.key ? `${caller.key}.${name}` : name;
-      const local = /^\.\.?[/\\]/.test(call.source) && (await realPath(tree, resolve(caller.folder, call.source)));
-      const identity = local || JSON.stringify(call);
-      if (caller.above.includes(identity) || pending.length > MOST_CALLS) continue;
-      const folder = local || ((await installed(key, call)) ?? (await stored(key, call)));
-      if (folder) pending.push({ key, folder: await realPath(tree, folder), above: [...caller.above, identity] });
+  /** Adds to the files the modules that the store has, with a manifest that lists them. Tells whether it had any. */
+  async install(calls: UninstalledModule[], files: RootFiles): Promise<boolean> {
+    const { host, engine } = this.#repository;
+    const added = new Map<string, ModuleRecord>();
+    for (const call of calls.filter((call) => !this.#asked.has(call.key) && !this.#callsItself(call))) {
+      const { key, source } = call;
+      this.#asked.set(key, call);
+      const choose = (versions: string[]) => newestAllowed(engine, call, versions);
+      const module = await host.modules?.find({ source, isOpenTofu: this.#isOpenTofu, choose });
+      if (!module) continue;
+      const mount = join(this.#repository.dataFolder(this.#root), "modules", key);
+      const Dir = pathFrom(this.#root, join(mount, module.subfolder));
+      this.#mounts.set(mount, module);
+      added.set(key, { Key: key, Source: source, Version: module.version, Dir });
+      await files.readModule(Dir);
     }
+    if (added.size === 0) return false;
+    const kept = moduleRecords(files.all).filter(({ Key }) => !added.has(Key));
+    files.add(manifestOf([...kept, ...added.values()]));
+    return true;
   }
-  const manifest: Files = mounts.size > 0 ? { [MANIFEST]: JSON.stringify({ Modules: [...records.values()] }) } : {};
-  return { tree, manifest };
+
+  #callsItself({ key, source, version }: UninstalledModule): boolean {
+    const callers = [...key.matchAll(/\./g)].map(({ index }) => this.#asked.get(key.slice(0, index)));
+    return callers.some((caller) => caller?.source === source && caller.version === version);
+  }
 }
 
+const manifestOf = (Modules: ModuleRecord[]): Files => ({ [MANIFEST]: JSON.stringify({ Modules }) });
+
 /** A prerelease serves only a constraint that names it. */
-async function newestAllowed({ engine }: Repository, call: ModuleCall, versions: string[]) {
+async function newestAllowed(engine: FolderEngine, { source, version }: UninstalledModule, versions: string[]) {
   const isPrerelease = (version: string) => /^[^+]*-/.test(version);
   const number = (version: string) => version.replace(/^v/, "");
   const newestFirst = versions.toSorted((a, b) => number(b).localeCompare(number(a), "en", { numeric: true }));
   const ordered = [...newestFirst.filter((it) => !isPrerelease(it)), ...newestFirst.filter(isPrerelease)];
-  if (call.version === undefined) return ordered.find((it) => !isPrerelease(it));
-  const candidates = ordered.map((Version): Omit<ModuleRecord, "Key" | "Dir"> => ({ Source: call.source, Version }));
-  return (await firstThatServes(engine, call, candidates))?.Version;
+  if (version === undefined || ordered.length === 0) return ordered.find((it) => !isPrerelease(it));
+
+  // The engine matches constraints. It shows that it would use a version by asking for that version's folder.
+  const records = ordered.map((Version, at) => ({ Key: `m${at}`, Dir: `m${at}`, Source: source, Version }));
+  const module = Object.fromEntries(records.map(({ Key }) => [Key, { source, version }]));
+  const files = { "main.tf.json": JSON.stringify({ module }), ...manifestOf(records) };
+  const wanted = new Set((await engine.load({ files })).missingFiles);
+  return ordered.find((_, at) => wanted.has(`m${at}/`));
 }
 
 function withMounts(base: Tree, mounts: Map<string, StoredModule>): Tree {

@@ -1,6 +1,6 @@
 /** A tree of files with the engine that reads it, and what is known of its folders. */
 import { dirname, join, resolve } from "pathe";
-import type { Api, Edits, Files, Input, Outcome, Outline, RepositorySettings } from "../types.ts";
+import type { Api, Edits, Files, Input, LoadResult, Outline, RepositorySettings } from "../types.ts";
 import type { ModuleStore } from "./remote-modules.ts";
 import { CONFIGURATION, LOCK_FILE, readSources } from "./root-files.ts";
 import { decode } from "./text.ts";
@@ -10,7 +10,7 @@ export const SETTINGS_FILE = ".knownafter.hcl";
 
 /** The engine's verbs that finding and reading roots takes. */
 export interface FolderEngine extends Pick<Api, "about" | "evaluate" | "symbols"> {
-  load(input: Input): Promise<Outcome>;
+  load(input: Input): Promise<LoadResult>;
   outline(files: Files): Promise<Outline>;
   settings(text: string, paths: string[]): Promise<RepositorySettings>;
   edits(before: Files, after: Files): Promise<Edits>;

@@ -75,7 +75,7 @@ export class RootFiles {
     for (const request of fresh) {
       this.requests.add(request);
       if (/^\*\*?$/.test(basename(request))) await this.#list(dirname(request), request.endsWith("**"));
-      else if (request.endsWith("/")) await this.#readModule(request.slice(0, -1));
+      else if (request.endsWith("/")) await this.readModule(request.slice(0, -1));
       else await this.#readFile(request);
     }
     if (this.#suppliedByPipeline) await this.#standIn(fresh, this.#suppliedByPipeline);
@@ -100,7 +100,7 @@ export class RootFiles {
   }
 
   /** Terraform takes a linked module for the folder that it leads to, in `path.module` and in the sources it calls. */
-  async #readModule(path: string): Promise<void> {
+  async readModule(path: string): Promise<void> {
     const folder = resolve(this.#folder, path);
     const real = await realPath(this.#tree, folder);
     const target = real === folder ? path : pathFrom(this.#folder, real);

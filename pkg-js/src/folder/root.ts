@@ -4,7 +4,7 @@ import type { Api, Files, Input, Outcome, Outline, VariableArgument } from "../t
 import { localStatePath, MANIFEST, moduleManifest, selectedWorkspace } from "./data-folder.ts";
 import type { Environment } from "./environments.ts";
 import { type PinsFile, pinsInput } from "./pins.ts";
-import { withRemoteModules } from "./remote-modules.ts";
+import { RemoteModules } from "./remote-modules.ts";
 import type { Repository } from "./repository.ts";
 import { AUTOMATIC_VARIABLES, RootFiles, readSources } from "./root-files.ts";
 import { encodeSource } from "./text.ts";
@@ -40,14 +40,12 @@ export class Root {
   static async open(repository: Repository, folder: string, request: RootRequest = {}): Promise<Root> {
     const module = await repository.module(folder);
     const outline = module?.outline ?? (await repository.outline({}));
-    const store = outline.callsModules ? repository.host.modules : undefined;
-    const remote = store && (await withRemoteModules(repository, folder, outline.isOpenTofu, store));
-    const root = new Root(repository, remote?.tree ?? repository.tree, folder, request, outline, module !== undefined);
+    const remote = new RemoteModules(repository, folder, outline.isOpenTofu);
+    const root = new Root(repository, remote.tree, folder, request, outline, module !== undefined);
     root.files.add({
       ...module?.files,
       ...(await readSources(repository.tree, folder, AUTOMATIC_VARIABLES)),
       ...(await moduleManifest(repository, folder)),
-      ...remote?.manifest,
     });
     for (const above of repository.upwards(folder)) {
       const packs = await readSources(repository.tree, join(above, ".knownafter"), /\.(pack|overlay)$/);
@@ -57,9 +55,12 @@ export class Root {
     await root.#choose();
     const called = request.folders?.slice(1) ?? [];
     await root.files.supply(called.map((each) => `${pathFrom(folder, each)}/`));
-    // Any verb would find the modules too, at the price of a plan for each level.
-    if (outline.callsModules && (!request.folders || MANIFEST in root.files.all))
-      await root.ask((input) => repository.engine.load(input));
+    const mayLackModules = !request.folders || repository.host.modules || MANIFEST in root.files.all;
+    // Any verb would find the local modules too, at the price of a plan for each level.
+    for (let isLacking = outline.callsModules && mayLackModules; isLacking; ) {
+      const { uninstalled = [] } = await root.ask((input) => repository.engine.load(input));
+      isLacking = await remote.install(uninstalled, root.files);
+    }
     return root;
   }
 

@@ -60,15 +60,21 @@ export function isWorkspaceGuessed({ request: { environment, input }, outline, f
   return Object.values(files.used).some((text) => /\b(terraform|tofu)\.workspace\b/.test(text));
 }
 
-/** A failure in a guessed workspace is not the user's mistake, so the verb is tried again with a stand-in, which then stays. */
-export async function askInAnyWorkspace<Result extends Outcome>(
+/**
+ * A failure in a guessed workspace is not the user's mistake, nor is one of a module with the defaults that its callers
+ * replace. So the verb is tried again with stand-ins for those, which then stay.
+ */
+export async function askLeniently<Result extends Outcome>(
   root: Root,
   verb: (input: Input) => Promise<Result>,
 ): Promise<Result> {
+  const { options } = root;
   const result = await root.ask(verb);
-  if (!failed(result) || root.options.unknownWorkspace || !isWorkspaceGuessed(root)) return result;
-  root.options.unknownWorkspace = true;
-  return root.ask(verb);
+  if (!failed(result)) return result;
+  if (!options.unknownWorkspace && isWorkspaceGuessed(root)) options.unknownWorkspace = true;
+  else if (!options.unknownDefaults && options.asModule) options.unknownDefaults = true;
+  else return result;
+  return askLeniently(root, verb);
 }
 
 export async function findEnvironment(repository: Repository, folder: string, name: string): Promise<Environment> {

@@ -14,6 +14,7 @@ const Input = (): is.Shape =>
     providerSchemas: is.text,
     workspace: is.text,
     unknownWorkspace: is.flag,
+    unknownDefaults: is.flag,
     targets: is.listOf(is.text),
     replace: is.listOf(is.text),
     destroy: is.flag,

@@ -1,6 +1,5 @@
 /** What a change does to one environment of one root. */
 import { basename } from "pathe";
-import { withoutKeys } from "../common/groups.ts";
 import { errorsOf, failed } from "../common/report.ts";
 import { openEarlier } from "../folder/deploy.ts";
 import type { FoundRoot } from "../folder/discovery.ts";
@@ -8,9 +7,10 @@ import type { Environment } from "../folder/environments.ts";
 import { Root, type RootRequest } from "../folder/root.ts";
 import { STAND_IN } from "../folder/text.ts";
 import { InputError } from "../folder/tree.ts";
-import { askInAnyWorkspace, isWorkspaceGuessed } from "../folder/workspaces.ts";
-import type { Api, ApplyResult, Diagnostic, Outcome, PlanResult } from "../types.ts";
+import { askLeniently, isWorkspaceGuessed } from "../folder/workspaces.ts";
+import type { Api, ApplyResult, Diagnostic, Input, Outcome, PlanResult } from "../types.ts";
 import { changedSources } from "./builds.ts";
+import { isData } from "./edits.ts";
 import { newFindings } from "./findings.ts";
 import type { Pair, Side } from "./pairs.ts";
 import { readsTheSame } from "./reach.ts";
@@ -63,7 +63,7 @@ export async function simulate(setting: Setting, { before, after }: Pair<Deploym
     return isOld ? unplanned([refusal(root.message)]) : failure(root.message);
   }
   if (earlier instanceof InputError) return afterBrokenBase(setting, root, [refusal(earlier.message)]);
-  if (!before || !earlier) return planned(setting, root, await askInAnyWorkspace(root, api.plan));
+  if (!before || !earlier) return planned(setting, root, await askLeniently(root, api.plan));
 
   let deployed = await earlier.ask(api.deploy);
   if (failed(deployed) && isWorkspaceGuessed(earlier)) {
@@ -73,6 +73,13 @@ export async function simulate(setting: Setting, { before, after }: Pair<Deploym
     earlier.options.unknownWorkspace = root.options.unknownWorkspace = true;
     deployed = await earlier.ask(api.deploy);
   }
+  const again = (input: Partial<Input>) =>
+    simulate(
+      { ...setting, request: { ...setting.request, input: { ...setting.request.input, ...input } } },
+      { before, after },
+    );
+  const hasCallersDefaults = after.asModule && !root.options.unknownDefaults;
+  if (failed(deployed) && hasCallersDefaults) return again({ unknownDefaults: true });
   if (failed(deployed) && after.environment.isDoubtful) return undefined;
   const assumed: Diagnostic[] = [];
   while (failed(deployed)) {
@@ -89,10 +96,8 @@ export async function simulate(setting: Setting, { before, after }: Pair<Deploym
   const plan = await root.ask(api.plan);
   if (failed(plan) && after.onlyIn === "base") return deleted(setting, before);
   const isInDefault = root.options.workspace === "default" && !root.options.unknownWorkspace;
-  if (failed(plan) && isInDefault && isWorkspaceGuessed(root) && !setting.request.input?.unknownWorkspace) {
-    const input = { ...setting.request.input, unknownWorkspace: true };
-    return simulate({ ...setting, request: { ...setting.request, input } }, { before, after });
-  }
+  if (failed(plan) && isInDefault && isWorkspaceGuessed(root)) return again({ unknownWorkspace: true });
+  if (failed(plan) && hasCallersDefaults) return again({ unknownDefaults: true });
   const result = await planned(setting, root, plan, { earlier, deployed });
   return { ...result, unseen: [...result.unseen, ...unseen], diagnostics: [...result.diagnostics, ...assumed] };
 }
@@ -146,22 +151,20 @@ function unplanned(earlier: Diagnostic[], now = earlier): Simulated {
 }
 
 async function afterBrokenBase({ api }: Setting, root: Root, earlierErrors: Diagnostic[]): Promise<Simulated> {
-  const outcome = await askInAnyWorkspace(root, api.deploy);
+  const outcome = await askLeniently(root, api.deploy);
   return { ...unplanned(earlierErrors, errorsOf(outcome)), shown: { root, outcome } };
 }
 
 async function deleted(setting: Setting, before: Deployment): Promise<Simulated> {
   const earlier = await attempt(open(setting, setting.base, before));
   const deployed =
-    earlier instanceof Root && !before.asModule ? await askInAnyWorkspace(earlier, setting.api.deploy) : undefined;
-  const managed =
-    deployed?.objects.filter(({ address }) => !/(^|\.)data\.[^.]+\.[^.]+$/.test(withoutKeys(address))) ?? [];
+    earlier instanceof Root && !before.asModule ? await askLeniently(earlier, setting.api.deploy) : undefined;
   const message = before.asModule
     ? "This module is deleted. Nothing in this repository calls it, but something elsewhere may."
     : "This is deleted. All that it manages must be destroyed first, or stays behind with nothing to manage it.";
   return {
     ...nothing(),
-    changes: managed.map(({ address }) => ({ address, symbol: "-" })),
+    changes: managedIn(deployed).map((address) => ({ address, symbol: "-" })),
     unseen: [{ address: "", message }],
   };
 }
@@ -176,7 +179,7 @@ async function planned(
   const isNews = (it: Diagnostic) =>
     it.severity === "error" || (!known.has(keyOf(it)) && it.summary !== "Module not installed");
   const result = { ...nothing(), diagnostics: plan.diagnostics.filter(isNews), shown: { root, outcome: plan } };
-  if (failed(plan)) return result;
+  if (failed(plan)) return { ...result, ...(await inSteps(api, root, plan, base?.deployed)) };
 
   // These are rendered on demand from the engine's last plan, so they are read before it makes another.
   const explanations = plan.changes.some(isDestructive) ? plan.explanations : [];
@@ -200,6 +203,34 @@ async function planned(
     ),
     findings: await newFindings(api, root, base?.earlier),
     compared: base && { ...base, root, plan },
+  };
+}
+
+const managedIn = (deployed: ApplyResult | undefined) =>
+  deployed?.objects.map(({ address }) => address).filter((address) => !isData(address)) ?? [];
+
+/** A `count` or `for_each` that waits for apply stops the plan. As in `check` it is a finding, since `-target` gets past it. */
+async function inSteps(
+  api: Api,
+  root: Root,
+  plan: PlanResult,
+  base: ApplyResult | undefined,
+): Promise<Partial<Simulated>> {
+  if (!errorsOf(plan).every(({ summary }) => /^Invalid (count|for_each) argument$/.test(summary))) return {};
+  const deployed = await root.ask(api.deploy);
+  const checked = failed(deployed) ? undefined : await root.ask(api.check);
+  const findings = checked?.findings.filter(({ rule }) => rule === "unknown-expansion") ?? [];
+  if (!checked || findings.length === 0) return {};
+  const [before, after] = [new Set(managedIn(base)), new Set(managedIn(deployed))];
+  const only = (these: Set<string>, those: Set<string>, symbol: "+" | "-") =>
+    [...these].filter((address) => !those.has(address)).map((address) => ({ address, symbol }));
+  const message = "The plan fails until a part is applied with -target. What is then updated or replaced is not known.";
+  return {
+    changes: [...only(before, after, "-"), ...only(after, before, "+")],
+    unseen: [{ address: "", message }],
+    findings: findings.map((finding) => ({ ...finding, severity: "error" })),
+    diagnostics: [],
+    shown: { root, outcome: checked },
   };
 }
 

@@ -8,7 +8,7 @@ import { discover } from "../../folder/discovery.ts";
 import type { Environment } from "../../folder/environments.ts";
 import type { Root } from "../../folder/root.ts";
 import { InputError, pathFrom, unlessRefused } from "../../folder/tree.ts";
-import { askInAnyWorkspace } from "../../folder/workspaces.ts";
+import { askLeniently } from "../../folder/workspaces.ts";
 import type { Engine } from "../../library/engine.ts";
 import { about } from "../../node.ts";
 import { newSince } from "../../review/findings.ts";
@@ -160,7 +160,7 @@ async function checkEnvironment(
 async function checkOpenRoot({ selection, base }: Run, api: Api, root: Root, told: Finding[] | undefined) {
   const isNew = base ? await startFrom(base, api, root) : () => true;
   const ask = (fixes: boolean) =>
-    askInAnyWorkspace(root, (input) => api.check(input, { fixes, fixNotes: selection.showsNotes }));
+    askLeniently(root, (input) => api.check(input, { fixes, fixNotes: selection.showsNotes }));
   const story = (finding: Finding) => finding.severity + lineOf(finding);
   const known = new Set(told?.map(story));
   const needsFixes = (it: Finding) => it.untriedFixes && selection.shows(it) && isNew(it) && !known.has(story(it));
@@ -176,7 +176,7 @@ async function checkOpenRoot({ selection, base }: Run, api: Api, root: Root, tol
 async function startFrom(base: Revision, api: Api, root: Root): Promise<(finding: Finding) => boolean> {
   const earlier = await unlessRefused(openEarlier(root, root.repository.atRevision(base), root.request.environment));
   if (!earlier?.hasConfiguration) return () => true;
-  const deployed = await askInAnyWorkspace(earlier, api.deploy);
+  const deployed = await askLeniently(earlier, api.deploy);
   root.options.unknownWorkspace = earlier.options.unknownWorkspace;
   if (!failed(deployed)) root.options.state = deployed.state;
   return newSince(api, earlier, root.options.state);

@@ -8,7 +8,7 @@ import type { Edit } from "../../disk/write.ts";
 import { namedRoot } from "../../folder/discovery.ts";
 import type { Environment } from "../../folder/environments.ts";
 import { InputError, pathFrom } from "../../folder/tree.ts";
-import { askInAnyWorkspace } from "../../folder/workspaces.ts";
+import { askLeniently } from "../../folder/workspaces.ts";
 import type { Finding, FixResult } from "../../types.ts";
 import { type Command, EXIT } from "../command.ts";
 import { type Arguments, CONFIGURATION_FLAGS } from "../flags.ts";
@@ -128,7 +128,7 @@ class FixRun {
       rules: this.selection.rules,
       finding: this.line && { file: pathFrom(folder, this.line.path), line: this.line.line },
     };
-    const result = await askInAnyWorkspace(session.root, (input) => checkout.api.fix(input, options));
+    const result = await askLeniently(session.root, (input) => checkout.api.fix(input, options));
     if (failed(result) && environment?.isDoubtful) return;
     if (!failed(result) && (args.has("write") || args.has("recursive"))) {
       for (const edit of await safeEdits(session, result.files, session.root.files.used))

@@ -7,7 +7,7 @@ import { Revision } from "../../disk/revision.ts";
 import { openEarlier } from "../../folder/deploy.ts";
 import type { Root } from "../../folder/root.ts";
 import { InputError } from "../../folder/tree.ts";
-import { askInAnyWorkspace, isWorkspaceGuessed } from "../../folder/workspaces.ts";
+import { askLeniently, isWorkspaceGuessed } from "../../folder/workspaces.ts";
 import { deploy, plan } from "../../node.ts";
 
 export interface Base {
@@ -32,7 +32,7 @@ export async function baseOf(checkout: Checkout, root: Root): Promise<Base> {
 }
 
 async function nothing(root: Root): Promise<Base> {
-  if (isWorkspaceGuessed(root)) await askInAnyWorkspace(root, plan);
+  if (isWorkspaceGuessed(root)) await askLeniently(root, plan);
   return { words: "from nothing", unknownWorkspace: root.options.unknownWorkspace };
 }
 
@@ -47,7 +47,7 @@ async function lastCommit(checkout: Checkout, root: Root): Promise<Base | undefi
     for (const path of environment?.varFiles ?? []) if (await revision.read(path)) varFiles.push(path);
     const earlier = await openEarlier(root, root.repository.atRevision(revision), { ...environment, varFiles });
     if (!earlier.hasConfiguration) return undefined;
-    const deployed = await askInAnyWorkspace(earlier, deploy);
+    const deployed = await askLeniently(earlier, deploy);
     const [reason] = [...revision.takeGaps(), ...errorsOf(deployed).map(({ summary }) => summary)];
     if (reason) throw new InputError(reason);
     const words = `against ${revision.commit.slice(0, 7)}`;
