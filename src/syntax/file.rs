@@ -39,8 +39,14 @@ impl ParsedFile {
 pub(super) fn check_block_depth(tokens: &Tokens) -> Parsed<()> {
     let mut depth = 0;
     for (index, token) in tokens.list.iter().enumerate() {
-        depth = depth + usize::from(token.kind == Open(Group::Block)) - usize::from(token.kind == Close(Group::Block));
-        BLOCK_DEPTH.check(depth).map_err(|error| error.at(tokens.span(index)))?;
+        match token.kind {
+            Open(Group::Block) => {
+                depth += 1;
+                BLOCK_DEPTH.check(depth).map_err(|error| error.at(tokens.span(index)))?;
+            }
+            Close(Group::Block) => depth -= 1,
+            _ => {}
+        }
     }
     Ok(())
 }

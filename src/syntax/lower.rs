@@ -185,8 +185,11 @@ impl<'a> Parser<'a> {
     }
 
     fn expr(&mut self, expr: &Expression) -> Parsed<Expr> {
-        let (start, span) = (self.bytes(expr).start, self.span(expr));
-        if let Some((expr, height)) = self.set_aside.remove(&start) {
+        let bytes = self.bytes(expr);
+        let (start, span) = (bytes.start, self.tokens.origin.span(bytes));
+        if !self.set_aside.is_empty()
+            && let Some((expr, height)) = self.set_aside.remove(&start)
+        {
             return self.deeper(height, span, |_| Ok(expr));
         }
         self.deeper(1, span, |parser| parser.by_kind(expr, start, span))

@@ -32,19 +32,19 @@ pub(super) fn mask(tokens: &Tokens, range: Range<usize>, outer: Group, text: &mu
     while next < range.end {
         let (index, token) = (next, tokens.list[next]);
         next += 1;
-        let (after_value, starts_line) = (previous.ends_value(), previous == Newline || previous == Open(level.group));
-        let is_between_entries = level.group == Group::Object && (starts_line || previous == Comma);
+        let (after_value, starts_line) = (previous.ends_value(), matches!(previous, Newline | Open(_)));
+        let is_between_entries = level.group == Group::Object && (starts_line || matches!(previous, Comma));
         let mut replace = |with: u8| {
             text[token.range()].fill(b' ');
             text[token.range()].first_mut().into_iter().for_each(|first| *first = with);
         };
-        if token.kind == Comment || (token.kind == Newline && (is_between_entries || !level.group.has_lines())) {
+        if token.kind.is_blank() && (token.kind == Comment || is_between_entries || !level.group.has_lines()) {
             replace(b' ');
             continue;
         }
         let is_allowed = match (token.kind, level.group) {
             (Invalid, _) => false,
-            (kind, _) if previous == Dot => matches!(kind, Word | Number | Splat),
+            (kind, _) if matches!(previous, Dot) => matches!(kind, Word | Number | Splat),
             (Word | Newline | Close(Group::Block), Group::Block) if starts_line => true,
             (_, Group::Block) if starts_line => false,
             (Newline | Comma | Close(Group::Object), Group::Object) if after_value => {

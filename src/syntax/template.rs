@@ -50,7 +50,7 @@ pub(super) fn directive<'a>(tokens: &Tokens<'a>, opener: usize) -> Parsed<(Piece
 /// The text of a token, with its escapes decoded.
 pub(super) fn decoded<'a>(tokens: &Tokens<'a>, index: usize, template: Group) -> Parsed<Cow<'a, str>> {
     let (mut text, mut rest) = (String::new(), tokens.text(index));
-    while let Some(plain) = rest.bytes().position(|byte| matches!(byte, b'$' | b'%' | b'\\')) {
+    while let Some(plain) = memchr::memchr3(b'$', b'%', b'\\', rest.as_bytes()) {
         text.push_str(&rest[..plain]);
         rest = &rest[plain..];
         let (character, length) = match rest.as_bytes() {

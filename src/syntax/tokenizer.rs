@@ -42,10 +42,12 @@ struct Tokenizer<'a> {
 }
 
 impl<'a> Tokenizer<'a> {
+    #[inline(always)]
     fn rest(&self) -> &'a [u8] {
         &self.text.as_bytes()[self.at..]
     }
 
+    #[inline(always)]
     fn group(&self) -> Group {
         let outermost = if self.form == Form::Expression { Group::Parentheses } else { Group::Block };
         self.open.last().map_or(outermost, |&(group, _)| group)
@@ -78,23 +80,23 @@ impl<'a> Tokenizer<'a> {
 
     fn read_to_end(&mut self) {
         while self.at < self.text.len() {
-            match self.group() {
-                group if group.is_template() => self.template_token(group),
-                _ => match self.rest().iter().take_while(|&&byte| byte == b' ' || byte == b'\t').count() {
-                    0 => {
-                        let (kind, length) = self.code_token();
-                        self.push(kind, length);
-                    }
-                    blanks => self.at += blanks,
-                },
+            let group = self.group();
+            if group.is_template() {
+                self.template_token(group);
+                continue;
+            }
+            self.at += leading(self.rest(), |byte| byte == b' ' || byte == b'\t');
+            if self.at < self.text.len() {
+                let (kind, length) = self.code_token(group);
+                self.push(kind, length);
             }
         }
     }
 
-    fn code_token(&mut self) -> (TokenKind, usize) {
+    fn code_token(&mut self, group: Group) -> (TokenKind, usize) {
         use BinaryOp::*;
         use TokenKind::*;
-        let (rest, after_value, group) = (self.rest(), self.previous.ends_value(), self.group());
+        let (rest, after_value) = (self.rest(), self.previous.ends_value());
         match rest {
             [b'\n', ..] => (Newline, 1),
             [b'\r', b'\n', ..] => (Newline, 2),
@@ -170,7 +172,7 @@ impl<'a> Tokenizer<'a> {
     fn number(&self) -> (TokenKind, usize) {
         let rest = self.rest();
         if self.form == Form::Hcl1Body {
-            let word = &rest[..rest.iter().take_while(|&&byte| is_word_byte(byte)).count()];
+            let word = &rest[..leading(rest, is_word_byte)];
             if self.previous == TokenKind::Dot && !word.iter().all(|&byte| byte.is_ascii_digit() || byte == b'-') {
                 return (TokenKind::Word, word.len());
             } else if word.starts_with(b"0x") {
@@ -229,9 +231,8 @@ impl<'a> Tokenizer<'a> {
     /// Up to the next sequence, the closing quote, or the end of the line.
     fn text_length(&self, text: &[u8], template: Group) -> usize {
         let (is_quoted, is_hcl1, mut length) = (template == Group::Quoted, self.form == Form::Hcl1Body, 0);
-        let is_special = |byte: &u8| matches!(byte, b'$' | b'%' | b'"' | b'\\' | b'\n' | b'\r');
         loop {
-            length += text[length..].iter().take_while(|byte| !is_special(byte)).count();
+            length += leading(&text[length..], |byte| !matches!(byte, b'$' | b'%' | b'"' | b'\\' | b'\n' | b'\r'));
             length += match text[length..] {
                 [b'$', b'$', ..] if is_hcl1 => 2,
                 [b'%', ..] if is_hcl1 => 1,
@@ -265,20 +266,34 @@ impl<'a> Tokenizer<'a> {
     }
 }
 
+/// How many bytes at the start are `wanted`.
+#[inline(always)]
+fn leading(bytes: &[u8], wanted: impl Fn(u8) -> bool) -> usize {
+    let mut count = 0;
+    while count < bytes.len() && wanted(bytes[count]) {
+        count += 1;
+    }
+    count
+}
+
 fn first_line(text: &str) -> &str {
     text.lines().next().unwrap_or_default()
 }
 
+#[inline(always)]
 fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-'
+    matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'-')
 }
 
 /// The identifier that `text` starts with, which may be empty.
 fn identifier(text: &str) -> &str {
-    if !text.starts_with(|first| first == '_' || unicode_ident::is_xid_start(first)) {
-        return "";
+    let ascii = leading(text.as_bytes(), is_word_byte);
+    match (text.as_bytes().first(), text.as_bytes().get(ascii)) {
+        (Some(b'0'..=b'9' | b'-'), _) => return "",
+        (_, None | Some(..0x80)) => return &text[..ascii],
+        _ if ascii == 0 && !text.starts_with(unicode_ident::is_xid_start) => return "",
+        _ => {}
     }
-    let ascii = text.bytes().take_while(|&byte| is_word_byte(byte)).count();
     let more = text[ascii..].find(|next| next != '-' && !unicode_ident::is_xid_continue(next));
     &text[..more.map_or(text.len(), |more| ascii + more)]
 }

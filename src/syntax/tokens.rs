@@ -27,11 +27,13 @@ pub enum Group {
 }
 
 impl Group {
+    #[inline(always)]
     pub fn is_template(self) -> bool {
         matches!(self, Group::Quoted | Group::Heredoc)
     }
 
     /// In every other group a line break is a blank.
+    #[inline(always)]
     pub fn has_lines(self) -> bool {
         matches!(self, Group::Block | Group::Object)
     }
@@ -70,11 +72,13 @@ pub enum TokenKind {
 }
 
 impl TokenKind {
+    #[inline(always)]
     pub fn ends_value(self) -> bool {
         use TokenKind::*;
         matches!(self, Word | Number | String | Splat | Close(_))
     }
 
+    #[inline(always)]
     pub fn is_blank(self) -> bool {
         matches!(self, TokenKind::Comment | TokenKind::Newline)
     }
@@ -90,6 +94,7 @@ pub struct Token {
 }
 
 impl Token {
+    #[inline(always)]
     pub fn range(&self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
@@ -140,6 +145,7 @@ pub(super) struct Tokens<'a> {
 }
 
 impl<'a> Tokens<'a> {
+    #[inline(always)]
     pub fn kind(&self, index: usize) -> TokenKind {
         self.list.get(index).map_or(TokenKind::End, |token| token.kind)
     }

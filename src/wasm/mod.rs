@@ -1,8 +1,5 @@
 //! The engine as JavaScript sees it. The only module that knows of WebAssembly; it decides nothing.
 
-#[allow(unsafe_code, reason = "an allocator is handed raw memory")]
-mod heap;
-
 use std::cell::RefCell;
 use std::mem::take;
 

@@ -60,7 +60,10 @@ function compile(folder: string, dev: boolean): void {
   if (dev) return;
   say("Optimising the engine");
   const module = join(folder, MODULE_FILE);
-  run("wasm-opt", [module, "-Os", ...(KEEPS_NAMES ? ["-g"] : []), "-o", module], { PATH });
+  // In the order of their names, like functions stand together, and the module compresses better.
+  run("wasm-opt", [module, "-Os", "--reorder-functions-by-name", ...(KEEPS_NAMES ? ["-g"] : []), "-o", module], {
+    PATH,
+  });
 }
 
 function sourceDigest(): string {

@@ -109,6 +109,7 @@ impl<'a> Scanner<'a> {
         Err(JsonError { fault, place, is_cut_off: self.byte().is_none() })
     }
 
+    #[inline(always)]
     fn byte(&self) -> Option<u8> {
         self.text.as_bytes().get(self.at).copied()
     }
@@ -131,6 +132,7 @@ impl<'a> Scanner<'a> {
         self.byte()
     }
 
+    #[inline(always)]
     fn take(&mut self, byte: u8) -> bool {
         let found = self.byte() == Some(byte);
         self.at += usize::from(found);
