@@ -69,3 +69,18 @@ test("ignored tags stay out of tags_all", async () => {
     b: "b",
   });
 });
+
+test("in a set of thousands of blocks, those that an edit leaves alone are no change", async () => {
+  const tag = (index, value) => `tag {\n key = "k${index}"\n value = "${value}"\n propagate_at_launch = true\n}`;
+  const group = (keyOf) =>
+    block(
+      "aws_autoscaling_group",
+      "min_size = 1\nmax_size = 2",
+      ...Array.from({ length: 2000 }, (_, at) => tag(keyOf(at), "v")),
+    );
+  const { text } = await edit(
+    group((at) => at),
+    group((at) => (at < 1000 ? at + 5000 : at)),
+  );
+  assert.match(text, /\(1000 unchanged blocks hidden\)/);
+});

@@ -1,9 +1,11 @@
 //! Whether an object already is what its configuration asks for. Most are, so this builds nothing.
 
+use rustc_hash::FxHashMap;
+
 use super::{Planner, legacy};
 use crate::provider::member::{Member, is_zero, objects};
 use crate::provider::schema::{Attribute, Block, Nesting, Source};
-use crate::value::Value;
+use crate::value::{Value, json};
 
 impl Planner<'_> {
     pub fn is_settled(&self, block: &Block, prior: &Value, config: &Value) -> bool {
@@ -120,17 +122,41 @@ fn holds_defaults(block: &Block, object: &Value, or_computed: bool) -> bool {
     object.entries().unwrap_or_default().iter().all(|(name, value)| is_zero(value) || is_default(name, value))
 }
 
+const LIKELIEST: usize = 16;
+
+/// Each of an element's arguments with its name, as text. An element that is no object is its own one part.
+fn parts(element: &Value) -> impl Iterator<Item = String> {
+    let arguments = element.entries().unwrap_or_default().iter().filter(|(_, value)| !is_zero(value));
+    let own = element.entries().is_none().then(|| json::to_string(element));
+    arguments.map(|(name, value)| format!("{name}={}", json::to_string(value))).chain(own)
+}
+
+/// The positions of the elements that have each part.
+fn holders_of_parts(elements: &[Value]) -> FxHashMap<String, Vec<usize>> {
+    let mut holders = FxHashMap::<_, Vec<_>>::default();
+    for (at, element) in elements.iter().enumerate() {
+        parts(element).for_each(|part| holders.entry(part).or_default().push(at));
+    }
+    holders
+}
+
 /// For each of `news`, the position of one of `olds` that fits it and no earlier one.
 pub fn pair_up(olds: &[Value], news: &[Value], fits: &dyn Fn(&Value, &Value) -> bool) -> Vec<Option<usize>> {
     let mut taken = vec![false; olds.len()];
     // Both sets are sorted much alike, so the next match is usually the next element.
     let mut next = 0;
-    // Once a huge set has cost this many tries, only the neighbours are tried, which keeps the work linear.
-    let mut tries_left: usize = 4_000_000;
+    // Once a large set has cost this many tries, only the likeliest are tried, which keeps the work linear.
+    let mut tries_left = 64 * news.len().max(256);
+    let holders = std::cell::LazyCell::new(|| holders_of_parts(olds));
     let mut find = |new: &Value| {
-        let candidates = (next..olds.len()).chain(0..next).take(tries_left.max(32));
-        let mut tried = candidates.inspect(|_| tries_left = tries_left.saturating_sub(1));
-        let found = tried.find(|&at| !taken[at] && fits(&olds[at], new))?;
+        let is_free_fit = |&at: &usize| !taken[at] && fits(&olds[at], new);
+        let by_rarest_part = || {
+            let rarest = parts(new).filter_map(|part| holders.get(&part)).min_by_key(|holders| holders.len())?;
+            rarest.iter().copied().take(LIKELIEST).find(is_free_fit)
+        };
+        let in_turn = (next..olds.len()).chain(0..next).take(tries_left.max(LIKELIEST));
+        let found = in_turn.inspect(|_| tries_left = tries_left.saturating_sub(1)).find(is_free_fit);
+        let found = found.or_else(|| (tries_left == 0).then(by_rarest_part)?)?;
         (taken[found], next) = (true, found + 1);
         Some(found)
     };
