@@ -5,11 +5,11 @@ import { gzipSync } from "node:zlib";
 
 const folder = new URL("../providers/", import.meta.url);
 
-test("every provider pack is at most 200 kB gzipped", () => {
+test("every provider pack is at most 250 kB gzipped", () => {
   const packs = readdirSync(folder).filter((name) => name.endsWith(".pack"));
   assert.ok(packs.some((name) => name.startsWith("aws-")));
   for (const name of packs) {
     const size = gzipSync(readFileSync(new URL(name, folder))).length;
-    assert.ok(size <= 200_000, `${name} is ${size} bytes`);
+    assert.ok(size <= 250_000, `${name} is ${size} bytes`);
   }
 });

@@ -9,7 +9,7 @@ use super::{Engine, Error};
 use crate::addr::{Mode, ProviderSource};
 use crate::config::Constraints;
 use crate::provider::catalog::index::provider_names;
-use crate::provider::schema::{Block, Replacement};
+use crate::provider::schema::{Block, Replacement, ResourceType};
 use crate::provider::{Catalog, Lookup};
 use crate::release::Release;
 use crate::value::Value;
@@ -120,7 +120,7 @@ impl Engine {
             Lookup::NoSchema => return Err(no_pack(provider)),
         };
         let mut attributes = Vec::new();
-        list(&schema.block, "", &mut attributes);
+        list(&schema, &schema.block, &[], &mut attributes);
         let choice = catalog.choice(&source).filter(|_| provider != "terraform");
         Ok(SchemaResult {
             provider: provider.into(),
@@ -151,13 +151,15 @@ fn no_pack(provider: &str) -> Error {
     ))
 }
 
-fn list(block: &Block, prefix: &str, rows: &mut Vec<(String, AttributeFacts)>) {
-    let list_inside = |name: &str, inner: &Block, rows: &mut _| {
-        if prefix.matches('.').count() < DEEPEST_LISTED {
-            list(inner, &format!("{prefix}{name}."), rows);
+/// `outer` holds the names that lead to `block`.
+fn list(schema: &ResourceType, block: &Block, outer: &[&str], rows: &mut Vec<(String, AttributeFacts)>) {
+    let list_inside = |path: &[&str], inner: &Block, rows: &mut _| {
+        if outer.len() < DEEPEST_LISTED {
+            list(schema, inner, path, rows);
         }
     };
     for attribute in &block.attributes {
+        let path = [outer, &[&attribute.name]].concat();
         let facts = AttributeFacts {
             ty: attribute.ty.to_string(),
             required: attribute.required,
@@ -165,14 +167,14 @@ fn list(block: &Block, prefix: &str, rows: &mut Vec<(String, AttributeFacts)>) {
             computed: attribute.computed,
             sensitive: attribute.sensitive,
             deprecated: attribute.facts.deprecated,
-            forces_replacement: attribute.replacement,
+            forces_replacement: schema.replacement_of(&path),
             default: attribute.when_unset.clone().filter(|value| !value.is_null()),
         };
-        rows.push((format!("{prefix}{}", attribute.name), facts));
-        attribute.nested.iter().for_each(|(_, inner)| list_inside(&attribute.name, inner, rows));
+        rows.push((path.join("."), facts));
+        attribute.nested.iter().for_each(|(_, inner)| list_inside(&path, inner, rows));
     }
     for nested in &block.blocks {
-        let required = nested.min_items > 0;
+        let (path, required) = ([outer, &[&nested.name]].concat(), nested.min_items > 0);
         let facts = AttributeFacts {
             ty: "block".into(),
             required,
@@ -180,10 +182,10 @@ fn list(block: &Block, prefix: &str, rows: &mut Vec<(String, AttributeFacts)>) {
             computed: nested.computed,
             sensitive: false,
             deprecated: nested.facts.deprecated,
-            forces_replacement: nested.replacement,
+            forces_replacement: schema.replacement_of(&path),
             default: None,
         };
-        rows.push((format!("{prefix}{}", nested.name), facts));
-        list_inside(&nested.name, &nested.block, rows);
+        rows.push((path.join("."), facts));
+        list_inside(&path, &nested.block, rows);
     }
 }

@@ -43,7 +43,8 @@ impl Value {
 fn printed_text(text: &str, level: usize) -> usize {
     const ESCAPE: usize = 12;
     let (is_json, mut depth) = (matches!(text.as_bytes(), [b'[' | b'{', ..]), 0);
-    if !is_json && text.bytes().all(|byte| matches!(byte, b' '..=b'~') && !b"\"\\<>&".contains(&byte)) {
+    let is_plain = |byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\' | b'<' | b'>' | b'&');
+    if !is_json && text.bytes().all(is_plain) {
         return 2 * text.len();
     }
     text.bytes().fold(0, |total: usize, byte| {

@@ -27,14 +27,16 @@ pub fn encode_indented(data: &impl Serialize) -> String {
 }
 
 /// What Terraform escapes although JSON does not ask for it. Outside strings, JSON has none of these.
-const ALSO_ESCAPED: [char; 5] = ['<', '>', '&', '\u{2028}', '\u{2029}'];
+fn is_also_escaped(character: char) -> bool {
+    matches!(character, '<' | '>' | '&' | '\u{2028}' | '\u{2029}')
+}
 
 fn escaped(json: String) -> String {
     if json.is_ascii() && memchr::memchr3(b'<', b'>', b'&', json.as_bytes()).is_none() {
         return json;
     }
     let (mut out, mut copied) = (String::with_capacity(json.len()), 0);
-    for (at, character) in json.char_indices().filter(|(_, character)| ALSO_ESCAPED.contains(character)) {
+    for (at, character) in json.char_indices().filter(|&(_, character)| is_also_escaped(character)) {
         let _ = write!(out, "{}\\u{:04x}", &json[copied..at], u32::from(character));
         copied = at + character.len_utf8();
     }
