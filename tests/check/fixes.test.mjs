@@ -43,6 +43,7 @@ test("every kind of fix has been through Terraform", () => {
     "add-dependency",
     "drop-depends-on",
     "narrow-depends-on",
+    "pass-attribute",
     "template-data-source",
     "templatefile",
     "through-local",
