@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::experiments::{Experiments, with_ids};
 use super::traces::{addresses, attributes_behind};
 use super::{Fault, Finding, FindingRule, FindingSeverity, listed, lookups, subject, unknowns};
+use crate::Str;
 use crate::addr::{InstanceAddr, InstanceId, Mode};
 use crate::deployment::Deployment;
 use crate::diag::Span;
@@ -127,13 +128,24 @@ impl<'a> Spread<'a> {
     }
 
     fn inherited_lines(&self, id: InstanceId) -> Vec<usize> {
-        let causes = self
-            .explainer
-            .causes(id)
-            .iter()
-            .filter(|cause| !matches!(cause, Cause::Argument(difference, _) if !difference.is_unknown()));
+        let mut sources = Vec::new();
+        for cause in self.explainer.causes(id) {
+            match cause {
+                Cause::Argument(difference, _) if !difference.is_unknown() => {}
+                // A cause names one source, but a text may be made from many, and each keeps it unknown.
+                Cause::Argument(difference, _) => {
+                    sources.extend(cause.upstream());
+                    let is_unknown = |(from, name): &(InstanceId, Str)| {
+                        self.plan.instance(*from).after.get(name).is_some_and(|value| !value.is_wholly_known())
+                    };
+                    let behind = attributes_behind(self.plan, &difference.after);
+                    sources.extend(behind.into_iter().filter(is_unknown).map(|(from, _)| from));
+                }
+                _ => sources.extend(cause.upstream()),
+            }
+        }
         let mut lines = Vec::new();
-        for &line in causes.filter_map(Cause::upstream).flat_map(|from| &self.reached_by[from.0 as usize]) {
+        for &line in sources.iter().filter_map(|from| self.reached_by.get(from.0 as usize)).flatten() {
             if lines.len() < MOST_LINES && !lines.contains(&line) {
                 lines.push(line);
             }
