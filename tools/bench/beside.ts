@@ -4,7 +4,7 @@ import { basename, dirname, join } from "node:path";
 import type { Input } from "knownafter";
 import { startMoto, Workspace } from "../../tests/conformance/workspace.mjs";
 import { fail } from "../setup/shell.ts";
-import { inputOf, knownafter, median, retyped, rounded, succeeded, timeCli, verdict } from "./measure.ts";
+import { inputOf, knownafter, median, printTable, retyped, succeeded, timeCli, verdict } from "./measure.ts";
 import { INSTANCES, SHAPES } from "./shapes.ts";
 
 const TERRAFORM = "1.15.5";
@@ -33,12 +33,6 @@ function row(name: string, terraform: number, opentofu: number, api: number, cli
   return { name, terraform, opentofu, api, cli, "api ×": terraform / api, "cli ×": terraform / cli };
 }
 
-/** Rounds only what is printed, so that no verdict rests on a rounded figure. */
-function print(rows: Record<string, string | number>[]): void {
-  const shown = ([key, value]: [string, string | number]) => [key, typeof value === "number" ? rounded(value) : value];
-  console.table(rows.map((it) => Object.fromEntries(Object.entries(it).map(shown))));
-}
-
 export async function besideOnShapes(): Promise<void> {
   const rows = [];
   for (const [name, shape] of Object.entries(SHAPES)) {
@@ -53,7 +47,7 @@ export async function besideOnShapes(): Promise<void> {
     for (const workspace of [ours, theirs]) workspace.remove();
   }
   console.log(`plan on ${INSTANCES} instances, in ms; × is how many times faster than Terraform ${TERRAFORM}`);
-  print(rows);
+  printTable(rows);
   verdict("API, times faster on the slowest shape", Math.min(...rows.map((it) => it["api ×"])), { atLeast: 50 });
   verdict("Command, times faster on the slowest shape", Math.min(...rows.map((it) => it["cli ×"])), { atLeast: 6 });
 }
@@ -90,7 +84,7 @@ export async function besideOnModules(folders: string[]): Promise<void> {
     });
   }
   moto.kill();
-  print(rows);
+  printTable(rows);
   verdict("API, times faster on the slowest module", Math.min(...rows.map((it) => it["api ×"])), { atLeast: 100 });
   verdict("check, times as long as plan", Math.max(...rows.map((it) => it["check / plan"])), { atMost: 10 });
 }

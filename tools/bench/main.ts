@@ -1,4 +1,4 @@
-// `npm run bench -- [SECTION...] [--module FOLDER]... [--largest N]`: docs/performance.md has the method.
+// `npm run bench -- [SECTION...] [--module FOLDER]... [--repository FOLDER]... [--largest N]`: docs/performance.md has the method.
 import { cpus } from "node:os";
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
@@ -6,12 +6,17 @@ import { isolateFromNetwork } from "../../tests/conformance/workspace.mjs";
 import { fail } from "../setup/shell.ts";
 import { besideOnModules, besideOnShapes } from "./beside.ts";
 import { command, largePlan, longUse, refusals, scaling, size } from "./growth.ts";
+import { planOnBase, repositories } from "./repositories.ts";
 
 isolateFromNetwork();
 
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,
-  options: { module: { type: "string", multiple: true }, largest: { type: "string", default: "100000" } },
+  options: {
+    module: { type: "string", multiple: true },
+    repository: { type: "string", multiple: true },
+    largest: { type: "string", default: "100000" },
+  },
 });
 
 /** `calls` comes first, before larger work has grown the engine's memory past any leak. */
@@ -23,6 +28,8 @@ const SECTIONS: Record<string, () => unknown> = {
     options.module
       ? besideOnModules(options.module.map((folder) => resolve(folder)))
       : console.log("No --module was given."),
+  repositories: () => repositories(options.repository?.map((folder) => resolve(folder)) ?? []),
+  base: planOnBase,
   command,
   explain: largePlan,
   refusals,

@@ -8,7 +8,7 @@ import { ENV } from "../../tests/conformance/workspace.mjs";
 import { fail, ROOT } from "../setup/shell.ts";
 import { EDIT, type Shape } from "./shapes.ts";
 
-const CLI = join(ROOT, "pkg-js/dist/cli.js");
+export const CLI = join(ROOT, "pkg-js/dist/cli.js");
 export const knownafter: typeof Package = await import(pathToFileURL(join(ROOT, "pkg-js/dist/node.js")).href);
 
 let edits = 0;
@@ -74,6 +74,14 @@ export function peakMegabytesOfCli(folder: string, args: string[]): number {
 }
 
 export const rounded = (value: number) => Number(value.toFixed(value < 20 ? 1 : 0));
+
+export type Row = Record<string, string | number>;
+
+/** Rounds only what is printed, so that no verdict rests on a rounded figure. */
+export function printTable(rows: Row[]): void {
+  const shown = ([key, value]: [string, string | number]) => [key, typeof value === "number" ? rounded(value) : value];
+  console.table(rows.map((it) => Object.fromEntries(Object.entries(it).map(shown))));
+}
 
 /** Prints a figure beside the bound that it has to keep, and fails the run if it does not. */
 export function verdict(what: string, value: number, bound: { atLeast: number } | { atMost: number }): void {
