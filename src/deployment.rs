@@ -1,7 +1,7 @@
 //! A configuration deployed from nothing, as one that grew in steps would be.
 
 use crate::diag::{Diagnostic, has_errors};
-use crate::plan::{Action, ActionReason, Instance, Plan, WhatIf};
+use crate::plan::{Action, ActionReason, ApplyFailure, Instance, Plan, WhatIf};
 use crate::project::Project;
 use crate::state::State;
 
@@ -15,6 +15,9 @@ pub struct Deployment {
     /// The plan on `state`. Whatever it does, it will do for ever.
     pub settled: Plan,
     pub state: State,
+    /// What would really have stopped the first apply, and the second.
+    pub first_failures: Vec<ApplyFailure>,
+    pub later_failures: Vec<ApplyFailure>,
 }
 
 impl Deployment {
@@ -32,19 +35,26 @@ impl Deployment {
             let applied = project.apply(plan);
             succeeded(&applied.diagnostics)?;
             let next = project.plan(applied.state.clone());
-            succeeded(&next.diagnostics).map(|()| (next, applied.state))
+            succeeded(&next.diagnostics).map(|()| (next, applied.state, applied.failures))
         };
-        let (second, state) = apply_and_plan(&first)?;
+        let (second, state, first_failures) = apply_and_plan(&first)?;
         if !second.instances.iter().any(is_change) {
-            return Ok(Deployment { first, second: None, settled: second, state });
+            return Ok(Deployment {
+                first,
+                second: None,
+                settled: second,
+                state,
+                first_failures,
+                later_failures: Vec::new(),
+            });
         }
-        let (mut settled, mut state) = apply_and_plan(&second)?;
+        let (mut settled, mut state, later_failures) = apply_and_plan(&second)?;
         for _ in 2..MOST_APPLIES {
             if settled.instances.iter().any(|instance| instance.action == Action::Create) {
-                (settled, state) = apply_and_plan(&settled)?;
+                (settled, state, _) = apply_and_plan(&settled)?;
             }
         }
-        Ok(Deployment { first, second: Some(second), settled, state })
+        Ok(Deployment { first, second: Some(second), settled, state, first_failures, later_failures })
     }
 
     /// The instances that change in every plan.

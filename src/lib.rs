@@ -19,6 +19,7 @@ mod group;
 mod hint;
 mod index;
 pub mod limits;
+pub mod ownership;
 pub mod plan;
 pub mod project;
 pub mod provider;

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use knownafter::addr::{Mode, ProviderSource};
 use knownafter::provider::catalog::index::LISTED;
 use knownafter::provider::catalog::parse_version;
-use knownafter::provider::overlay::is_match;
+use knownafter::provider::overlay::{Fact, is_match};
 use knownafter::provider::pack::Pack;
 use knownafter::provider::schema::{Attribute, Block, Equality, Replacement, Source, Stored};
 use knownafter::value::Value;
@@ -77,14 +77,37 @@ fn the_index_lists_every_file_and_each_says_what_it_is() {
     assert_eq!(on_disk, files.into_iter().collect());
 }
 
+/// Whether a type has a fact's attribute, and every other that the fact names.
+fn has_all(block: &Block, fact: &Fact) -> bool {
+    let clause = fact.clause();
+    let mut paths = vec![fact.attribute.to_string()];
+    if matches!(&*fact.rule, "owns" | "adds-to") {
+        let named = clause.words.split(' ').skip(1).filter(|word| *word != "as" && !word.starts_with('!'));
+        paths.extend(named.flat_map(|keys| keys.split(',')).map(String::from));
+    }
+    let around = fact.attribute.rsplit_once('.').map_or(String::new(), |(blocks, _)| format!("{blocks}."));
+    paths.extend(clause.tested().map(|path| format!("{around}{path}")));
+    // A path may go on into a map, or into an attribute that holds objects.
+    let is_inside = |path: &str| path.split_once('.').is_some_and(|(first, _)| block.attribute(first).is_some());
+    paths.iter().all(|path| path == "-" || block.member_at(path).is_some() || is_inside(path))
+}
+
+#[test]
+fn the_facts_for_check_are_whole() {
+    for listed in LISTED.iter() {
+        let overlay = shipped::overlay(listed);
+        let thing = |fact: &Fact| fact.clause().words.split(' ').next().map(String::from);
+        let owned: Vec<_> = overlay.facts().filter(|(_, it)| it.rule == "owns").map(|(_, it)| thing(it)).collect();
+        for (pattern, fact) in overlay.facts() {
+            assert_eq!(fact.clause().bad_pattern(), None, "{pattern}");
+            assert!(fact.rule != "adds-to" || owned.contains(&thing(fact)), "nothing owns what {pattern} adds to");
+            assert!(fact.rule != "drifts" || fact.clause().advice.ends_with('.'), "{pattern} has no advice");
+        }
+    }
+}
+
 #[test]
 fn every_fact_of_an_overlay_has_a_known_rule_and_names_something_in_a_pack() {
-    let has = |block: &Block, path: &str| {
-        let mut steps = path.split('.');
-        let last = steps.next_back().unwrap();
-        let holder = steps.try_fold(block, |block, step| Some(block.member(step)?.nested()?.1));
-        path == "-" || holder.is_some_and(|block| block.member(last).is_some())
-    };
     let mut strays = Vec::new();
     for listed in LISTED.iter() {
         let (overlay, packs) = (shipped::overlay(listed), Vec::from_iter(shipped::packs_of(listed)));
@@ -92,10 +115,12 @@ fn every_fact_of_an_overlay_has_a_known_rule_and_names_something_in_a_pack() {
         for (pattern, fact) in overlay.facts().filter(|(pattern, _)| *pattern != "*") {
             let is_in = |(pack, mode): (&Pack, Mode)| {
                 let mut names = pack.type_names(mode).filter(|name| is_match(pattern, mode, name));
-                names.any(|name| has(&pack.resource_type(mode, name).unwrap().block, &fact.attribute))
+                let settings = pack.provider_block().filter(|_| pattern == "provider");
+                settings.is_some_and(|block| block.member(&fact.attribute).is_some())
+                    || names.any(|name| has_all(&pack.resource_type(mode, name).unwrap().block, fact))
             };
             if !packs.iter().rev().flat_map(|pack| MODES.map(|mode| (pack, mode))).any(is_in) {
-                strays.push(format!("{pattern} {}", fact.attribute));
+                strays.push(format!("{pattern} {} {} {}", fact.attribute, fact.rule, fact.clause().words));
             }
         }
     }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Change, DataSource, Engine, Listing, Outcome};
+use super::{Change, DataSource, Engine, Error, Listing, Outcome};
 use crate::explain::{Explained, Explainer};
 use crate::provider::Catalog;
 use crate::real_plan::{self, RealPlan};
@@ -36,20 +36,21 @@ pub struct ExplainResult {
 }
 
 impl Engine {
-    /// Needs no packs.
-    pub fn explain(&mut self, input: &ExplainInput) -> ExplainResult {
+    /// Needs no packs, but the overlays of the providers in the plan.
+    pub fn explain(&mut self, input: &ExplainInput) -> Result<ExplainResult, Error> {
         self.sources = Rc::new(self.sources.replaced_by(&input.files));
         let sources = &*self.sources;
-        let RealPlan { plan, written } = real_plan::read(&input.plan, sources);
+        let RealPlan { plan, written } = real_plan::read(&input.plan, sources, &self.catalog);
+        self.require_packs()?;
         let Listing { text, changes, data_sources, .. } = Listing::new(&plan, sources);
         let secrets =
             Declarations::in_use(&written, sources, plan.release, &[]).secret_literals(sources, &Catalog::blank());
-        ExplainResult {
+        Ok(ExplainResult {
             outcome: Outcome::hiding(&secrets, &plan.graph, sources, &plan.diagnostics),
             explained: Explainer::new(&plan, sources).everything(),
             text,
             changes,
             data_sources,
-        }
+        })
     }
 }

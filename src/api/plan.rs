@@ -155,7 +155,10 @@ impl Engine {
             Some((_, sources, plan)) => (sources, plan),
             None => {
                 let mut opened = self.open(&input)?;
-                (opened.project.sources.clone(), Rc::new(opened.plan()))
+                let (sources, mut plan) = (opened.project.sources.clone(), opened.plan());
+                let warnings = explain::blank_provider_warnings(&plan, &sources, opened.project.options.refresh);
+                plan.diagnostics.extend(warnings);
+                (sources, Rc::new(plan))
             }
         };
         self.last_plan = Some((input, sources.clone(), plan.clone()));

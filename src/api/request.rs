@@ -82,7 +82,7 @@ impl Engine {
             Request::Evaluate { input, expression, module_address } => {
                 Response::Evaluate(self.evaluate(&input, &expression, &module_address.unwrap_or_default())?)
             }
-            Request::Explain { input } => Response::Explain(self.explain(&input)),
+            Request::Explain { input } => Response::Explain(self.explain(&input)?),
             Request::Check { input, options } => Response::Check(self.check(&input, &options.unwrap_or_default())?),
             Request::Fix { input, options } => Response::Fix(self.fix(&input, &options.unwrap_or_default())?),
             Request::Compare { input, options } => {

@@ -2,17 +2,19 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::Str;
 use crate::addr::InstanceId;
 use crate::deployment::Deployment;
-use crate::diag::Diagnostic;
-use crate::explain::Explainer;
+use crate::diag::{Diagnostic, Span};
+use crate::explain::{Explainer, Link, LinkKind};
 use crate::graph::{Graph, NodeId, ResourceId};
-use crate::plan::{Instance, Plan, WhatIf};
+use crate::plan::{ApplyFailure, Instance, Plan, WhatIf};
 use crate::project::Project;
 use crate::release::Rule;
 use crate::state::State;
+use crate::value::Value;
 
 pub struct Experiments<'a> {
     project: &'a Project<'a>,
@@ -34,8 +36,14 @@ impl<'a> Experiments<'a> {
         Explainer::new(plan, &self.project.sources)
     }
 
-    pub(super) fn text(&self, span: crate::diag::Span) -> &'a str {
+    pub(super) fn text(&self, span: Span) -> &'a str {
         self.project.sources.text(span)
+    }
+
+    /// A link that no plan gives, about a managed instance.
+    pub(super) fn link(&self, address: &impl ToString, span: Span, message: String) -> Link {
+        let location = self.project.sources.locate(span);
+        Link { address: address.to_string(), kind: LinkKind::Resource, message, location, made_from: None }
     }
 
     pub fn plan(&self, state: State, what_if: WhatIf) -> Plan {
@@ -54,6 +62,23 @@ impl<'a> Experiments<'a> {
 
     pub(super) fn replacing(&self, deployment: &Deployment, nodes: FxHashSet<NodeId>) -> Plan {
         self.plan(deployment.state.clone(), WhatIf { replaced: Rc::new(nodes), ..WhatIf::default() })
+    }
+
+    /// The plan in which these reads, by address, give other values for some attributes.
+    pub(super) fn finding(&self, deployment: &Deployment, results: &FxHashMap<Str, Value>) -> Plan {
+        let mut project = self.project.trying(WhatIf::default());
+        let pins = Rc::make_mut(&mut project.options.pins);
+        for (address, result) in results {
+            let pinned = pins.get(address).and_then(Value::entries).unwrap_or_default().iter();
+            let kept = pinned.filter(|(name, _)| result.get(name).is_none());
+            let entries = kept.chain(result.entries().unwrap_or_default()).cloned().collect();
+            pins.insert(address.clone(), Value::object(entries));
+        }
+        project.plan(deployment.state.clone())
+    }
+
+    pub(super) fn failures_in_applying(&self, plan: &Plan) -> Vec<ApplyFailure> {
+        if plan.failed() { Vec::new() } else { self.project.trying(WhatIf::default()).apply(plan).failures }
     }
 
     pub(super) fn deploy(&self, first: Plan, diagnostics: &mut Vec<Diagnostic>) -> Option<Deployment> {

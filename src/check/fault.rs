@@ -8,6 +8,7 @@ use crate::config::ModuleId;
 use crate::diag::Span;
 use crate::graph::{Repeatable, ResourceId};
 use crate::plan::Hold;
+use crate::value::Path;
 
 #[derive(Clone)]
 pub enum Fault {
@@ -17,6 +18,10 @@ pub enum Fault {
     Early { read: ResourceId, object: ResourceId, attribute: Option<Str> },
     /// A `template_file` block, which a function could stand in for.
     Template(ResourceId),
+    /// These arguments of a resource follow a lookup of the newest of something.
+    Moving { resource: ResourceId, paths: Vec<Path> },
+    /// The data blocks that a provider's settings come from, and what holds each back.
+    ProviderReads(Vec<(ResourceId, Hold)>),
     /// 0.11's `map.key`.
     DottedKey(Span),
     /// Objects are at addresses that they must leave, or that may shift.

@@ -3,6 +3,7 @@
 
 mod early_reads;
 mod experiments;
+mod failing_applies;
 mod fault;
 mod held_reads;
 mod index_shift;
@@ -10,6 +11,10 @@ mod lists;
 mod lookups;
 mod merge;
 mod missing_moves;
+mod moving_lookups;
+mod owners;
+mod providers;
+mod read_back;
 mod settling;
 mod silence;
 mod traces;
@@ -120,12 +125,18 @@ pub fn check(project: &Project, state: &State) -> CheckReport {
     }
     if let Some(next) = next {
         missing_moves::find(&experiments, &next, &mut findings);
+        failing_applies::find_in_next(&experiments, &next, &mut findings);
     }
+    providers::find_in_updates(&experiments, &first, &mut findings);
     let deployment = experiments.deploy(first, &mut diagnostics);
     if let Some(deployment) = &deployment {
         early_reads::find_hidden(&experiments, deployment, &mut findings);
         settling::find(&experiments, deployment, &mut findings);
         held_reads::find(&experiments, deployment, &mut findings);
+        owners::find(&experiments, &deployment.settled, &mut findings);
+        read_back::find(&experiments, &deployment.settled, &mut findings);
+        moving_lookups::find(&experiments, deployment, &mut findings);
+        failing_applies::find(&experiments, deployment, &mut findings);
         index_shift::find(&experiments, deployment, &mut findings);
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::experiments::{Experiments, with_ids};
 use super::traces::{Users, addresses, attributes_behind};
-use super::{FIRST_APPLY, Fault, Finding, FindingRule, FindingSeverity, listed, subject, unknowns};
+use super::{FIRST_APPLY, Fault, Finding, FindingRule, FindingSeverity, listed, providers, subject, unknowns};
 use crate::addr::{InstanceId, Mode};
 use crate::deployment::{Deployment, is_change};
 use crate::explain::{Cause, Explainer, Source};
@@ -16,6 +16,7 @@ use crate::value::Marks;
 pub(super) fn find(experiments: &Experiments, deployment: &Deployment, findings: &mut Vec<Finding>) {
     if let Some(second) = &deployment.second {
         perpetual(experiments, &deployment.settled, findings);
+        providers::find_in_every_plan(experiments, &deployment.settled, findings);
         caught_up_late(experiments, second, findings);
     }
     if experiments.graph().release.has(Rule::DependsOnAlwaysDefers) {
@@ -64,6 +65,8 @@ fn perpetual(experiments: &Experiments, plan: &Plan, findings: &mut Vec<Finding>
     }
     for (span, root, changes) in by_line {
         let Some((severity, worst)) = worst(plan, &changes) else { continue };
+        let is_on_purpose = changes.iter().all(|&id| runs_every_time(plan, &explainer, id));
+        let severity = if is_on_purpose { FindingSeverity::Note } else { severity };
         let affected = addresses(plan, &changes);
         let why = explainer.chain(root).remove(0).message;
         findings.push(Finding {
@@ -78,6 +81,14 @@ fn perpetual(experiments: &Experiments, plan: &Plan, findings: &mut Vec<Finding>
             faults: unknowns::faults_behind(experiments, plan, &explainer, root),
         });
     }
+}
+
+/// Whether a change is only a read, or the replacement of a trigger that is made from something like `timestamp()`.
+fn runs_every_time(plan: &Plan, explainer: &Explainer, id: InstanceId) -> bool {
+    let instance = plan.instance(id);
+    let is_impure = matches!(explainer.causes(id).first(), Some(Cause::Argument(_, Some(Source::Impure { .. }))));
+    let is_trigger = matches!(&*instance.address.resource.type_name, "null_resource" | "terraform_data");
+    instance.action == Action::Read || (is_impure && is_trigger && instance.action.is_replace())
 }
 
 fn how_to_settle(cause: Option<&Cause>) -> &'static str {

@@ -7,8 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::experiments::with_ids;
 use crate::Str;
 use crate::addr::{InstanceId, Mode};
-use crate::plan::Plan;
-use crate::value::{Trace, Value};
+use crate::diag::Span;
+use crate::plan::{Instance, Plan};
+use crate::value::{PathStep, Trace, Value};
 
 /// A value that thousands of others went into is looked at only this far, which keeps a check linear.
 const MOST_VISITED: usize = 400;
@@ -58,4 +59,10 @@ impl Users {
 
 pub(super) fn addresses(plan: &Plan, ids: &[InstanceId]) -> Vec<String> {
     ids.iter().map(|&id| &plan.instance(id).address).sorted().dedup().map(|address| address.text()).collect()
+}
+
+/// Where the argument at a dotted path is written, or else the block's header.
+pub(super) fn argument_span(instance: &Instance, attribute: Option<&str>) -> Span {
+    let path: Vec<_> = attribute.unwrap_or_default().split('.').map(|name| PathStep::Attribute(name.into())).collect();
+    instance.declaration.as_ref().map_or(Span::NOWHERE, |it| it.arguments.span_of(&path).unwrap_or(it.block.header))
 }

@@ -1,11 +1,10 @@
-//! `unknown-expansion` and `unknown-provider`: places that cannot take an unknown value, and get one.
+//! `unknown-expansion`: a `count` or `for_each` that cannot take an unknown value, and gets one.
 
 use super::experiments::Experiments;
-use super::traces::addresses;
-use super::{Fault, Finding, FindingRule, FindingSeverity, listed};
-use crate::addr::{InstanceId, Mode};
+use super::{Fault, Finding, FindingRule, FindingSeverity, providers};
+use crate::addr::InstanceId;
 use crate::explain::{Cause, Explainer, Source};
-use crate::plan::{Plan, UnknownExpansion, UnknownProvider};
+use crate::plan::{Plan, UnknownExpansion};
 use crate::value::Value;
 
 pub(super) fn find(experiments: &Experiments, plan: &Plan, when: &str, findings: &mut Vec<Finding>) {
@@ -42,13 +41,7 @@ pub(super) fn find_where(
             None => findings.push(failed_expansion(experiments, plan, explainer, expansion, from, trigger)),
         }
     }
-    for provider in &plan.unknown_providers {
-        let read =
-            source(&provider.config).flatten().filter(|&from| plan.instance(from).address.resource.mode == Mode::Data);
-        if let Some((read, trigger)) = read.and_then(|read| Some((read, trigger(Some(read))?))) {
-            findings.push(blank_provider(experiments, plan, explainer, provider, read, trigger));
-        }
-    }
+    providers::find_where(experiments, plan, explainer, trigger, findings);
 }
 
 fn failed_expansion(
@@ -79,50 +72,10 @@ fn failed_expansion(
         rule: FindingRule::UnknownExpansion,
         severity: FindingSeverity::Error,
         message,
-        advice: match *argument {
-            "map key" => "Write the key in brackets, or use lookup().",
-            "count" => "Work the count out from what is written in the configuration, such as a flag or the length of a list of names.",
-            _ => "Use a map whose keys are written in the configuration, and keep what is unknown in its values.",
-        }
-        .into(),
+        advice: expansion.advice().into(),
         span: *span,
         trigger,
         affected: vec![affected],
-        chain,
-        faults,
-    }
-}
-
-fn blank_provider(
-    experiments: &Experiments,
-    plan: &Plan,
-    explainer: &Explainer,
-    provider: &UnknownProvider,
-    read: InstanceId,
-    trigger: String,
-) -> Finding {
-    let users: Vec<_> = super::experiments::with_ids(plan)
-        .filter(|(_, instance)| instance.provider == provider.provider)
-        .map(|(id, _)| id)
-        .collect();
-    let affected = addresses(plan, &users);
-    let message = format!(
-        "{} waits for apply, which leaves the {} provider's configuration unknown. Terraform does not wait for it: the provider plans {} with blank settings, and may fail or reach the wrong place.",
-        plan.instance(read).address,
-        provider.provider.source.name,
-        listed(&affected),
-    );
-    let (chain, faults) =
-        (explainer.explain_value(&provider.config), faults_behind(experiments, plan, explainer, read));
-    Finding {
-        rule: FindingRule::UnknownProvider,
-        severity: FindingSeverity::Error,
-        message,
-        advice: "Configure the provider from the resource's own attributes, or move what uses it to a root module of its own."
-            .into(),
-        span: provider.header,
-        trigger,
-        affected,
         chain,
         faults,
     }

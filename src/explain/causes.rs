@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use super::differences::{self, Difference, Role};
 use super::moves::MissingMoves;
+use super::rivals::Rivals;
 use super::search::{Search, SearchGoal, Source, names_behind};
 use crate::Str;
 use crate::addr::InstanceId;
@@ -53,6 +54,7 @@ pub struct Explainer<'a> {
     /// One for each [`SearchGoal`].
     pub(super) searches: [RefCell<Search>; 5],
     pub(super) missing_moves: OnceCell<MissingMoves>,
+    pub(super) rivals: OnceCell<Rivals>,
 }
 
 impl Cause {
@@ -86,6 +88,7 @@ impl<'a> Explainer<'a> {
             dropped: Vec::new(),
             searches: Default::default(),
             missing_moves: OnceCell::new(),
+            rivals: OnceCell::new(),
         };
         for instance in &plan.instances {
             let account = if instance.timing.is_some() {

@@ -98,7 +98,10 @@ impl<'a> Chains<'a> {
         let mut chain = Vec::new();
         self.extend(&mut chain, Some(stop.clone()));
         let End { root, guess } = self.end(stop);
-        let incomplete = match (guess, explainer.dead_end(&root)) {
+        let rival = explainer.rival_link(&root);
+        let dead_end = explainer.dead_end(&root).filter(|_| rival.is_none());
+        chain.extend(rival);
+        let incomplete = match (guess, dead_end) {
             (Some(guess), Some(dead_end)) => Some(format!("{guess} {dead_end}")),
             (guess, dead_end) => guess.map(|guess| guess.to_string()).or(dead_end),
         };

@@ -2,6 +2,7 @@
 //! Decides nothing again.
 
 mod assumptions;
+mod blank_providers;
 mod causes;
 mod chain;
 mod change;
@@ -13,12 +14,14 @@ mod likeness;
 mod moves;
 mod overview;
 mod ranks;
+mod rivals;
 mod search;
 mod timing;
 mod unseen;
 mod words;
 
 pub use assumptions::{Assumption, StandIn, assumptions};
+pub use blank_providers::{BlankProvider, blank_provider_warnings, blank_providers};
 pub use causes::{Cause, Explainer};
 pub use differences::Difference;
 pub use hints::Hint;

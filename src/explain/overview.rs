@@ -173,6 +173,7 @@ impl Explainer<'_> {
         let has_own_story = !matches!(self.effect(root), Effect::PlanRead | Effect::NoChange);
         let stop = Stop { instance: root, attribute: attribute.filter(|_| !has_own_story) };
         let Link { address, message, location, .. } = self.link(&stop);
+        let message = self.rival_link(&stop).iter().fold(message, |own, rival| format!("{own} {}", rival.message));
         let mut counted = Vec::new();
         for (&count, (_, noun)) in counts.iter().zip(&HARMS).filter(|(count, _)| **count > 0) {
             counted.push(format!("{count} {noun}{}", if count == 1 { "" } else { "s" }));

@@ -49,6 +49,8 @@ impl FixContext<'_> {
                 add(self.add_moves(moves, true));
                 add(self.add_moves(moves, false));
             }
+            Fault::Moving { resource, ref paths } => add(self.ignore_changes(resource, paths)),
+            Fault::ProviderReads(ref held) => add(self.use_own_attributes(held)),
             Fault::DottedKey(span) => add(self.use_brackets(span)),
         }
     }

@@ -1,10 +1,12 @@
 //! Decides what happens to each instance, and records why as it decides. This file runs the [`phases`] in order.
 
 mod action;
+mod apply_failures;
 mod conditions;
 mod data;
 mod diagnostics;
 mod expand;
+mod facts;
 mod ignore;
 mod imports;
 mod invocations;
@@ -36,6 +38,8 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use action::{Action, ActionReason, Effect, PlanSymbol};
+pub use apply_failures::{ApplyFailure, FailureKind, is_in_name};
+pub use facts::traces_behind;
 pub use missing_modules::without_earlier_version;
 pub use model::*;
 pub use phases::apply::{Applied, apply};

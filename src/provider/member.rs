@@ -43,6 +43,13 @@ impl Block {
         self.attribute(name).map(Member::Attribute).or_else(|| self.nested_block(name).map(Member::Block))
     }
 
+    /// By names from the top, joined by dots.
+    pub fn member_at(&self, path: &str) -> Option<Member<'_>> {
+        let mut names = path.split('.');
+        let last = names.next_back()?;
+        names.try_fold(self, |block, name| Some(block.member(name)?.nested()?.1))?.member(last)
+    }
+
     /// The value of an empty body.
     pub fn unset(&self) -> Value {
         let unset = || Value::object(self.members().map(|member| (member.name().clone(), member.unset())).collect());

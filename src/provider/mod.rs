@@ -2,8 +2,8 @@
 
 mod behaviour;
 pub mod catalog;
+pub mod clause;
 mod cloud;
-
 mod marks;
 pub mod member;
 pub mod overlay;

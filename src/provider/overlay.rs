@@ -11,13 +11,21 @@ use crate::release::Version;
 
 /// Every rule that the engine asks for. A new kind of fact needs only its name here.
 const RULES: &[&str] = &[
+    "adds-to",
     "aliases",
     "defaults-kept",
+    "disposable",
+    "drifts",
     "from-yaml",
     "ids-in-any-case",
     "kept",
     "like",
     "links-shortened",
+    "moves",
+    "not-for-access",
+    "owns",
+    "pins",
+    "plans-online",
     "policies",
     "replaces",
     "reset-if",
@@ -26,10 +34,11 @@ const RULES: &[&str] = &[
     "self-contained",
     "stored",
     "undecided-updates",
+    "unique",
 ];
 
 /// In place of an attribute, for a fact about the type itself.
-const TRAIT: &str = "-";
+pub const TRAIT: &str = "-";
 
 /// One overlay's text, split into its lines.
 pub struct OverlayFile {
@@ -130,15 +139,28 @@ pub fn is_match(pattern: &str, mode: Mode, type_name: &str) -> bool {
     }
 }
 
+impl Fact {
+    /// With `{*}` in the argument replaced by what the pattern's `*` stands for in this type.
+    fn of(&self, pattern: &str, type_name: &str) -> Fact {
+        let ends = pattern.rsplit('.').next().and_then(|pattern| pattern.split_once('*'));
+        let stem = ends.and_then(|(start, end)| type_name.strip_prefix(start)?.strip_suffix(end));
+        match stem.filter(|_| self.argument.contains("{*}")) {
+            Some(stem) => Fact { argument: self.argument.replace("{*}", stem).into(), ..self.clone() },
+            None => self.clone(),
+        }
+    }
+}
+
 impl Overlay {
     pub(super) fn of(files: &[Rc<OverlayFile>], version: Version, mode: Mode, type_name: &str) -> Overlay {
         let mut lines = Vec::new();
         for line in files.iter().flat_map(|file| &file.lines) {
             let pattern = line.types.iter().find(|pattern| is_match(pattern, mode, type_name));
-            lines.extend(pattern.filter(|_| line.holds_in(version)).map(|pattern| (pattern.contains('*'), line)));
+            lines.extend(pattern.filter(|_| line.holds_in(version)).map(|pattern| (pattern, line)));
         }
-        lines.sort_by_key(|(is_general, _)| *is_general);
-        Overlay(lines.into_iter().flat_map(|(_, line)| &line.facts).cloned().collect())
+        lines.sort_by_key(|(pattern, _)| pattern.contains('*'));
+        let facts = lines.into_iter().flat_map(|(pattern, line)| line.facts.iter().map(|it| it.of(pattern, type_name)));
+        Overlay(facts.collect())
     }
 
     /// The argument of a rule, if the attribute has that rule. A nested attribute is also found by its own name,

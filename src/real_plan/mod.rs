@@ -19,6 +19,7 @@ use crate::config::{self, Assignment, Config, ModuleId, Repetition};
 use crate::diag::{Diagnostic, Span};
 use crate::graph::Graph;
 use crate::plan::{self, Action, Instance, Options, Plan, Unseen, UnseenCause};
+use crate::provider::Catalog;
 use crate::release::{Release, Rule};
 use crate::source::Sources;
 use crate::value::Value;
@@ -32,9 +33,10 @@ pub struct RealPlan {
     pub written: Config,
 }
 
-pub fn read(text: &str, sources: &Sources) -> RealPlan {
+/// Only the overlays of `catalog` are used.
+pub fn read(text: &str, sources: &Sources, catalog: &Catalog) -> RealPlan {
     reserve_memory(text.len());
-    Document::read(text).and_then(|document| follow(&document, sources)).unwrap_or_else(|problem| {
+    Document::read(text).and_then(|document| follow(&document, sources, catalog)).unwrap_or_else(|problem| {
         let graph = Rc::new(Graph::without_schemas(modules::empty_root(), Release::NEWEST));
         RealPlan { plan: Plan::refused(&graph, vec![problem]), written: Config::default() }
     })
@@ -51,12 +53,12 @@ fn reserve_memory(length: usize) {
     std::hint::black_box(room);
 }
 
-fn follow(document: &Document, sources: &Sources) -> Result<RealPlan, Diagnostic> {
+fn follow(document: &Document, sources: &Sources, catalog: &Catalog) -> Result<RealPlan, Diagnostic> {
     let release = document.release;
     let mut warnings = Vec::new();
     let mut changes = changes::read(document)?;
     changes.check_size()?;
-    shapes::assign_schemas(&mut changes.instances);
+    shapes::assign_schemas(&mut changes.instances, catalog);
     secrets::conceal(document, &mut changes, &mut warnings);
     if document.errored {
         let detail =

@@ -8,12 +8,11 @@ use rustc_hash::FxHashMap;
 use crate::Str;
 use crate::addr::Mode;
 use crate::plan::Instance;
-use crate::provider::overlay::Overlay;
 use crate::provider::schema::{Attribute, Block, Facts, NestedBlock, Nesting, Replacement, ResourceType};
 use crate::provider::{Catalog, Lookup};
 use crate::value::{Entry, Path, PathStep, Type, Value};
 
-pub(super) fn assign_schemas(instances: &mut [Instance]) {
+pub(super) fn assign_schemas(instances: &mut [Instance], overlays: &Catalog) {
     // It is never given the packs that are loaded on demand, so no answer depends on an earlier call.
     let catalog = Catalog::default();
     let mut by_type: FxHashMap<(Mode, Str), Vec<&mut Instance>> = FxHashMap::default();
@@ -35,13 +34,13 @@ pub(super) fn assign_schemas(instances: &mut [Instance]) {
             Lookup::Found(schema) if has_all(&schema) => schema,
             _ => Rc::new(ResourceType {
                 provider: provider.name.clone(),
+                overlay: overlays.overlay(provider, mode, &name),
                 mode,
                 name,
                 schema_version: 0,
                 legacy_sdk: false,
                 deprecated: false,
                 block: block(&samples),
-                overlay: Overlay::default(),
             }),
         };
         for instance in instances {

@@ -242,6 +242,8 @@ rules! {
         "issensitive() is unknown for an unknown value that is not yet sensitive.";
     SensitivityAlwaysWaits: Releases::since(NEVER).opentofu_since((1, 11, 0)),
         "issensitive() is unknown even for an unknown value that is already sensitive.";
+    FileResultsAreChecked: Releases::since((1, 13, 0)),
+        "An apply fails as soon as a file function gives another result than it did during plan.";
     NestedTemplates: Releases::since(NEVER).opentofu_since((1, 7, 0)),
         "A template may render another, and templatestring() may read files and give any type.";
 

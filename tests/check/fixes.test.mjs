@@ -42,7 +42,9 @@ test("every kind of fix has been through Terraform", () => {
   assert.deepEqual([...kinds].sort(), [
     "add-dependency",
     "drop-depends-on",
+    "ignore-changes",
     "narrow-depends-on",
+    "own-attributes",
     "pass-attribute",
     "template-data-source",
     "templatefile",

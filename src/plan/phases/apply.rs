@@ -9,23 +9,27 @@ use super::{Phase, visit_all};
 use crate::Str;
 use crate::addr::{InstanceAddr, Mode};
 use crate::config::ModuleId;
-use crate::diag::Diagnostic;
+use crate::diag::{Diagnostic, Span};
 use crate::graph::{Graph, NodeId, ResourceNode};
 use crate::plan::diagnostics::Fallible;
 use crate::plan::objects::Objects;
 use crate::plan::resource::{self, Task};
 use crate::plan::steps::Steps;
 use crate::plan::walk::{Run, Walk};
-use crate::plan::{Action, Instance, Options, Plan, data, expand, managed, missing_modules, named};
+use crate::plan::{
+    Action, ApplyFailure, Instance, Options, Plan, apply_failures, data, expand, managed, missing_modules, named,
+};
 use crate::provider::{Preset, World};
 use crate::source::Sources;
-use crate::state::{Object, State};
+use crate::state::{Object, ProviderAddr, State};
 use crate::value::Value;
 
 pub struct Applied {
     /// With errors among `diagnostics`, it holds what was done up to them.
     pub state: State,
     pub diagnostics: Vec<Diagnostic>,
+    /// What an experiment went on past, and would have stopped any other apply.
+    pub failures: Vec<ApplyFailure>,
 }
 
 struct Apply<'a> {
@@ -33,6 +37,9 @@ struct Apply<'a> {
     planned: &'a FxHashMap<&'a InstanceAddr, &'a Instance>,
     /// For each node, what a state lists as its dependencies.
     dependencies: TiVec<NodeId, Rc<[Str]>>,
+    /// The header of each provider block that was partly unknown during plan.
+    blank_providers: FxHashMap<&'a ProviderAddr, Span>,
+    failures: &'a mut Vec<ApplyFailure>,
 }
 
 /// `plan` must have succeeded, on these sources and options.
@@ -49,7 +56,7 @@ pub fn apply(plan: &Plan, sources: &Sources, options: &Options) -> Applied {
         let mut goes = super::destroy::destroyed_by(&state.objects, &plan.targets).into_iter();
         state.objects.retain(|_| goes.next() == Some(false));
         plan.outputs.iter().for_each(|output| drop(state.outputs.remove(&output.name)));
-        return Applied { state, diagnostics: Vec::new() };
+        return Applied { state, diagnostics: Vec::new(), failures: Vec::new() };
     }
     let mut planned: FxHashMap<_, _> = plan
         .instances
@@ -61,11 +68,14 @@ pub fn apply(plan: &Plan, sources: &Sources, options: &Options) -> Applied {
     let run = Run::new(&plan.graph, sources, options);
     let mut context = run.context(&state);
     context.applying = true;
+    let mut failures = Vec::new();
     let mut done = run.walk(context, |walk| {
         let objects = Objects::new(&run, walk, state, |object| {
             planned.get(&object.address).is_some_and(|it| it.action.destroys())
         });
-        let mut apply = Apply { objects, planned: &planned, dependencies: nearest_resources(walk.graph) };
+        let blank_providers = plan.unknown_providers.iter().map(|it| (&*it.provider, it.header)).collect();
+        let dependencies = nearest_resources(walk.graph);
+        let mut apply = Apply { objects, planned: &planned, dependencies, blank_providers, failures: &mut failures };
         visit_all(&mut apply, walk, &run.selection);
         apply.objects.take_outside_modules(walk);
         apply.objects.keep_rest(walk);
@@ -77,7 +87,7 @@ pub fn apply(plan: &Plan, sources: &Sources, options: &Options) -> Applied {
     // A walk that is cut short keeps no objects.
     let state =
         if crate::limits::any_exceeded(&done.diagnostics) { plan.prior_state.clone() } else { done.prior_state };
-    Applied { state, diagnostics: done.diagnostics }
+    Applied { state, diagnostics: done.diagnostics, failures }
 }
 
 /// A targeted plan lists every change to what a target depends on, but its apply takes only the steps that a target
@@ -132,7 +142,18 @@ impl Phase for Apply<'_> {
             let planned = self.planned.get(task.address).copied();
             // An experiment also makes the instances that its plan could not foresee.
             let is_due = planned.is_some() || (object.is_none() && walk.options.what_if.is_some());
-            if let Some(after) = if is_due { carry_out(walk, world, task, planned)? } else { None } {
+            let mut compare = |walk: &mut Walk, config: &Value, after: &Value| {
+                let blank_provider = self.blank_providers.get(&*resource.declaration.provider).copied();
+                match planned.and_then(|it| apply_failures::find(walk, it, config, after, blank_provider)) {
+                    Some(failure) if walk.options.what_if.is_none() => {
+                        object.take_if(|_| planned.is_some_and(|it| it.action == Action::DeleteThenCreate));
+                        return Err(walk.diagnostics.report(failure.diagnostic()));
+                    }
+                    failure => self.failures.extend(failure),
+                }
+                Ok(())
+            };
+            if let Some(after) = if is_due { carry_out(walk, world, task, planned, &mut compare)? } else { None } {
                 *object = Some(Object { dependencies: self.dependencies[resource.node].clone(), ..task.object(after) });
             }
             instance.after = object.as_ref().map_or_else(Value::failed, |object| object.value.clone());
@@ -154,7 +175,14 @@ impl Phase for Apply<'_> {
 }
 
 /// The instance's new value. `None` for a read that needs something that `-target` left out.
-fn carry_out(walk: &mut Walk, world: &mut World, task: &Task, planned: Option<&Instance>) -> Fallible<Option<Value>> {
+/// `compare` is given the arguments and the planned value as they are now, before anything is done.
+fn carry_out(
+    walk: &mut Walk,
+    world: &mut World,
+    task: &Task,
+    planned: Option<&Instance>,
+    compare: &mut dyn FnMut(&mut Walk, &Value, &Value) -> Fallible,
+) -> Fallible<Option<Value>> {
     let is_managed = task.address.resource.mode == Mode::Managed;
     let is_done =
         |it: &&Instance| if is_managed { it.action == Action::NoOp } else { !it.is_deferred() && !it.read_fails() };
@@ -167,6 +195,7 @@ fn carry_out(walk: &mut Walk, world: &mut World, task: &Task, planned: Option<&I
             Some(update) => managed::plan_update(walk, task, &update.before, &config)?.after,
             None => managed::plan_create(walk, task, &config)?,
         };
+        compare(walk, &config, &after)?;
         let applied = task.subject(walk.context).apply(&after, &Preset { pin: task.pin(walk), stored: None }, world);
         world.is_provisioned |= !task.resource.declaration.block.provisioner_expressions.is_empty();
         return task.answer(walk, applied).map(Some);

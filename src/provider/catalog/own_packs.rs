@@ -61,6 +61,9 @@ impl OwnPacks {
 
 fn overlay(text: &str) -> Result<OverlayFile, String> {
     let overlay = OverlayFile::parse(text)?;
+    if let Some(pattern) = overlay.facts().find_map(|(_, fact)| fact.clause().bad_pattern()) {
+        return Err(format!("\"{pattern}\" is not a regular expression."));
+    }
     match overlay.unknown_rule() {
         Some(rule) => Err(format!("An overlay has no rule \"{rule}\".")),
         None => Ok(overlay),

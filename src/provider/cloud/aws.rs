@@ -136,11 +136,9 @@ fn all_tags(subject: &Subject, object: &Value) -> Option<Value> {
     let own = object.get("tags_all").and(object.get("tags"))?;
     let overridden = object.each("override_provider").first().filter(|it| !it.each("default_tags").is_empty());
     let provider = overridden.unwrap_or(subject.provider_config);
-    if provider.get("default_tags").is_some_and(Value::is_unknown) {
-        return Some(Value::unknown(own.ty(), Origin::NONE));
-    }
+    // The provider takes default tags with an unknown part for none at all, and its apply then contradicts its plan.
     let defaults = provider.each("default_tags").first().and_then(|block| block.get("tags"));
-    Some(merged(&[defaults, Some(own)], &|key| !is_ignored(subject, key)))
+    Some(merged(&[defaults.filter(|tags| tags.is_wholly_known()), Some(own)], &|key| !is_ignored(subject, key)))
 }
 
 pub(super) fn results(request: &Request) -> Result<Results, Diagnostic> {
