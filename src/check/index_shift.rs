@@ -224,6 +224,8 @@ fn finding(
     let written = graph.written(level.block)?;
     let name = list.expr.as_static_reference().map_or("the list", |_| experiments.text(list.expr.span));
     let affected = addresses(plan, &replaced);
+    let is_alike = |id: &InstanceId| plan.node_of(plan.instance(*id)) == plan.node_of(plan.instance(worst));
+    let named = addresses(plan, &Vec::from_iter(replaced.iter().copied().filter(is_alike)));
     let advice = match graph.release.has(Rule::MovedBlocks) {
         _ if !graph.release.has(Rule::ResourceForEach) || graph.module(list.module).downloaded => {
             "Add elements only at the end of the list, and remove them only from there."
@@ -242,9 +244,9 @@ fn finding(
         rule: FindingRule::IndexShift,
         severity: severity(graph, list, plan.instance(worst)),
         message: format!(
-            "{} is numbered by position in {name}. If an early element is removed, every later one gets another index, and {} destroyed.",
+            "{} is numbered by position in {name}. If an early element is removed, every later one gets another index, so {} destroyed and created again.",
             written.name,
-            subject(&affected, "is", "are"),
+            subject(&named, "is", "are"),
         ),
         advice: advice.into(),
         span: written.repetition.argument()?.0.span,

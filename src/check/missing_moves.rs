@@ -4,12 +4,13 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::experiments::{Experiments, with_ids};
+use super::experiments::Experiments;
 use super::fault::Moves;
 use super::lists::Lists;
 use super::traces::addresses;
 use super::{Fault, Finding, FindingRule, FindingSeverity};
-use crate::addr::{InstanceAddr, InstanceId};
+use crate::addr::{InstanceAddr, InstanceId, Key, ModuleAddr};
+use crate::config::ModuleId;
 use crate::diag::Span;
 use crate::explain::{Explainer, MissingMove};
 use crate::graph::{AddressInConfig, Repeatable};
@@ -22,20 +23,57 @@ pub(super) fn find(experiments: &Experiments, plan: &Plan, findings: &mut Vec<Fi
     }
     let explainer = experiments.explainer(plan);
     let (all, lists) = (&explainer.missing_moves().all, Lists::new(experiments, plan));
-    let origins: FxHashMap<_, _> = all.iter().map(|it| (&plan.instance(it.to).address, it.from)).collect();
-    let leaving = with_ids(plan).filter(|(id, _)| explainer.missing_moves().leaving(*id).is_some());
-    let leaving: FxHashSet<_> = leaving.map(|(_, instance)| &instance.address).collect();
-    let origin = |instance: &Instance| match origins.get(&instance.address) {
-        Some(&from) => Some(plan.instance(from).address.clone()),
-        None => (instance.action != Action::Create && !leaving.contains(&instance.address))
-            .then(|| instance.address.clone()),
-    };
+    let origins = Origins::new(plan, &lists, all);
     for (span, group) in groups(plan, &lists, all) {
         let mut shifted = Vec::from_iter(group.iter().filter_map(|found| shifted_list(plan, &lists, found)));
         shifted.sort_unstable();
         shifted.dedup();
-        let moves = lists.converted(&shifted, &origin).map(|moves| with_plain_moves(plan, moves, &group));
+        let moves = lists
+            .converted(&shifted, &|instance| origins.of(instance))
+            .map(|moves| with_plain_moves(plan, moves, &group));
         findings.push(finding(plan, &explainer, span, &group, moves));
+    }
+}
+
+/// One instance of a module call, by the call, the module instance that it is in, and its key.
+type CallInstance<'a> = (Repeatable, &'a ModuleAddr, &'a Key);
+
+/// Where the object that belongs to each instance is now.
+struct Origins<'a> {
+    lists: &'a Lists<'a>,
+    objects: FxHashMap<&'a InstanceAddr, Option<&'a InstanceAddr>>,
+    /// A module that shifts takes all its objects along, also those that would fit at any index.
+    modules: FxHashMap<CallInstance<'a>, Option<&'a Key>>,
+}
+
+impl<'a> Origins<'a> {
+    fn new(plan: &'a Plan, lists: &'a Lists<'a>, all: &[MissingMove]) -> Self {
+        let mut origins = Origins { lists, objects: FxHashMap::default(), modules: FxHashMap::default() };
+        for found in all {
+            let [from, to] = [found.from, found.to].map(|id| plan.instance(id));
+            origins.objects.entry(&from.address).or_insert(None);
+            origins.objects.insert(&to.address, Some(&from.address));
+            for ((_, old), (_, new)) in lists.around(from).into_iter().zip(lists.around(to)) {
+                if is_shift(plan, found) && matches!(new.block, Repeatable::Call(_)) && old.key != new.key {
+                    origins.modules.entry((old.block, old.holder, old.key)).or_insert(None);
+                    origins.modules.insert((new.block, new.holder, new.key), Some(old.key));
+                }
+            }
+        }
+        origins
+    }
+
+    fn of(&self, instance: &Instance) -> Option<InstanceAddr> {
+        if let Some(known) = self.objects.get(&instance.address) {
+            return known.cloned();
+        }
+        let mut from = instance.address.clone();
+        for (_, level) in self.lists.around(instance) {
+            if let Some(&key) = self.modules.get(&(level.block, level.holder, level.key)) {
+                from = from.with_key_at(level.holder.depth(), key?.clone());
+            }
+        }
+        (instance.action != Action::Create || from != instance.address).then_some(from)
     }
 }
 
@@ -61,8 +99,7 @@ fn place(plan: &Plan, lists: &Lists, found: &MissingMove) -> Option<Span> {
     let steps = to.address.module.steps();
     let shared =
         from.module.steps().iter().zip(&steps).take_while(|(a, b)| (&a.name, &a.key) == (&b.name, &b.key)).count();
-    let block = match graph.find_module(crate::config::ModuleId::ROOT, steps.iter().take(shared + 1).map(|it| &it.name))
-    {
+    let block = match graph.find_module(ModuleId::ROOT, steps.iter().take(shared + 1).map(|it| &it.name)) {
         AddressInConfig::Module(child) if shared < steps.len() => Repeatable::Call(child),
         _ => Repeatable::Resource(declaration.id),
     };

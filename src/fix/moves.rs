@@ -51,7 +51,8 @@ impl FixContext<'_> {
         edits.extend(self.moved_blocks(&mut statements)?);
         let (kind, title) = match moves.conversions.first() {
             Some(conversion) => {
-                let name = self.graph.written(*conversion.blocks.first()?)?.name;
+                let names = conversion.blocks.iter().filter_map(|&block| Some(self.graph.written(block)?.name));
+                let name = names.min_by_key(|name| name.starts_with("data."))?;
                 let others = if conversion.blocks.len() > 1 { " and what is counted with it" } else { "" };
                 ("count-to-for-each", format!("Use for_each for {name}{others}, with moved blocks"))
             }
