@@ -55,8 +55,11 @@ async function pickRoot(uri: string | undefined): Promise<void> {
 
 async function openPlan(uri: string | undefined): Promise<void> {
   const { url } = await commands.executeCommand<{ url: string }>(COMMANDS.showPlan, uri, false);
-  // In a remote workspace, this forwards the port.
-  const page = new URL((await env.asExternalUri(Uri.parse(url))).toString(true));
+  // In a remote workspace, this forwards the port. code-server would drop a path, so that is added afterwards.
+  const { origin, pathname, search } = new URL(url);
+  const page = new URL((await env.asExternalUri(Uri.parse(origin))).toString(true));
+  page.pathname = page.pathname.replace(/\/$/, "") + pathname;
+  page.search = [search.slice(1), page.search.slice(1)].filter(Boolean).join("&");
   const options = { enableScripts: true, retainContextWhenHidden: true };
   window.createWebviewPanel("knownafter.plan", "Plan", ViewColumn.Active, options).webview.html = `<!doctype html>
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; frame-src ${page.origin}">

@@ -69,6 +69,8 @@ const SETTINGS = {
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "chat.disableAIFeatures": true,
   "editor.minimap.enabled": false,
+  "editor.hover.above": false,
+  "workbench.reduceMotion": "on",
   "files.autoSave": "off",
   "extensions.autoCheckUpdates": false,
   "telemetry.telemetryLevel": "off",
@@ -83,7 +85,7 @@ async function startCodeServer(t) {
   const quiet = ["telemetry", "update-check", "workspace-trust", "getting-started-override"].map(
     (it) => `--disable-${it}`,
   );
-  const options = { env: { ...ENV, ...env }, stdio: ["ignore", "pipe", "inherit"], detached: true };
+  const options = { env: { ...ENV, ...env }, stdio: ["ignore", "pipe", "ignore"], detached: true };
   const server = spawn(program, ["--bind-addr=127.0.0.1:0", "--auth=none", ...quiet], options);
   t.after(() => process.kill(-server.pid));
   const lines = createInterface(server.stdout);
@@ -97,10 +99,10 @@ test("the extension in code-server", async (t) => {
   const url = await startCodeServer(t);
   const browser = await chromium.launch({ executablePath: KNOWNAFTER_CHROMIUM });
   t.after(() => browser.close());
-  const page = await browser.newPage({ viewport: { width: 1100, height: 700 } });
+  const page = await browser.newPage({ viewport: { width: 1100, height: 620 } });
   page.setDefaultTimeout(40_000);
   mkdirSync(EDITOR_SCREENSHOTS, { recursive: true });
-  const screenshot = (name) => page.screenshot({ path: join(EDITOR_SCREENSHOTS, `${name}.png`) });
+  const screenshot = (name) => page.screenshot({ path: join(EDITOR_SCREENSHOTS, `${name}.png`), animations: "disabled" });
   const inEditor = (text) => page.locator(".monaco-editor .view-lines").getByText(text).first();
   async function pick(key, text, entry = text) {
     if (key) await page.keyboard.press(key);
