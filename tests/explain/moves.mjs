@@ -36,6 +36,16 @@ export const MOVES = [
     blocks: 2,
   },
   {
+    name: "a part of a root into a module",
+    files: {
+      "main.tf": `«${data("user", 'triggers_replace = "ann"')}|${call("m", 'name = "ann"')}»
+${data("key", "triggers_replace = «terraform_data.user|module.m».id")}`,
+      "m/main.tf": user,
+    },
+    moves: ["terraform_data.user module.m.terraform_data.user"],
+    blocks: 1,
+  },
+  {
     name: "out of a module",
     files: { "main.tf": `«${call("net")}|${network}»`, "m/main.tf": network },
     moves: ["module.net.aws_subnet.main aws_subnet.main", "module.net.aws_vpc.main aws_vpc.main"],

@@ -9,6 +9,7 @@ import {
   linkTo,
   openPlayground,
   planText,
+  replaceSource,
   shows,
   site,
   tab,
@@ -27,6 +28,16 @@ export default function explaining() {
     await shows(planText(page), /null_resource\.server must be replaced/);
     await shows(page.locator(".legend"), /<= read during apply/);
     await shows(page.locator(".link"), /server.*\s*main[\s\S]*local_file\.key[\s\S]*"80" to "443"[\s\S]*root cause/);
+  });
+
+  test("a cycle lists its edges, and an edit with no effect says why", async (t) => {
+    const data = (name, body) => `resource "terraform_data" "${name}" {\n  ${body}\n}\n`;
+    const ignored = (input) => ({ "main.tf": data("a", `input = ${input}\n  lifecycle { ignore_changes = [input] }`) });
+    const page = await openPlayground(t, linkTo([ignored(1), ignored(2)]));
+    await shows(page.locator(".link"), /changes from 1 to 2, but it is in ignore_changes/);
+    await replaceSource(page, data("a", "input = terraform_data.b.id") + data("b", "input = terraform_data.a.id"));
+    await button(page.locator(".error-causes"), "main.tf:5").click();
+    await shows(page.locator(".revealed"), /terraform_data\.a\.id/);
   });
 
   test("a card, a badge, a gutter symbol and a plan line each ask why, and a link jumps to its source", async (t) => {

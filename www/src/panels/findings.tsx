@@ -73,7 +73,7 @@ function FindingItem({ work, finding, current }: { work: OpenWork; finding: Find
             <Prose text={fix.title} />
             {fix.givesUp.map((ordering) => (
               <span class="gives-up" key={ordering}>
-                Gives up an ordering: <Prose text={ordering} />
+                But: <Prose text={ordering} />
               </span>
             ))}
           </p>
