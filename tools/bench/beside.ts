@@ -29,6 +29,15 @@ async function timeWarm(input: Input): Promise<number> {
   return median(15, fresh, plan);
 }
 
+/** The time that `variables`, which loads every module, takes with every file changed, less the time with none to parse. */
+async function parsingSpeed(input: Input): Promise<number> {
+  const sources = Object.entries(input.files).filter(([path]) => path.endsWith(".tf"));
+  const bytes = sources.reduce((sum, [, text]) => sum + Buffer.byteLength(text), 0);
+  const changed = await median(15, () => retyped(input), knownafter.variables);
+  const same = await median(15, () => input, knownafter.variables);
+  return bytes / 1000 / (changed - same);
+}
+
 function row(name: string, terraform: number, opentofu: number, api: number, cli: number) {
   return { name, terraform, opentofu, api, cli, "api ×": terraform / api, "cli ×": terraform / cli };
 }
@@ -48,8 +57,8 @@ export async function besideOnShapes(): Promise<void> {
   }
   console.log(`plan on ${INSTANCES} instances, in ms; × is how many times faster than Terraform ${TERRAFORM}`);
   printTable(rows);
-  verdict("API, times faster on the slowest shape", Math.min(...rows.map((it) => it["api ×"])), { atLeast: 50 });
-  verdict("Command, times faster on the slowest shape", Math.min(...rows.map((it) => it["cli ×"])), { atLeast: 6 });
+  verdict("API, times faster on the slowest shape", Math.min(...rows.map((it) => it["api ×"])), { atLeast: 100 });
+  verdict("Command, times faster on the slowest shape", Math.min(...rows.map((it) => it["cli ×"])), { atLeast: 10 });
 }
 
 /** Each folder is an example inside a checkout of an AWS module, with any registry modules already downloaded. */
@@ -81,10 +90,13 @@ export async function besideOnModules(folders: string[]): Promise<void> {
     rows.push({
       ...row(`${basename(dirname(dirname(folder)))}/${basename(folder)}`, real[0] ?? 0, real[1] ?? 0, api, cli),
       "check / plan": check / api,
+      "parsed MB/s": await parsingSpeed(input),
     });
   }
   moto.kill();
   printTable(rows);
   verdict("API, times faster on the slowest module", Math.min(...rows.map((it) => it["api ×"])), { atLeast: 100 });
+  verdict("Command, times faster on the slowest module", Math.min(...rows.map((it) => it["cli ×"])), { atLeast: 40 });
+  verdict("MB/s of parsing, on the slowest module", Math.min(...rows.map((it) => it["parsed MB/s"])), { atLeast: 20 });
   verdict("check, times as long as plan", Math.max(...rows.map((it) => it["check / plan"])), { atMost: 10 });
 }

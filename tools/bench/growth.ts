@@ -16,10 +16,8 @@ import {
   timeCli,
   verdict,
 } from "./measure.ts";
-import { LAST, SHAPES, type Shape } from "./shapes.ts";
+import { GROWING, LAST, SHAPES, type Shape } from "./shapes.ts";
 import { VERBS } from "./verbs.ts";
-
-const undeployed = Object.entries(SHAPES).filter(([, shape]) => !shape.deployed);
 
 function inOwnProcess<Printed>(program: string, ...args: string[]): Printed {
   const command = [join(ROOT, "tools/run.mjs"), `tools/bench/${program}`, ...args];
@@ -38,27 +36,24 @@ type Cost = Record<"time" | "megabytes", number>;
 
 export function scaling(sizes: number[]): void {
   const worst = { time: { growth: 0, where: "" }, megabytes: { growth: 0, where: "" } };
-  for (const [shape] of undeployed) {
+  for (const shape of Object.keys(GROWING)) {
     const table: Record<string, Record<string, number>> = {};
     for (const verb of Object.keys(VERBS)) {
-      let before: Cost | null = null;
-      for (const size of sizes) {
-        const cost = inOwnProcess<Cost | null>("one-verb.ts", verb, shape, String(size));
-        if (!cost) break;
+      const costs = inOwnProcess<Cost[]>("one-verb.ts", verb, shape, ...sizes.map(String));
+      for (const [at, cost] of costs.entries()) {
         for (const measure of ["time", "megabytes"] as const) {
-          const row = `${size}, ${measure === "time" ? "ms" : "MB"}`;
+          const row = `${sizes[at]}, ${measure === "time" ? "ms" : "MB"}`;
           table[row] = { ...table[row], [verb]: rounded(cost[measure]) };
-          const growth = before ? cost[measure] / before[measure] : 0;
-          if (growth > worst[measure].growth) worst[measure] = { growth, where: `${verb} on ${shape} at ${size}` };
+          const growth = cost[measure] / (costs[at - 1]?.[measure] ?? Number.POSITIVE_INFINITY);
+          if (growth > worst[measure].growth) worst[measure] = { growth, where: `${verb} on ${shape}` };
         }
-        before = cost;
       }
     }
     console.log(shape);
     console.table(table);
   }
   for (const [measure, { growth, where }] of Object.entries(worst)) {
-    verdict(`Growth in ${measure} for 10 times the instances, at worst (${where})`, growth, { atMost: 13 });
+    verdict(`Growth in ${measure} for 10 times the size, at worst (${where})`, growth, { atMost: 13 });
   }
 }
 

@@ -6,6 +6,7 @@ import { isolateFromNetwork } from "../../tests/conformance/workspace.mjs";
 import { fail } from "../setup/shell.ts";
 import { besideOnModules, besideOnShapes } from "./beside.ts";
 import { command, largePlan, longUse, refusals, scaling, size } from "./growth.ts";
+import { VERDICTS } from "./measure.ts";
 import { planOnBase, repositories } from "./repositories.ts";
 
 isolateFromNetwork();
@@ -15,7 +16,7 @@ const { values: options, positionals } = parseArgs({
   options: {
     module: { type: "string", multiple: true },
     repository: { type: "string", multiple: true },
-    largest: { type: "string", default: "100000" },
+    largest: { type: "string", default: "10000" },
   },
 });
 
@@ -23,12 +24,12 @@ const { values: options, positionals } = parseArgs({
 const SECTIONS: Record<string, () => unknown> = {
   size,
   calls: longUse,
-  shapes: besideOnShapes,
   modules: () =>
     options.module
       ? besideOnModules(options.module.map((folder) => resolve(folder)))
       : console.log("No --module was given."),
   repositories: () => repositories(options.repository?.map((folder) => resolve(folder)) ?? []),
+  shapes: besideOnShapes,
   base: planOnBase,
   command,
   explain: largePlan,
@@ -43,3 +44,4 @@ console.log(`Node ${process.version} on ${cpus().length} cores of ${cpus()[0]?.m
 for (const name of positionals.length > 0 ? positionals : Object.keys(SECTIONS)) {
   await (SECTIONS[name] ?? fail(`There is no section "${name}". They are: ${Object.keys(SECTIONS).join(", ")}.`))();
 }
+console.table(VERDICTS);

@@ -83,12 +83,16 @@ export function printTable(rows: Row[]): void {
   console.table(rows.map((it) => Object.fromEntries(Object.entries(it).map(shown))));
 }
 
+/** Every figure that was judged so far. */
+export const VERDICTS: { measure: string; target: string; figure: number; result: "ok" | "MISS" }[] = [];
+
 /** Prints a figure beside the bound that it has to keep, and fails the run if it does not. */
-export function verdict(what: string, value: number, bound: { atLeast: number } | { atMost: number }): void {
-  const [holds, words] =
+export function verdict(measure: string, value: number, bound: { atLeast: number } | { atMost: number }): void {
+  const [holds, target] =
     "atLeast" in bound
       ? [value >= bound.atLeast, `at least ${bound.atLeast}`]
       : [value <= bound.atMost, `at most ${bound.atMost}`];
-  console.log(`${holds ? "ok  " : "MISS"} ${what}: ${rounded(value)} (${words})`);
+  VERDICTS.push({ measure, target, figure: rounded(value), result: holds ? "ok" : "MISS" });
+  console.log(`${holds ? "ok  " : "MISS"} ${measure}: ${rounded(value)} (${target})`);
   if (!holds) process.exitCode = 1;
 }

@@ -63,7 +63,7 @@ async function gallery(browser: Browser, url: string): Promise<void> {
   }
   console.table(rows);
   const slowest = Math.max(...rows.map(({ median }) => median));
-  verdict("ms from a keystroke to the plan, on the slowest example", slowest, { atMost: 50 });
+  verdict("ms from a keystroke to the plan, on the slowest example", slowest, { atMost: 16 });
 }
 
 /** The page applies a step in order to plan the next, so `apply` includes a plan. At this size it offers no fixes. */

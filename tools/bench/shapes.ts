@@ -1,4 +1,4 @@
-// Configurations of any size. In each, about one instance in five is a data source, and one root resource defers reads.
+// Configurations of any size. In most, one root resource defers the reads of some data sources.
 import type { Files } from "knownafter";
 
 export interface Shape {
@@ -113,11 +113,65 @@ resource "terraform_data" "last" { input = data.template_file.policy.rendered }
 `,
 });
 
+/** Much text for each instance: a local, a template, a call and a `for`. */
+const mixed = (instances: number): Files => {
+  const group = (index: number) => `
+locals {
+  name${index} = "service-\${var.retention}-${index}"
+}
+resource "terraform_data" "r${index}" {
+  input = {
+    name  = upper(local.name${index})
+    ports = [for port in [80, 443] : "\${local.name${index}}:\${port}"]
+  }
+}`;
+  return {
+    "main.tf": `${ROOT}${times(instances, group)}\nresource "terraform_data" "last" { input = terraform_data.logs.output }\n`,
+  };
+};
+
+/** One set of as many nested blocks. The edit changes every tenth. */
+const nestedSet = (blocks: number): Files => ({
+  "main.tf": `${ROOT}
+resource "aws_autoscaling_group" "tagged" {
+  min_size = 1
+  max_size = 2
+${times(blocks, (index) => `  tag {\n    key = "k${index}"\n    value = ${index % 10 ? 0 : "var.retention"}\n    propagate_at_launch = true\n  }`)}
+}
+resource "terraform_data" "last" { input = terraform_data.logs.output }
+`,
+});
+
+/** One finding, with a fix of its own, for every five instances. */
+const findings = (instances: number): Files => {
+  const group = (index: number) => `
+resource "terraform_data" "a${index}" {
+  count = 3
+  input = var.retention
+}
+data "template_file" "d${index}" {
+  template   = "d${index}"
+  depends_on = [terraform_data.a${index}]
+}
+resource "terraform_data" "b${index}" { triggers_replace = data.template_file.d${index}.rendered }`;
+  return {
+    "main.tf": `${ROOT}${times(instances / 5, group)}\nresource "terraform_data" "last" { input = terraform_data.logs.output }\n`,
+  };
+};
+
 export const SHAPES: Record<string, Shape> = {
   modules: { files: modules },
   blocks: { files: blocks },
   chain: { files: chain },
   for_each: { files: forEach },
   expressions: { files: expressions },
+  mixed: { files: mixed },
   state: { files: modules, deployed: true },
+};
+
+/** What must grow linearly: the shapes that are timed beside Terraform, and two that strain one part each. */
+export const GROWING: Record<string, Shape> = {
+  ...Object.fromEntries(Object.entries(SHAPES).filter(([, shape]) => !shape.deployed)),
+  "nested set": { files: nestedSet },
+  findings: { files: findings },
 };

@@ -22,6 +22,7 @@ export const VERBS: Record<string, (input: Input) => Promise<Prepared | undefine
     const plan = JSON.stringify(succeeded(await knownafter.plan(changed)).json);
     return plan.length > LARGEST_PLAN ? undefined : [changed, ({ files }) => knownafter.explain({ plan, files })];
   },
+  hints: async (input) => [await deployed(input), knownafter.hints],
   check: async (input) => [input, knownafter.check],
   fix: async (input) => [input, knownafter.fix],
   compare: async (input) => [
