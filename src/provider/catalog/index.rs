@@ -23,35 +23,42 @@ const OFFICIAL: [&str; 4] = ["hashicorp", "opentofu", "terraform-providers", "bu
 
 /// One line of the index.
 pub struct Listed {
-    pub namespace: &'static str,
-    pub name: &'static str,
+    pub namespace: String,
+    pub name: String,
     /// Oldest first, each with the `+` that says that later releases have no pack.
-    versions: Vec<&'static str>,
-    other_sources: Vec<&'static str>,
+    versions: Vec<String>,
+    other_sources: Vec<String>,
 }
 
-pub static LISTED: LazyLock<Vec<Listed>> = LazyLock::new(|| {
-    let listed = |line: &'static str| {
+pub static LISTED: LazyLock<Vec<Listed>> = LazyLock::new(|| parse_index(INDEX));
+
+pub fn parse_index(text: &str) -> Vec<Listed> {
+    let listed = |line: &str| {
         let mut words = line.split_ascii_whitespace();
         let (namespace, name) = words.next()?.split_once('/')?;
-        Some(Listed { namespace, name, versions: words.next()?.split(',').collect(), other_sources: words.collect() })
+        Some(Listed {
+            namespace: namespace.into(),
+            name: name.into(),
+            versions: words.next()?.split(',').map(String::from).collect(),
+            other_sources: words.map(String::from).collect(),
+        })
     };
-    INDEX.lines().filter(|line| !line.starts_with('#')).filter_map(listed).collect()
-});
+    text.lines().filter(|line| !line.starts_with('#')).filter_map(listed).collect()
+}
 
 impl Listed {
     /// The line for a provider, and whether that is only much like the one listed.
     pub(super) fn find(source: &ProviderSource) -> Option<(&'static Listed, bool)> {
         let is_source = |text: &str| text.split_once('/') == Some((&source.namespace, &source.name));
         LISTED.iter().find_map(|listed| {
-            let is_own = listed.name == source.name && (listed.namespace == source.namespace || is_official(source));
+            let is_own = source.name == listed.name && (source.namespace == listed.namespace || is_official(source));
             let other = listed.other_sources.iter().find(|other| is_source(other.trim_start_matches('~')));
             (is_own || other.is_some()).then(|| (listed, other.is_some_and(|other| other.starts_with('~'))))
         })
     }
 
     /// Each version, and whether there are later releases that no pack describes.
-    pub fn versions(&self) -> impl Iterator<Item = (&'static str, bool)> {
+    pub fn versions(&self) -> impl Iterator<Item = (&str, bool)> {
         self.versions.iter().map(|version| (version.trim_end_matches('+'), version.ends_with('+')))
     }
 
@@ -75,7 +82,7 @@ pub fn built_in_pack(source: &ProviderSource) -> Option<&'static str> {
 /// The name of every provider that has a pack, sorted.
 pub fn provider_names() -> Vec<&'static str> {
     let built_in = BUILT_IN.iter().map(|(name, _)| *name).filter(|name| *name != "terraform");
-    let mut names: Vec<_> = built_in.chain(LISTED.iter().map(|listed| listed.name)).collect();
+    let mut names: Vec<_> = built_in.chain(LISTED.iter().map(|listed| listed.name.as_str())).collect();
     names.sort();
     names
 }
