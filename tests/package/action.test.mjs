@@ -1,10 +1,11 @@
-// The script of action.yml, against a stand-in for GitHub's API on loopback.
+// The script of action.yml, against a stand-in for GitHub's API on loopback, and that of the GitLab recipe.
 import assert from "node:assert/strict";
+import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { test } from "node:test";
 import { serve, start } from "./servers.mjs";
-import { commit, folder, ROOT, read, trap, write } from "./support.mjs";
+import { CLI, commit, folder, git, mustRun, ROOT, read, trap, write } from "./support.mjs";
 
 test("the action keeps one comment of its own, and does without where it may not write", async (t) => {
   const comments = Array.from({ length: 100 }, (_, id) => ({ id, body: "Fine", user: { type: "User" } }));
@@ -52,4 +53,30 @@ test("the action keeps one comment of its own, and does without where it may not
   const fork = await action();
   assert.equal(fork.status, 0, fork.stderr);
   assert.match(fork.stdout, /^::warning::The comment was not written: GitHub answered 403/m);
+});
+
+test("the GitLab recipe reviews only the merge request, in both kinds of pipeline", () => {
+  const recipe = read(ROOT, "docs/ci.md").split("## GitLab")[1];
+  const script = [...recipe.matchAll(/^ +- ((?:BASE|npx).*)/gm)].map(([, line]) => line).join("\n");
+  const root = folder({ ".gitignore": "node_modules\nreview.md", "package.json": "{}", "app/main.tf": trap(7) });
+  const tip = () => git(commit(root), "rev-parse", "HEAD").trim();
+  const branchedAt = tip();
+  write(root, { "theirs/main.tf": trap(7) });
+  const target = tip();
+  commit(write(root, { "app/main.tf": trap(30) }));
+  mkdirSync(join(root, "node_modules/.bin"), { recursive: true });
+  symlinkSync(CLI, join(root, "node_modules/.bin/knownafter"));
+  for (const [older, newer] of [
+    [target, ""],
+    [branchedAt, target],
+  ]) {
+    const env = {
+      CI_MERGE_REQUEST_DIFF_BASE_SHA: older,
+      CI_MERGE_REQUEST_TARGET_BRANCH_SHA: newer,
+      npm_config_offline: "true",
+    };
+    mustRun(root, "sh", ["-ec", script], { env });
+    assert.match(read(root, "review.md"), /aws_security_group\.web/);
+    assert.doesNotMatch(read(root, "review.md"), /theirs/);
+  }
 });

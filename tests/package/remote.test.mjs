@@ -7,7 +7,7 @@ import { gzipSync } from "node:zlib";
 import { zipSync } from "fflate";
 import { Header } from "tar";
 import { certificate, gitBackend, serve, start } from "./servers.mjs";
-import { CLI, commit, folder, git, write } from "./support.mjs";
+import { CLI, commit, folder, git, mustRun, write } from "./support.mjs";
 
 const server = (name) => `resource "terraform_data" "server" {\n  triggers_replace = "${name}"\n}\n`;
 const saying = (word) => `output "word" {\n  value = "${word}"\n}\n`;
@@ -267,6 +267,26 @@ test("an archive cannot reach outside its folder or fill the disk", async (t) =>
   assert.deepEqual([readdirSync(outside), me.cached()], [["secret.txt"], []]);
   const root = folder({ "main.tf": shown("a", `${url}/links.tgz`) });
   assert.deepEqual(await me.outputs(root, " -fetch"), { a: [false, false] });
+});
+
+test("a git module cannot fill the disk, or take for ever", async (t) => {
+  // Its copies share one object, so the download itself is small.
+  const megabyte = Buffer.alloc(1 << 20);
+  const repository = commit(folder({ a: megabyte }));
+  const blob = git(repository, "rev-parse", "HEAD:a").trim();
+  const input = Array.from({ length: 257 }, (_, at) => `100644 ${blob}\t${at}\n`).join("");
+  mustRun(repository, "git", ["update-index", "--index-info"], { input });
+  mustRun(repository, "git", ["-c", "user.name=a", "-c", "user.email=a@example.invalid", "commit", "-qm", "Copies"]);
+  const me = user();
+  const [large] = await me.failures(folder({ "main.tf": call("a", (await gitServer(t, repository)).source) }));
+  assert.match(large, /larger than the 256 MB/);
+  assert.deepEqual(me.cached(), []);
+
+  const silent = await serve(t, () => {});
+  const hurried = user({ NODE_OPTIONS: "--import=data:text/javascript,Date.now=()=>performance.now()*1000" });
+  const [slow] = await hurried.failures(folder({ "main.tf": call("a", `git::${silent.url}/a.git`) }));
+  assert.match(slow, /git took more than 600 seconds/);
+  assert.deepEqual(hurried.cached(), []);
 });
 
 test("an interrupted download leaves nothing, and two at once both succeed", async (t) => {
