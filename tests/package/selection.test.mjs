@@ -83,3 +83,16 @@ test("fix -finding takes a place as check prints it", () => {
   refuse(root, "fix -finding=app/note.tf:1 app", /No finding points at app\/note.tf:1/);
   refuse(root, "fix -finding=note.tf app", /It takes FILE:LINE/);
 });
+
+test("a state or a base shows a missing move, and fix writes it", () => {
+  const named = (name) => ({ "main.tf": `resource "aws_sqs_queue" "${name}" {\n  name = "jobs"\n}\n` });
+  const root = commit(folder(named("old")));
+  succeed(root, "apply -state-out=simulated.json");
+  write(root, named("new"));
+  assert.deepEqual(findingsOf(root, "."), []);
+  for (const flag of ["-base=HEAD", "-state=simulated.json"]) {
+    assert.equal(findingsOf(root, flag)[0].rule, "missing-move");
+    assert.match(succeed(root, `fix ${flag}`), /^\+moved \{\n\+ {2}from = aws_sqs_queue.old$/m);
+  }
+  refuse(root, "fix -recursive -state=simulated.json", /one root/);
+});

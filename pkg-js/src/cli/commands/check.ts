@@ -32,7 +32,7 @@ export const checkCommand: Command = {
   operands: "[DIR...]",
   description:
     "Needs only the files: a required variable with no value gets a stand-in. A file stands for its folder. With -base, only what is new since that revision is reported. The formats are text, json, sarif, github and markdown. Exits with 2 if a finding reaches -fail-on.",
-  flags: [...CONFIGURATION_FLAGS, ...SELECTION_FLAGS, "base", "format", "fail-on", "recursive", "threads"],
+  flags: [...CONFIGURATION_FLAGS, ...SELECTION_FLAGS, "state", "base", "format", "fail-on", "recursive", "threads"],
   examples: [
     "knownafter check",
     "knownafter check -fail-on=error envs/*",
@@ -50,6 +50,8 @@ export const checkCommand: Command = {
     requireChoice("fail-on", args.value("fail-on") ?? "warning", LEVELS);
     const selection = new Selection(args, report === jsonReport);
     const { targets, warnings } = await findTargets(args);
+    if (args.value("state") && targets.length > 1)
+      throw new InputError("A state belongs to one root. Name only its folder.");
     const all = groupedAcrossRoots(await checkAll({ args, selection }, targets));
     const results = all.map((result) => {
       const findings = result.findings.filter(selection.shows);
@@ -101,7 +103,9 @@ const lineOf = ({ rule, location }: Finding) => JSON.stringify([rule, location])
 /** One result for all the environments of a root, which tells each thing once. */
 async function checkRoot(run: Run, target: Target): Promise<Checked> {
   const results: (Checked & { name?: string })[] = [];
-  for (const environment of await environmentsOf(run.args, target)) {
+  // A state is that of one environment, which the flags name as they do for a plan.
+  const environments = run.args.value("state") ? [undefined] : await environmentsOf(run.args, target);
+  for (const environment of environments) {
     const told = results.length > 0 ? results.flatMap(({ findings }) => findings) : undefined;
     const result = await checkEnvironment(run, target, environment, told);
     // The doubtful ones come last.
@@ -142,6 +146,7 @@ async function checkEnvironment(
       standInForPipeline: true,
     });
     checkout.requireConfiguration(session.root, " To check the folders below it, add -recursive.");
+    if (args.value("state")) await session.withState();
     const result = await checkOpenRoot(run, checkout.api, session.root, told);
     const checked = { ...result, diagnostics: session.diagnostics(result), source: session.source(result), root };
     // Only a search of the whole repository tells whether a folder is called, so that waits until it matters.

@@ -37,9 +37,20 @@ export const fixCommand: Command = {
   operands: "[DIR]",
   description:
     "Each edit is offered only after simulation shows that the finding goes and no new one comes. The diff goes to standard output. Only -write changes files, and never those of a downloaded module. Notes and generated files are left alone unless you ask.",
-  flags: [...CONFIGURATION_FLAGS, ...SELECTION_FLAGS, "finding", "generated", "recursive", "write", "give-up-ordering"],
+  flags: [
+    ...CONFIGURATION_FLAGS,
+    ...SELECTION_FLAGS,
+    "finding",
+    "state",
+    "base",
+    "generated",
+    "recursive",
+    "write",
+    "give-up-ordering",
+  ],
   examples: [
     "knownafter fix",
+    "knownafter fix -base=origin/main -rule=missing-move",
     "knownafter fix -write -finding=main.tf:12",
     "knownafter fix -write -recursive -rule=needless-change infra",
   ],
@@ -92,6 +103,8 @@ class FixRun {
   }
 
   async fixRootsBelow(): Promise<void> {
+    if (this.#args.value("state"))
+      throw new InputError("A state belongs to one root, so -state cannot go with -recursive.");
     for (const target of (await findTargets(this.#args)).targets) {
       try {
         for (const environment of await environmentsOf(this.#args, target)) {
@@ -121,6 +134,7 @@ class FixRun {
         repository: checkout.repository.withTree(withEdits(tree, [...this.edits.values()])),
       }),
     });
+    if (args.value("state") || args.value("base")) await session.withState();
     const options = {
       giveUpOrdering: args.has("give-up-ordering"),
       generated: args.has("generated"),
