@@ -13,7 +13,7 @@ use crate::graph::{Graph, NodeId, ResourceId};
 use crate::plan::{ApplyFailure, Instance, Plan, WhatIf};
 use crate::project::Project;
 use crate::release::Rule;
-use crate::state::State;
+use crate::state::{Secrets, State};
 use crate::value::Value;
 
 pub struct Experiments<'a> {
@@ -44,6 +44,10 @@ impl<'a> Experiments<'a> {
     pub(super) fn link(&self, address: &impl ToString, span: Span, message: String) -> Link {
         let location = self.project.sources.locate(span);
         Link { address: address.to_string(), kind: LinkKind::Resource, message, location, made_from: None }
+    }
+
+    pub(super) fn secret_texts(&self) -> Secrets {
+        self.graph().secret_literals.texts(&self.project.sources)
     }
 
     pub fn plan(&self, state: State, what_if: WhatIf) -> Plan {

@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::experiments::{Experiments, with_ids};
 use super::lists::{List, Lists};
@@ -18,7 +18,7 @@ use crate::graph::{Graph, Level, NodeId, NodeKind, Repeatable, Target};
 use crate::plan::{Instance, Plan};
 use crate::release::Rule;
 use crate::state::State;
-use crate::syntax::{Expr, ExprKind, StepKind};
+use crate::syntax::{Expr, ExprKind, Reference, StepKind};
 use crate::value::Marks;
 
 /// The endings of types whose objects hold nothing and are made again in a moment.
@@ -92,8 +92,7 @@ pub(super) fn find(experiments: &Experiments, deployment: &Deployment, findings:
 
 /// The state with each counted object at the next index, and the last at the first.
 fn rotated(deployment: &Deployment, lists: &Lists) -> State {
-    let by_address: rustc_hash::FxHashMap<_, _> =
-        deployment.settled.instances.iter().map(|it| (&it.address, it)).collect();
+    let by_address: FxHashMap<_, _> = deployment.settled.instances.iter().map(|it| (&it.address, it)).collect();
     let mut state = deployment.state.clone();
     for object in &mut state.objects {
         let Some(instance) = by_address.get(&object.address) else { continue };
@@ -156,7 +155,7 @@ fn picking_arguments(graph: &Graph, block: Repeatable, module: ModuleId, sources
     let mut look_at = |name: &Str, value: &Expr| {
         value.visit(&mut |expr| {
             let is_pick = match &expr.kind {
-                ExprKind::Reference(crate::syntax::Reference { steps, .. }) | ExprKind::Access(_, steps) => {
+                ExprKind::Reference(Reference { steps, .. }) | ExprKind::Access(_, steps) => {
                     steps.iter().any(|step| matches!(&step.kind, StepKind::Index(key) if key.is_count_index()))
                 }
                 ExprKind::Call(call) => {

@@ -7,10 +7,12 @@ use super::fault::{Conversion, Moves};
 use crate::Str;
 use crate::addr::{InstanceAddr, Key, Mode, ModuleAddr};
 use crate::config::ModuleId;
-use crate::graph::{Level, Repeatable};
+use crate::eval::reference_text;
+use crate::graph::{Level, NodeKind, Repeatable, Target};
 use crate::plan::{Instance, Plan};
+use crate::state::Secrets;
 use crate::syntax::Expr;
-use crate::value::{Marks, NamedKind, Trace, Value};
+use crate::value::{Marks, Value};
 
 /// One list in one module.
 pub(super) struct List<'a> {
@@ -28,12 +30,15 @@ pub(super) struct Lists<'a> {
     plan: &'a Plan,
     pub all: Vec<List<'a>>,
     by_block: FxHashMap<Repeatable, usize>,
+    /// A literal has no mark yet on its way to a sensitive argument, and must not become a key either.
+    secrets: Secrets,
 }
 
 impl<'a> Lists<'a> {
     pub fn new(experiments: &Experiments, plan: &'a Plan) -> Self {
         let graph = &*plan.graph;
-        let mut lists = Lists { plan, all: Vec::new(), by_block: FxHashMap::default() };
+        let mut lists =
+            Lists { plan, all: Vec::new(), by_block: FxHashMap::default(), secrets: experiments.secret_texts() };
         let (mut by_text, mut by_count) = (FxHashMap::default(), FxHashMap::default());
         let blocks = graph.resources.keys().map(Repeatable::Resource).chain(graph.modules.keys().map(Repeatable::Call));
         for block in blocks.filter(|_| !plan.counted_lists.is_empty()) {
@@ -75,9 +80,9 @@ impl<'a> Lists<'a> {
         let (mut moves, mut attributes) = (Moves::default(), FxHashMap::default());
         for &at in positions {
             let list = &self.all[at];
-            let key_attribute = list.key_attribute()?;
+            let key_attribute = list.key_attribute(&self.secrets)?;
             attributes.insert(at, key_attribute.clone());
-            let variable = list.values.values().find_map(|value| self.variable_behind(value));
+            let variable = self.variable_behind(list);
             moves.conversions.push(Conversion {
                 module: list.module,
                 blocks: list.blocks.clone(),
@@ -103,21 +108,22 @@ impl<'a> Lists<'a> {
         Some(moves)
     }
 
-    /// What may give a list another value in another environment, or for another caller.
-    fn variable_behind(&self, list: &Value) -> Option<String> {
-        const MOST_VISITED: usize = 400;
-        let provenance = &self.plan.provenance;
-        let mut origins = vec![provenance.gather(list)];
-        for _ in 0..MOST_VISITED {
-            match provenance.get(origins.pop()?) {
-                Some(Trace::Named { name, .. }) if name.kind == NamedKind::Variable => return Some(name.to_string()),
-                Some(Trace::Named { from, .. }) => origins.push(from),
-                Some(Trace::Both(a, b) | Trace::Within { container: a, element: b }) => origins.extend([a, b]),
-                Some(_) => break,
-                None => {}
-            }
+    /// A reference that may give a list another value in another environment, or for another caller.
+    fn variable_behind(&self, list: &List) -> Option<String> {
+        let graph = &self.plan.graph;
+        let (mut stack, mut seen, mut found) = (vec![list.expr], FxHashSet::default(), None);
+        while let Some(expr) = stack.pop().filter(|_| found.is_none()) {
+            expr.visit_references(&mut |reference, span| match graph.lookup(list.module, reference, span) {
+                Ok((Target::ModulePath, _)) => {}
+                Ok((Target::Value(node), _)) if reference.root.text == "local" => {
+                    if let (NodeKind::Local(at), true) = (&graph.nodes[node].kind, seen.insert(node)) {
+                        stack.push(&graph.module(list.module).locals[*at].value);
+                    }
+                }
+                other => found = Some(reference_text(reference, other.map_or(1, |(_, used)| used))),
+            });
         }
-        Some("the list".into())
+        found
     }
 }
 
@@ -129,7 +135,7 @@ fn key_of<'v>(element: &'v Value, attribute: Option<&str>) -> Option<&'v Str> {
 impl List<'_> {
     /// What tells the elements apart: nothing more if they are strings, or else an attribute. Its values must be
     /// written in the configuration, and no secret.
-    fn key_attribute(&self) -> Option<Option<Str>> {
+    fn key_attribute(&self, secrets: &Secrets) -> Option<Option<Str>> {
         let first = self.values.values().find_map(|value| value.items()?.first())?;
         let names = first.entries().unwrap_or_default().iter().map(|(name, _)| name);
         let is_likely = |name: &&Str| matches!(&***name, "name" | "key" | "id");
@@ -141,7 +147,7 @@ impl List<'_> {
                 let mut keys = value.children().map(|element| key_of(element, attribute.map(|name| &**name)));
                 value.items().is_some()
                     && value.marks == Marks::NONE
-                    && keys.all(|key| key.is_some_and(|key| seen.insert(&**key)))
+                    && keys.all(|key| key.is_some_and(|key| seen.insert(&**key) && secrets.removed_from(key) == **key))
             })
         };
         std::iter::once(None).chain(names.map(Some)).find(tells_apart).map(Option::<&Str>::cloned)

@@ -153,16 +153,22 @@ fn finding(plan: &Plan, explainer: &Explainer, span: Span, group: &[&MissingMove
         more => format!(" So are {more} more."),
     };
     let advice = match (plan.release.has(Rule::MovedBlocks), group.iter().any(|found| is_shift(plan, found))) {
-        (true, false) => format!("Add a `moved` block for each object, here from {from} to {to}."),
-        (false, false) => format!("Before you apply, run `terraform state mv` for each object, here from {from} to {to}."),
-        (true, true) => "Use `for_each` with keys that do not depend on the order, and add a `moved` block from each old index to its key.".into(),
-        (false, true) => "Keep the other elements in their places, or run `terraform state mv` for each object before you apply.".into(),
+        (true, false) => {
+            "Add a `moved` block from the old address to the new one. One block can move a whole resource or module."
+        }
+        (false, false) => "Before you apply, run `terraform state mv` from the old address to the new one.",
+        (true, true) => {
+            "Use `for_each` with keys that do not depend on the order, and add a `moved` block from each old index to its key."
+        }
+        (false, true) => {
+            "Keep the other elements in their places, or run `terraform state mv` for each object before you apply."
+        }
     };
     Finding {
         rule: FindingRule::MissingMove,
         severity: if first.is_certain { FindingSeverity::Error } else { FindingSeverity::Warning },
         message: format!("{from} is destroyed, and {object} is created at {to}.{others}"),
-        advice,
+        advice: advice.into(),
         span,
         trigger: "in the next plan".into(),
         affected: addresses(plan, &Vec::from_iter(group.iter().flat_map(|found| [found.from, found.to]))),

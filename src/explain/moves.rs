@@ -188,12 +188,23 @@ impl<'a> Matcher<'a> {
     /// The likeliest first. An instance that is replaced only because something upstream moves keeps its own object.
     fn candidates(&self, id: InstanceId) -> Vec<InstanceId> {
         let new = self.plan.instance(id);
-        let mut rarest: Option<&Candidates> = None;
-        visit_leaves(&new.config, &mut |leaf| {
-            let sharing = self.known(leaf).as_key().and_then(|it| self.by_clue.get(&clue(new, it)));
+        let (mut rarest, mut follows_a_move): (Option<&Candidates>, _) = (None, false);
+        let mut look_at = |leaf: &Value| {
+            let old = self.old_value(leaf);
+            follows_a_move |= old.is_some();
+            let sharing = old.unwrap_or(leaf).as_key().and_then(|it| self.by_clue.get(&clue(new, it)));
             rarest = rarest.into_iter().chain(sharing).min_by_key(|(ids, _)| ids.len());
-        });
-        let [same_address, same_keys, same_name, same_type] = address_clues(new).map(|clue| self.by_clue.get(&clue));
+        };
+        // Most replacements are no move, and that shows in the arguments that force them.
+        match new.action {
+            Action::Create => visit_leaves(&new.config, &mut look_at),
+            _ => {
+                let forcing = new.replace_paths.iter().filter_map(|path| new.config.child(path.0.first()?));
+                forcing.for_each(|argument| visit_leaves(argument, &mut look_at));
+            }
+        }
+        let by_address = |clue| self.by_clue.get(&clue).filter(|_| new.action == Action::Create || follows_a_move);
+        let [same_address, same_keys, same_name, same_type] = address_clues(new).map(by_address);
         let mut found = Vec::from_iter((new.action != Action::Create && !self.taken.contains(&id)).then_some(id));
         for (ids, skipped) in [same_address, same_keys, rarest, same_name, same_type].into_iter().flatten() {
             skipped.set(skipped.get() + ids[skipped.get()..].iter().take_while(|old| self.taken.contains(old)).count());
@@ -204,13 +215,12 @@ impl<'a> Matcher<'a> {
         found
     }
 
-    /// For a result of an instance that asks for an old object, what that object has.
-    fn known<'v>(&'v self, value: &'v Value) -> &'v Value {
-        let kept = || match self.explainer.source_of(Some(value).filter(|it| it.is_unknown())?)? {
+    /// For an unknown result of an instance that asks for an old object, what that object has.
+    fn old_value(&self, value: &Value) -> Option<&Value> {
+        match self.explainer.source_of(Some(value).filter(|it| it.is_unknown())?)? {
             Source::Attribute { instance, name } => self.plan.instance(*self.kept.get(&instance)?).before.get(&name),
             Source::Impure { .. } => None,
-        };
-        kept().unwrap_or(value)
+        }
     }
 
     fn is_same(&self, old: &Instance, new: &Instance, likeness: &Likeness, is_rough: bool) -> bool {

@@ -79,6 +79,8 @@ export function dataSourcesText(
   return paragraphs([section("When each data source is read", entries), rest]);
 }
 
+const MOST_MOVES = 10;
+
 export function missingMovesText({ changes }: Pick<PlanResult, "changes">): string {
   const moved = changes.filter((change) => change.createdAgainAt);
   const entries = groupBy(moved, (it) => withoutKeys(`${it.address} ${it.createdAgainAt}`)).map(
@@ -87,8 +89,10 @@ export function missingMovesText({ changes }: Pick<PlanResult, "changes">): stri
       return `  ${yellow("!")} ${first.address} → ${first.createdAgainAt}${more}`;
     },
   );
-  const cure = dim('  Moving them would keep them. "knownafter fix" writes the moved blocks.');
-  return section("Destroyed, and created again at another address", entries.length > 0 ? [...entries, cure] : []);
+  const unlisted = entries.splice(MOST_MOVES).length;
+  if (unlisted > 0) entries.push(dim(`  and ${counted(unlisted, "more resource")}`));
+  if (entries.length > 0) entries.push(dim('  To keep them, run "knownafter fix" with the same -state or -base.'));
+  return section("Destroyed, and created again at another address", entries);
 }
 
 /** Where the plan may differ from a real one. */
