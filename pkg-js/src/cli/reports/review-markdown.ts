@@ -10,6 +10,7 @@ import {
   checkedOf,
   type Loss,
   losses,
+  lossesTitle,
   type Shared,
   scope,
   shared,
@@ -57,7 +58,7 @@ export function reviewMarkdown(review: Review): void {
       .map(({ item, plans }) => `${diagnosticEntry(checked(plans[0]), item)}\n\nIn ${code(whereText(plans, 8))}.`);
   const sections: [string, string[]][] = [
     ["Errors", problems("error")],
-    ["Destroyed or replaced", losses(review).map(lossEntry)],
+    [lossesTitle(review), losses(review).map(lossEntry)],
     ["Plans", rows.length > 0 ? [table.join("\n")] : []],
     [
       "Unseen",

@@ -64,6 +64,9 @@ export function losses({ plans }: Review): Shared<Loss>[] {
   return shared(plans, lossesOf).sort((a, b) => Number(b.item.isCertain) - Number(a.item.isCertain));
 }
 
+export const lossesTitle = ({ plans }: Review): string =>
+  plans.some(({ plan }) => plan.changes.some(destroys)) ? "Destroyed or replaced" : "May be replaced";
+
 function lossesOf({ plan, removed }: Reviewed): Loss[] {
   const chains = new Map(plan.explanations.map(({ address, chain }) => [address, chain]));
   const causeOf = ({ address, mayBeReplaced }: Change): Loss["cause"] => {

@@ -8,6 +8,7 @@ import { bold, dim, print, printProblem, prose, red, yellow } from "../terminal.
 import {
   type Loss,
   losses,
+  lossesTitle,
   type Shared,
   scope,
   shared,
@@ -72,7 +73,7 @@ export function reviewText(review: Review): void {
   print(
     dim(`Simulating ${scope(review)}`),
     section(
-      "Destroyed or replaced",
+      lossesTitle(review),
       capped(losses(review), MOST.losses, (loss) => lossText(loss, plans)),
     ),
     section("Plans", rows),
