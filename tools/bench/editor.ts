@@ -31,7 +31,7 @@ export async function editor(modules: string[]): Promise<void> {
   await longSession();
 }
 
-/** Types into the first string argument of the example's `main.tf`. Each keystroke waits for the last one's hints. */
+/** Types into the first name in the example's `main.tf`. Each keystroke waits for the last one's hints. */
 async function typingIn(module: string): Promise<void> {
   const [client, path] = [await Client.start([module]), join(module, "main.tf")];
   const hints = async () => (await client.inlayHints(path))?.length || fail(`There are no hints in ${path}.`);
@@ -40,11 +40,13 @@ async function typingIn(module: string): Promise<void> {
   await hints();
   console.log(`${module}: first hints after ${rounded(performance.now() - opening)} ms`);
 
-  let typed = /^ +name += "[^"$]*/m.exec(client.document(path).getText())?.[0] ?? fail(`${path} has no name to edit.`);
+  let typed =
+    /^ {2}name += "[^"$]*/m.exec(client.document(path).getText())?.[0] ?? fail(`${path} has no name to edit.`);
   async function keystrokes(count: number): Promise<number[]> {
     const times: number[] = [];
     while (times.length < count) {
-      const next = `${typed}x`;
+      // Providers limit the length of names, so the last letter is typed over.
+      const next = typed.slice(0, -1) + String.fromCharCode(97 + (times.length % 26));
       const start = performance.now();
       await client.replace(path, typed, next);
       await hints();

@@ -27,9 +27,14 @@ export class Queue {
   constructor(host: QueueHost) {
     this.#host = host;
     const url = new URL("lsp-worker.js", import.meta.url);
-    this.#thread = new Thread((options) => new Worker(url, options).on("message", host.changedOnDisk), {
-      flags: host.flags,
-    });
+    // The engine has its own memory. Left alone, V8 grows this to 48 MB for each worker over a long session.
+    const resourceLimits = { maxYoungGenerationSizeMb: 6 };
+    this.#thread = new Thread(
+      (options) => new Worker(url, { ...options, resourceLimits }).on("message", host.changedOnDisk),
+      {
+        flags: host.flags,
+      },
+    );
   }
 
   noteChanged(paths: string[]): void {
