@@ -81,9 +81,9 @@ fn the_index_lists_every_file_and_each_says_what_it_is() {
 fn has_all(block: &Block, fact: &Fact) -> bool {
     let clause = fact.clause();
     let mut paths = vec![fact.attribute.to_string()];
-    if matches!(&*fact.rule, "owns" | "adds-to") {
+    if matches!(&*fact.rule, "owns" | "adds-to" | "adjusts") {
         let named = clause.words.split(' ').skip(1).filter(|word| *word != "as" && !word.starts_with('!'));
-        paths.extend(named.flat_map(|keys| keys.split(',')).map(String::from));
+        paths.extend(named.flat_map(|keys| keys.split(',')).map(|key| key.replace("*/", "")));
     }
     let around = fact.attribute.rsplit_once('.').map_or(String::new(), |(blocks, _)| format!("{blocks}."));
     paths.extend(clause.tested().map(|path| format!("{around}{path}")));
@@ -100,7 +100,10 @@ fn the_facts_for_check_are_whole() {
         let owned: Vec<_> = overlay.facts().filter(|(_, it)| it.rule == "owns").map(|(_, it)| thing(it)).collect();
         for (pattern, fact) in overlay.facts() {
             assert_eq!(fact.clause().bad_pattern(), None, "{pattern}");
-            assert!(fact.rule != "adds-to" || owned.contains(&thing(fact)), "nothing owns what {pattern} adds to");
+            assert!(
+                !matches!(&*fact.rule, "adds-to" | "adjusts") || owned.contains(&thing(fact)),
+                "nothing owns what {pattern} adds to"
+            );
             assert!(fact.rule != "drifts" || fact.clause().advice.ends_with('.'), "{pattern} has no advice");
         }
     }

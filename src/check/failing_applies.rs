@@ -1,10 +1,8 @@
 //! `apply-fails`: a plan that succeeds, and whose apply cannot.
 
-use rustc_hash::FxHashSet;
-
 use super::experiments::Experiments;
 use super::traces::argument_span;
-use super::{FIRST_APPLY, Finding, FindingRule, FindingSeverity, listed};
+use super::{FIRST_APPLY, Finding, FindingRule, FindingSeverity};
 use crate::deployment::Deployment;
 use crate::plan::{ApplyFailure, FailureKind, Instance, Plan, is_in_name, traces_behind};
 use crate::provider::member::Member;
@@ -14,10 +12,19 @@ use crate::value::{Marks, Trace};
 pub(super) fn find(experiments: &Experiments, deployment: &Deployment, findings: &mut Vec<Finding>) {
     report(experiments, &deployment.later_failures, "in every apply", findings);
     report(experiments, &deployment.first_failures, FIRST_APPLY, findings);
-    let created_first = deployment.state.objects.iter().filter(|object| object.create_before_destroy);
-    let created_first: FxHashSet<_> = created_first.map(|object| &object.address).collect();
-    let plan = &deployment.settled;
-    let at_risk = plan.instances.iter().filter(|instance| created_first.contains(&instance.address));
+    // The setting spreads to everything upstream, but what is used directly is most often replaced along with the user.
+    let (graph, plan) = (experiments.graph(), &deployment.settled);
+    let mut created_first = graph.for_each_node(false);
+    for resource in
+        graph.resources.iter().filter(|it| it.declaration.block.lifecycle.create_before_destroy == Some(true))
+    {
+        created_first[resource.node] = true;
+        graph.nodes[resource.node].mentions.iter().for_each(|mention| created_first[mention.node] = true);
+    }
+    let at_risk = plan
+        .instances
+        .iter()
+        .filter(|it| it.timing.is_none() && plan.node_of(it).is_some_and(|node| created_first[node]));
     findings.extend(at_risk.filter_map(|instance| fixed_name(experiments, plan, instance)));
 }
 
@@ -93,7 +100,7 @@ fn fixed_name(experiments: &Experiments, plan: &Plan, instance: &Instance) -> Op
             true => format!("when {address} is replaced"),
             false => format!(
                 "when {address} is replaced, as for a change to {}",
-                listed(&in_play).replace(" and `", " or `")
+                in_play[..in_play.len().min(3)].join(" or ")
             ),
         },
         affected: vec![address.text()],

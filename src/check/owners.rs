@@ -2,7 +2,7 @@
 
 use super::experiments::Experiments;
 use super::traces::{addresses, argument_span};
-use super::{Finding, FindingRule, FindingSeverity, listed, subject};
+use super::{Finding, FindingRule, FindingSeverity, subject};
 use crate::ownership::{Claim, contests};
 use crate::plan::Plan;
 
@@ -19,39 +19,35 @@ fn finding(experiments: &Experiments, plan: &Plan, owner: &Claim, first: &Claim,
     let others = addresses(plan, &rivals.iter().map(|rival| rival.id).collect::<Vec<_>>());
     let is_replaced = owner.attribute().is_some_and(|attribute| owner.instance.is_replaced_for(attribute));
     let whole = match owner.attribute() {
-        Some(name) if owner.is_written() => format!("`{name}` of {address} sets the {part} of its {parent}"),
-        Some(name) => format!("{address} leaves out `{name}`, which clears the {part} of its {parent}"),
-        None => format!("{address} sets the {part} of its {parent}"),
+        Some(name) if owner.is_written() => format!("`{name}` of {address} sets the {parent}'s {part} as a whole"),
+        Some(name) => format!("{address} leaves out `{name}`, which clears the {parent}'s {part}"),
+        None => format!("{address} sets the {parent}'s {part} as a whole"),
     };
-    let (rest, outcome) = match first.is_owner {
-        true => (
-            format!("and so {} {}", if others.len() == 1 { "does" } else { "do" }, listed(&others)),
-            "Each apply overwrites one with the other".into(),
-        ),
-        false if is_replaced => (
-            format!("and {} to that", subject(&others, "adds", "add")),
-            format!("Every plan replaces {address} to undo that"),
-        ),
-        false => (
-            format!("and {} to that", subject(&others, "adds", "add")),
-            "One apply removes what was added and the next puts it back".into(),
-        ),
+    let (one, many, outcome) = match first.is_owner {
+        true => ("sets that too", "set that too", "Each apply overwrites one with the other".into()),
+        false if first.only_adjusts() => ("adjusts that", "adjust that", "Each apply undoes the scaling".into()),
+        false if is_replaced => ("adds to that", "add to that", format!("Every plan replaces {address} to undo it")),
+        false => ("adds to that", "add to that", "One apply removes what was added and the next puts it back".into()),
     };
     let advice = match (owner.advice(), owner.attribute()) {
         (Some(advice), _) => advice.into(),
-        _ if first.is_owner => "Keep one of them, and move the settings of the other into it.".into(),
         (_, Some(name)) if !owner.is_written() => format!("Add `{name}` to ignore_changes of {}.", address.resource),
+        (_, Some(name)) if first.only_adjusts() => {
+            format!("Add `{name}` to ignore_changes, so that it only sets the size to start with.")
+        }
+        _ if first.is_owner => "Keep one of them, and move the settings of the other into it.".into(),
         (_, Some(name)) => format!(
             "Write all of the {part} in one way: either in `{name}`, or as {} resources.",
             first.instance.address.resource.type_name
         ),
         (_, None) => format!("Move what {} adds into {}, or use only separate resources.", others[0], address.resource),
     };
+    let destroys = is_replaced || !(first.is_owner || first.only_adjusts());
     let span = |claim: &Claim| argument_span(claim.instance, claim.attribute());
     Finding {
         rule: FindingRule::CompetingOwners,
-        severity: if first.is_owner && !is_replaced { FindingSeverity::Warning } else { FindingSeverity::Error },
-        message: format!("{whole}, {rest}. {outcome}, so the plan never settles."),
+        severity: if destroys { FindingSeverity::Error } else { FindingSeverity::Warning },
+        message: format!("{whole}, but {}. {outcome}, so the plan never settles.", subject(&others, one, many)),
         advice,
         span: span(owner),
         trigger: "in every plan".into(),

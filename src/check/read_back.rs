@@ -41,7 +41,7 @@ fn finding(experiments: &Experiments, instance: &Instance, fact: &Fact, path: &P
     Some(Finding {
         rule: FindingRule::PerpetualDiff,
         severity: if is_replaced { FindingSeverity::Error } else { FindingSeverity::Warning },
-        message: format!("{why} Every plan then {} it.", if is_replaced { "replaces" } else { "updates" }),
+        message: format!("{why} So plans keep {} the object.", if is_replaced { "replacing" } else { "updating" }),
         advice: clause.advice.into(),
         span,
         trigger: "in every plan".into(),

@@ -11,7 +11,7 @@ use crate::explain::{Cause, Explainer, Source};
 use crate::group::grouped;
 use crate::plan::{Action, Instance, Plan};
 use crate::release::Rule;
-use crate::value::Marks;
+use crate::value::{Marks, Trace};
 
 pub(super) fn find(experiments: &Experiments, deployment: &Deployment, findings: &mut Vec<Finding>) {
     if let Some(second) = &deployment.second {
@@ -50,7 +50,8 @@ fn perpetual(experiments: &Experiments, plan: &Plan, findings: &mut Vec<Finding>
         let (instance, cause) = (plan.instance(root), explainer.causes(root).first());
         // A difference in something that we made up shows only that we could not know it.
         let is_certain = match cause {
-            Some(Cause::Argument(_, Some(Source::Impure { .. })) | Cause::Hold(_)) => true,
+            Some(Cause::Hold(_)) => true,
+            Some(cause) if is_impure(plan, cause) => true,
             Some(Cause::Argument(difference, _)) => {
                 !difference.is_unknown()
                     && !(difference.after.deep_marks() | difference.before.deep_marks()).intersects(Marks::STAND_IN)
@@ -73,7 +74,7 @@ fn perpetual(experiments: &Experiments, plan: &Plan, findings: &mut Vec<Finding>
             rule: FindingRule::PerpetualDiff,
             severity,
             message: format!("The plan never settles: {} listed in every run. {why}", subject(&affected, "is", "are")),
-            advice: how_to_settle(explainer.causes(root).first()).into(),
+            advice: how_to_settle(plan, explainer.causes(root).first()).into(),
             span,
             trigger: "in every plan".into(),
             affected,
@@ -83,17 +84,27 @@ fn perpetual(experiments: &Experiments, plan: &Plan, findings: &mut Vec<Finding>
     }
 }
 
+/// Whether an argument is made from a function that gives a new value in each run. `plantimestamp()` gives a stand-in.
+fn is_impure(plan: &Plan, cause: &Cause) -> bool {
+    let is_plan_time =
+        |source: &Trace| matches!(source, Trace::Assumed { what, .. } if what.contains("plantimestamp()"));
+    match cause {
+        Cause::Argument(difference, None) => plan.stand_in_sources(&difference.after).iter().any(is_plan_time),
+        cause => matches!(cause, Cause::Argument(_, Some(Source::Impure { .. }))),
+    }
+}
+
 /// Whether a change is only a read, or the replacement of a trigger that is made from something like `timestamp()`.
 fn runs_every_time(plan: &Plan, explainer: &Explainer, id: InstanceId) -> bool {
     let instance = plan.instance(id);
-    let is_impure = matches!(explainer.causes(id).first(), Some(Cause::Argument(_, Some(Source::Impure { .. }))));
+    let is_impure = explainer.causes(id).first().is_some_and(|cause| is_impure(plan, cause));
     let is_trigger = matches!(&*instance.address.resource.type_name, "null_resource" | "terraform_data");
     instance.action == Action::Read || (is_impure && is_trigger && instance.action.is_replace())
 }
 
-fn how_to_settle(cause: Option<&Cause>) -> &'static str {
+fn how_to_settle(plan: &Plan, cause: Option<&Cause>) -> &'static str {
     match cause {
-        Some(Cause::Argument(_, Some(Source::Impure { .. }))) => {
+        Some(cause) if is_impure(plan, cause) => {
             "Keep the value in a resource, such as time_static, random_uuid or random_password, or add the argument to ignore_changes. In a trigger, use a hash of the files that matter."
         }
         Some(Cause::Argument(..)) => {

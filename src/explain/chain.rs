@@ -100,6 +100,9 @@ impl<'a> Chains<'a> {
         let End { root, guess } = self.end(stop);
         let rival = explainer.rival_link(&root);
         let dead_end = explainer.dead_end(&root).filter(|_| rival.is_none());
+        if let Some((last, note)) = chain.last_mut().zip(explainer.drift_note(&root)) {
+            last.message += &note;
+        }
         chain.extend(rival);
         let incomplete = match (guess, dead_end) {
             (Some(guess), Some(dead_end)) => Some(format!("{guess} {dead_end}")),

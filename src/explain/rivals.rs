@@ -1,11 +1,11 @@
-//! Changes that only undo what another resource did to the same thing.
+//! Changes that no edit is behind: they undo what a rival did, or what the cloud made of an argument.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::causes::{Cause, Explainer, Stop};
 use super::{Link, LinkKind};
 use crate::addr::InstanceId;
-use crate::ownership::{Claim, contests, texts};
+use crate::ownership::{Claim, contests, facts_of, texts};
 use crate::plan::{Action, Plan};
 use crate::value::Value;
 
@@ -35,7 +35,9 @@ fn find(plan: &Plan) -> Rivals {
             let existing = claims.iter().take(MOST_TRIED).filter(|other| !other.instance.before.is_null());
             let mut others = existing.filter(|other| other.id != claim.id);
             let rival = match claim.is_owner {
-                true if !lost.is_empty() => others.find(|other| !wanted_by(other).is_disjoint(&lost)),
+                true if !lost.is_empty() => {
+                    others.find(|other| other.only_adjusts() || !wanted_by(other).is_disjoint(&lost))
+                }
                 false if was_removed => others.find(|other| other.is_owner),
                 _ => None,
             };
@@ -77,6 +79,7 @@ impl Rival {
         let (own, other, (part, parent)) = (&claim.instance.address, &rival.instance.address, claim.described());
         let what = match (claim.is_owner, rival.is_owner) {
             (true, true) => format!("{other} also sets the {part} of this {parent}, and {own} puts its own back"),
+            _ if rival.only_adjusts() => format!("{other} adjusts the {part} of this {parent}, and {own} sets it back"),
             (true, false) => {
                 format!("{other} adds to the {part} of this {parent}, and {own} removes what it does not list")
             }
@@ -88,11 +91,27 @@ impl Rival {
 }
 
 impl Explainer<'_> {
+    /// What the overlay says of the argument that changes at a chain's last stop, if it never settles.
+    pub(super) fn drift_note(&self, stop: &Stop) -> Option<String> {
+        let instance = self.plan.instance(stop.instance);
+        let Some(Cause::Argument(difference, None)) = self.cause_at(stop) else { return None };
+        let argument =
+            difference.argument().filter(|_| !instance.before.is_null() && !self.plan.prior_state.simulated)?;
+        let mut facts = instance.facts("drifts").filter(|fact| fact.attribute.split('.').next() == Some(argument));
+        let fact = facts.find(|fact| !fact.places(&instance.config).is_empty())?;
+        Some(format!(
+            " `{}` {}, so this comes back in every plan. {}",
+            fact.attribute,
+            fact.clause().words,
+            fact.clause().advice
+        ))
+    }
+
     /// The link that follows a chain's last stop, if what changes there is a rival's doing.
     pub(super) fn rival_link(&self, stop: &Stop) -> Option<Link> {
         let instance = self.plan.instance(stop.instance);
         let may_have_one = !instance.before.is_null() || instance.last_applied.is_some();
-        instance.facts("owns").chain(instance.facts("adds-to")).next().filter(|_| may_have_one)?;
+        facts_of(instance).next().filter(|_| may_have_one)?;
         let rival = self.rivals.get_or_init(|| find(self.plan)).get(&stop.instance)?;
         if let (Some(Cause::Argument(difference, _)), Some(argument)) = (self.cause_at(stop), &rival.argument)
             && difference.argument().is_some_and(|changed| changed != argument)

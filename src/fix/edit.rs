@@ -118,7 +118,7 @@ impl FixContext<'_> {
         let line_start = self.around(braces).0.rsplit('\n').next().unwrap_or_default();
         let indent: String = line_start.chars().take_while(|c| matches!(c, ' ' | '\t')).collect();
         let tokens = self.tokens_around(braces).1;
-        let tokens = &tokens[..tokens.partition_point(|token| token.end <= braces.end)];
+        let tokens = &tokens[..tokens.partition_point(|token| token.start < braces.end)];
         let between = |first: &Token, second: &Token| Span { start: first.end, end: second.start, ..braces };
         let opening =
             tokens.iter().position(|token| matches!(token.kind, TokenKind::Open(Group::Block | Group::Object)));

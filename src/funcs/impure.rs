@@ -4,13 +4,16 @@ use super::call::{AtFault, Call, CallResult, failed, string};
 use super::hashes::{Hash, format_uuid};
 use super::signature::{DeclaredType, Function, NUMBER, STRING};
 use super::time::Timestamp;
+use crate::eval::Context;
 use crate::value::{Marks, Trace, Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     Function::new("bcrypt", &[STRING], DeclaredType::String, |call| at_apply(call, bcrypt)).variadic(NUMBER),
     Function::new("plantimestamp", &[], DeclaredType::String, |call| {
         call.assume("the time that plantimestamp() gives");
-        now(call)
+        // An apply has the next serial, and still gives the time of its plan.
+        let serial = call.context.serial.saturating_sub(call.context.applying.into());
+        string(&Timestamp::utc(Context::time_at(serial)).to_string())
     }),
     Function::new("timestamp", &[], DeclaredType::String, |call| at_apply(call, now)),
     Function::new("uuid", &[], DeclaredType::String, |call| {

@@ -10,12 +10,16 @@ use crate::value::{Marks, Trace, Value, json};
 
 /// The attributes that stand for an object as a whole.
 const IDENTIFYING: [&str; 8] = ["id", "arn", "name", "self_link", "url", "bucket", "slug", "node_id"];
+/// Before a key of which only what follows the last slash counts.
+const LAST_SEGMENT: &str = "*/";
 const MOST_VISITED: usize = 64;
 
 /// One of the attributes that say whose thing it is.
 struct Key<'a> {
     name: &'a str,
-    value: &'a Value,
+    value: Value,
+    /// What the configuration gives, if anything.
+    argument: Option<Value>,
     /// The instance that the value identifies.
     names: Option<InstanceId>,
 }
@@ -28,7 +32,7 @@ pub(super) fn names(plan: &Plan, claim: &Claim) -> Vec<String> {
     let by_object = keys.iter().filter_map(|key| match key.names {
         Some(id) => Some(format!("#{}", id.0)),
         // An object knows which project or resource group it is in.
-        None if named.iter().any(|object| object.get(key.name) == Some(key.value)) => None,
+        None if named.iter().any(|object| object.get(key.name) == Some(&key.value)) => None,
         None => Some(text(key)),
     });
     let mut names = Vec::new();
@@ -52,16 +56,17 @@ fn keys<'a>(plan: &Plan, claim: &Claim<'a>) -> Option<Vec<Key<'a>>> {
             object.entries()?.iter().map(|(name, _)| &**name).filter(|name| claim.is_key(name)).collect()
         }
         keys => {
-            let first = object.get(keys.split(',').next()?)?;
+            let first = object.get(keys.split(',').next()?.trim_start_matches(LAST_SEGMENT))?;
             (!is_blank(first) && first.as_str().is_none_or(|text| !text.is_empty())).then_some(())?;
             keys.split(',').collect()
         }
     };
     let mut keys = Vec::new();
     for (position, name) in names.into_iter().enumerate() {
+        let (name, is_path) = name.strip_prefix(LAST_SEGMENT).map_or((name, false), |name| (name, true));
         let Some(value) = object.get(name).filter(|value| !is_blank(value)) else { continue };
         let is_own = claim.attribute().is_some() && !claim.keys.starts_with('!') && position == 0;
-        let argument = instance.config.given(name);
+        let (mut value, mut argument) = (value.clone(), instance.config.given(name).cloned());
         // What the provider fills in, such as the default project, follows from the provider block.
         if argument.is_none() && value.is_stand_in() && !is_own {
             continue;
@@ -69,8 +74,16 @@ fn keys<'a>(plan: &Plan, claim: &Claim<'a>) -> Option<Vec<Key<'a>>> {
         if !value.is_wholly_known() {
             return None;
         }
+        if let Some(element) = value.items().filter(|_| position == 0 && !claim.keys.starts_with('!')) {
+            value = element.get(claim.element)?.clone();
+            argument =
+                argument.and_then(|all| Some(plan.provenance.extract(&all, all.children().find(|it| **it == value)?)));
+        } else if is_path {
+            value = Value::string(value.as_str()?.rsplit('/').next()?).marked(value.marks);
+        }
         let own = (is_own && is_identifying(instance, name)).then_some(claim.id);
-        keys.push(Key { name, value, names: argument.and_then(|it| named_by(plan, instance, it, value)).or(own) });
+        let names = argument.as_ref().and_then(|it| named_by(plan, instance, it, &value)).or(own);
+        keys.push(Key { name, value, argument, names });
     }
     Some(keys)
 }
@@ -117,19 +130,19 @@ fn is_unique(text: &str) -> bool {
 
 /// A key's text. A stand-in such as the made-up project is the same value only if it has the same sources.
 fn spelling(plan: &Plan, claim: &Claim, key: &Key) -> String {
-    let text = json::to_string(key.value);
+    let text = json::to_string(&key.value);
     if !key.value.deep_marks().intersects(Marks::STAND_IN) || is_unique(&text) {
         return text;
     }
-    let own = || key.value.clone().with_origin(plan.provenance.add(attribute_of(claim.id, key.name)));
-    let sources = plan.stand_in_sources(&claim.instance.config.given(key.name).cloned().unwrap_or_else(own));
+    let own = || {
+        key.value
+            .clone()
+            .with_origin(plan.provenance.add(Trace::Attribute { instance: claim.id, name: key.name.into() }))
+    };
+    let sources = plan.stand_in_sources(&key.argument.clone().unwrap_or_else(own));
     sources.into_iter().fold(text, |text, source| match source {
         Trace::Attribute { instance, name } => format!("{text}+{}.{name}", instance.0),
         Trace::Assumed { what, .. } => format!("{text}+{what}"),
         _ => text,
     })
-}
-
-fn attribute_of(instance: InstanceId, name: &str) -> Trace {
-    Trace::Attribute { instance, name: name.into() }
 }

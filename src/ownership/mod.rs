@@ -1,4 +1,4 @@
-//! Which instances of a plan manage one and the same thing, by the overlays' `owns` and `adds-to`. Knows no wording.
+//! Which instances of a plan manage one and the same thing, by the overlays' facts. Knows no wording.
 
 mod identity;
 
@@ -13,7 +13,7 @@ use crate::provider::clause::{text_of, values_at};
 use crate::provider::overlay::{Fact, TRAIT};
 use crate::value::{Value, json};
 
-/// That an instance manages all of something, or one part of it.
+/// That an instance manages all of something, adds one part to it, or adjusts it as an autoscaler does.
 pub struct Claim<'a> {
     pub id: InstanceId,
     pub instance: &'a Instance,
@@ -23,10 +23,16 @@ pub struct Claim<'a> {
     thing: &'a str,
     /// The attributes that say whose thing it is.
     keys: &'a str,
+    /// Which element of the first key counts, if that lists several parents.
+    element: usize,
     /// The attribute by which an owner would list this part.
     listed_as: Option<&'a str>,
     /// The texts in what an owner sets.
     listing: OnceCell<FxHashSet<String>>,
+}
+
+pub fn facts_of(instance: &Instance) -> impl Iterator<Item = &Fact> {
+    ["owns", "adds-to", "adjusts"].into_iter().flat_map(|rule| instance.facts(rule))
 }
 
 /// The claims on each thing that has more than one, in the plan's order.
@@ -34,23 +40,42 @@ pub fn contests(plan: &Plan) -> Vec<Vec<Claim<'_>>> {
     let mut claims = Vec::new();
     for (id, instance) in (0..).map(InstanceId).zip(&plan.instances) {
         if instance.address.resource.mode == Mode::Managed && !instance.goes_away() {
-            let facts = instance.facts("owns").chain(instance.facts("adds-to"));
-            claims.extend(facts.filter_map(|fact| Claim::new(plan, id, fact)));
+            for claim in facts_of(instance).filter_map(|fact| Claim::new(plan, id, fact)) {
+                let parents = instance.object().each(claim.keys.split(',').next().unwrap_or_default()).len();
+                claims.extend((1..parents).map(|element| Claim { element, listing: OnceCell::new(), ..claim }));
+                claims.push(claim);
+            }
         }
     }
-    let owned: FxHashSet<_> = claims.iter().filter(|claim| claim.is_owner).map(|claim| claim.thing).collect();
-    let (mut contests, mut positions) = (Vec::<Vec<Claim>>::new(), FxHashMap::default());
-    for claim in claims.into_iter().filter(|claim| owned.contains(claim.thing)) {
-        let names = identity::names(plan, &claim);
-        let at = names.iter().find_map(|name| positions.get(name).copied()).unwrap_or(contests.len());
-        positions.extend(names.into_iter().map(|name| (name, at)));
-        match contests.get_mut(at) {
-            Some(contest) => contest.push(claim),
-            None => contests.push(vec![claim]),
+    let things = |is_wanted: fn(&&Claim) -> bool| -> FxHashSet<_> {
+        claims.iter().filter(is_wanted).map(|it| it.thing).collect()
+    };
+    // Most things are claimed only by the objects that they belong to.
+    let (owned, reached) = (things(|claim| claim.is_owner), things(|claim| !claim.is_key("id")));
+    claims.retain(|claim| owned.contains(claim.thing) && reached.contains(claim.thing));
+
+    // Claims that share a name are joined, and each leads to the first of its contest.
+    let (mut leads_to, mut first_with) = (Vec::from_iter(0..claims.len()), FxHashMap::default());
+    for (at, claim) in claims.iter().enumerate() {
+        for name in identity::names(plan, claim) {
+            let [a, b] = [at, *first_with.entry(name).or_insert(at)].map(|from| first_of(&mut leads_to, from));
+            leads_to[a.max(b)] = a.min(b);
         }
+    }
+    let mut contests: Vec<Vec<Claim>> = claims.iter().map(|_| Vec::new()).collect();
+    for (at, claim) in claims.into_iter().enumerate() {
+        contests[first_of(&mut leads_to, at)].push(claim);
     }
     contests.retain(|claims| claims.len() > 1);
     contests
+}
+
+fn first_of(leads_to: &mut [usize], mut at: usize) -> usize {
+    while leads_to[at] != at {
+        leads_to[at] = leads_to[leads_to[at]];
+        at = leads_to[at];
+    }
+    at
 }
 
 impl<'a> Claim<'a> {
@@ -59,7 +84,8 @@ impl<'a> Claim<'a> {
         let mut words = clause.words.split_whitespace();
         let (thing, keys) = (words.next()?, words.next().filter(|keys| *keys != "-").unwrap_or_default());
         let (is_owner, listed_as) = (&*fact.rule == "owns", words.nth(1));
-        let claim = Claim { id, instance, is_owner, fact, thing, keys, listed_as, listing: OnceCell::new() };
+        let claim =
+            Claim { id, instance, is_owner, fact, thing, keys, element: 0, listed_as, listing: OnceCell::new() };
         // A real plan's configuration is evaluated only where something changes.
         let arguments = if plan.is_real { &instance.after } else { &instance.config };
         let is_made = clause.holds(arguments, &fact.attribute) && !is_turned_off(plan, instance, thing);
@@ -75,6 +101,10 @@ impl<'a> Claim<'a> {
     pub fn described(&self) -> (String, String) {
         let (parent, part) = self.thing.split_once('/').unwrap_or(("object", self.thing));
         (part.replace('-', " "), parent.replace(['-', '_'], " "))
+    }
+
+    pub fn only_adjusts(&self) -> bool {
+        self.fact.rule == "adjusts"
     }
 
     pub fn advice(&self) -> Option<&'a str> {

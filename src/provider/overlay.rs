@@ -12,6 +12,7 @@ use crate::release::Version;
 /// Every rule that the engine asks for. A new kind of fact needs only its name here.
 const RULES: &[&str] = &[
     "adds-to",
+    "adjusts",
     "aliases",
     "defaults-kept",
     "disposable",

@@ -91,6 +91,17 @@ test("a plan warns of a blank provider only when the change that blanks it is ma
   assert.deepEqual((await product.plan({ files: filesAt(name, 3), state, refresh: false })).diagnostics, []);
 });
 
+test("a real change to an argument that never settles says so", async () => {
+  const files = { "main.tf": sources.get("a cluster in two zones") };
+  const state = JSON.parse((await product.apply({ files })).state);
+  const { attributes } = state.resources[0].instances[0];
+  attributes.availability_zones.push("eu-west-1c");
+  const instances = [{ schema_version: 1, attributes }];
+  const real = { version: 4, serial: 1, lineage: "real", resources: [{ ...state.resources[0], instances }] };
+  const { explanations } = await product.plan({ files, state: JSON.stringify(real) });
+  assert.match(explanations[0].chain.at(-1).message, /fewer than three zones.* List three zones/);
+});
+
 test("an edit of one's own is not put down to a rival", async () => {
   const files = filesAt("traps/inline-route-evicts-separate-route", 1);
   const { state } = await product.apply({ files });
@@ -115,6 +126,6 @@ test("ignore_changes joins the lifecycle block and the list that are there", asy
     const { files } = await product.fix({ files: { "main.tf": source.replace("# more", before) } });
     assert.equal(files["main.tf"], source.replace("# more", after));
   }
-  const { files } = await product.fix({ files: { "main.tf": sources.get("an image family") } });
+  const { files } = await product.fix({ files: { "main.tf": sources.get("an image family").trimEnd() } });
   assert.match(files["main.tf"], /ignore_changes = \[boot_disk\[0\]\.initialize_params\[0\]\.image\]/);
 });
