@@ -32,6 +32,7 @@ pub mod source;
 pub mod state;
 pub mod syntax;
 pub mod targets;
+pub mod terragrunt;
 mod unicode;
 pub mod value;
 #[cfg(target_arch = "wasm32")]

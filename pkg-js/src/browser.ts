@@ -59,6 +59,7 @@ export const {
   hints,
   silence,
   redact,
+  renderUnit,
   schema,
   types,
   about,

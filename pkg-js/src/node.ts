@@ -27,6 +27,7 @@ export const {
   hints,
   silence,
   redact,
+  renderUnit,
   schema,
   types,
   about,

@@ -234,7 +234,9 @@ export type Decision =
   /** Whether a value is unknown, and so when a data source is read. */
   | "timing"
   /** Whether a condition holds. */
-  | "condition";
+  | "condition"
+  /** Which module, files or inputs a Terragrunt unit has. */
+  | "configuration";
 
 /** An error or a warning, with its place in lines and columns. */
 export interface Diagnostic {
@@ -631,6 +633,8 @@ export interface Input {
     "unknown-expansion"?: RuleLevel;
     "unknown-provider"?: RuleLevel;
   };
+  /** The files are a Terragrunt unit, with a `terragrunt.hcl` in place of a root module. */
+  terragrunt?: UnitOptions;
 }
 
 /** A value, as it may be shown. */
@@ -877,6 +881,12 @@ export interface ReleasePlan {
   unseen: Unseen[];
 }
 
+/** The source of a unit, as a module call would give it. */
+export interface RemoteSource {
+  source: string;
+  version?: string;
+}
+
 /** One literal that was replaced: in a file, in a pin, or in the value given to a variable. */
 export interface Replaced {
   /** Counted from 0. */
@@ -1042,6 +1052,55 @@ export interface UninstalledModule {
   source: string;
   /** The version constraint. */
   version?: string;
+}
+
+/** What a Terragrunt unit needs besides its files. `loadFolder` fills it in. */
+export interface UnitOptions {
+  /** The absolute path of the folder that holds `terragrunt.hcl`. The paths of `files` start there. */
+  folder: string;
+  /** The absolute path of the repository's top folder. */
+  top: string;
+  /** `top` is in no git repository, so a search of the parent folders goes on above it. */
+  outsideGit?: boolean;
+  /** What `get_env` may read. Any other variable is a stand-in. */
+  environment?: Record<string, string>;
+  /** The folder among `files` that holds the module of a remote `source`. */
+  download?: string;
+  /** The simulated outputs of other units, by their folders' paths from this one. The text is the engine's own. */
+  outputs?: Record<string, string>;
+  /** The other units count as applied although this one has no state, so `mock_outputs` do not replace their outputs. */
+  dependenciesApplied?: boolean;
+}
+
+export interface UnitOutputsResult {
+  missingFiles: string[];
+  /** For `UnitOptions.outputs` of the units that depend on this one. */
+  outputs: string;
+  /** The simulated state, if one was made. */
+  state?: string;
+}
+
+/** What a unit's Terragrunt files come to. Paths start at the unit's folder. */
+export interface UnitResult {
+  diagnostics: Diagnostic[];
+  missingFiles: string[];
+  /** As `terragrunt render` gives them, with `null` for what is sensitive. */
+  inputs: Json;
+  /** The folder of its module. Absent if the module is not at hand. */
+  module?: string;
+  remoteSource?: RemoteSource;
+  includes: string[];
+  /** The folders of the units that its `dependency` blocks name. */
+  dependencies: string[];
+  /** Those whose outputs it uses. */
+  usedDependencies: string[];
+  /** `terragrunt run --all plan` leaves it out. */
+  excluded: boolean;
+  /** The configuration files of the root module that Terraform is run on, generated or not. */
+  files: Record<string, string>;
+  /** For each of those that is generated, the place that does it. */
+  generated: [string, Location][];
+  outline: Outline;
 }
 
 /** Something that changed, or may have, with an effect that cannot be worked out. */

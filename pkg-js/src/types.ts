@@ -59,6 +59,8 @@ export interface Api {
   ): Promise<engine.SilenceResult>;
   /** The steps of one history, with made-up values in place of the literals that reach something sensitive. */
   redact(steps: engine.Input[]): Promise<engine.RedactResult>;
+  /** What the files of a Terragrunt unit come to, as `terragrunt render` tells. */
+  renderUnit(input: engine.Input): Promise<engine.UnitResult>;
   /** `aws_instance` or `data.aws_vpc`. Rejects if no pack has the type. */
   schema(resourceType: string, options?: engine.SchemaOptions): Promise<engine.SchemaResult>;
   types(provider: string, options?: engine.SchemaOptions): Promise<engine.TypesResult>;

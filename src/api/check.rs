@@ -152,6 +152,7 @@ impl Engine {
             drop(search);
             (project, report) = edited;
         };
+        let files = opened.project.sources.with_given_paths(files);
         let diff = files
             .iter()
             .map(|(path, text)| unified_diff(path, input.files.get(path).map(String::as_str), text))
@@ -187,7 +188,7 @@ fn with_fixes(project: &Project, report: &CheckReport, search: &FixSearch) -> Ve
     let describe = |(at, finding): (usize, &check::Finding)| {
         let (proven, mut fixes) = (search.fixes(at), Vec::new());
         for &fix in proven.iter().take(if bytes < MOST_BYTES_OF_FIXES { usize::MAX } else { 0 }) {
-            let files = search.files(fix);
+            let files = project.sources.with_given_paths(search.files(fix));
             bytes += files.values().map(String::len).sum::<usize>();
             fixes.push(Fix { kind: fix.kind, title: fix.title.into(), files, gives_up: fix.gives_up.into() });
         }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Engine, Error, Input, Listing, Outcome};
 use crate::compare::Comparison;
 use crate::config::allowed_releases;
+use crate::diag::Diagnostic;
 use crate::plan::Plan;
 use crate::release::{Product, Release};
 use crate::source::{Files, Sources};
@@ -58,10 +59,23 @@ impl Engine {
     pub fn compare(&mut self, input: &Input, options: &CompareOptions) -> Result<CompareResult, Error> {
         let asked = options.versions.iter().map(|version| Release::parse(version));
         let asked: Vec<_> = asked.collect::<Result<_, _>>().map_err(|problem| Error::Misuse(problem.detail.clone()))?;
-        let opened = self.open(input)?;
+        // Every revision is planned with the same variables, so a unit's earlier ones must have the same inputs.
+        let units = options
+            .deployed
+            .iter()
+            .filter_map(|files| self.read_unit(&Input { files: files.clone(), ..input.clone() }, false));
+        let units: Vec<_> = units.collect();
+        let mut opened = self.open(input)?;
+        if opened.unit.as_ref().is_some_and(|unit| units.iter().any(|earlier| earlier.inputs != unit.inputs)) {
+            let detail = "compare cannot deploy an earlier revision of a Terragrunt unit whose inputs differ.";
+            opened.problems.push(Diagnostic::error("Not modelled", detail));
+        }
         let sources = &opened.project.sources;
         let releases = if asked.is_empty() { default_releases(sources) } else { asked };
-        let deployed = options.deployed.iter().map(|files| Rc::new(sources.replaced_by(files))).collect();
+        let deployed = match opened.unit {
+            Some(_) => units.into_iter().map(|unit| unit.sources).collect(),
+            None => options.deployed.iter().map(|files| Rc::new(sources.replaced_by(files))).collect(),
+        };
         let comparison =
             Comparison { project: &opened.project, deployed, state: opened.state, in_rounds: options.in_rounds };
         let plans = match opened.problems {

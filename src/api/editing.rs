@@ -101,7 +101,9 @@ impl Opened<'_> {
 }
 
 pub(super) fn named_file<'a>(sources: &'a Sources, path: &str) -> Result<&'a SourceFile, Error> {
-    sources.get(path).ok_or_else(|| Error::Misuse(format!("There is no file \"{path}\" among the files.")))
+    sources
+        .get(&sources.placed(path))
+        .ok_or_else(|| Error::Misuse(format!("There is no file \"{path}\" among the files.")))
 }
 
 pub(super) fn offset_in(file: &SourceFile, position: Position) -> Result<u32, Error> {

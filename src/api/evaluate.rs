@@ -48,13 +48,15 @@ pub struct Evaluated {
 impl Engine {
     /// `module` is the address of a module instance or the path of a file in one, and is empty for the root.
     pub fn evaluate(&mut self, input: &Input, text: &str, module: &str) -> Result<EvaluateResult, Error> {
-        let mut opened = self.open(input)?;
+        let mut opened = self.open_to_plan(input)?;
         let sources = Rc::new(opened.project.sources.edited(&[(EXPRESSION_FILE.into(), text.into())].into()));
-        opened.project.sources.missing().into_iter().for_each(|path| sources.note_missing(path));
+        sources.keep_missing_of(&opened.project.sources);
         match sources.get(EXPRESSION_FILE).map(|file| parse_expression(text, file.id)) {
             Some(Ok(expression)) => {
-                opened.project.options.probe =
-                    Some(Probe { expression: Rc::new(expression), scope: ProbeScope::Module(module.into()) })
+                opened.project.options.probe = Some(Probe {
+                    expression: Rc::new(expression),
+                    scope: ProbeScope::Module(sources.placed(module).into()),
+                })
             }
             failure => opened.problems.extend(failure.and_then(Result::err)),
         }

@@ -17,6 +17,7 @@ use crate::release::Release;
 use crate::source::Files;
 use crate::state::State;
 use crate::syntax::parse_address;
+use crate::terragrunt::{Unit, UnitOptions};
 use crate::value::{Entry, Value, json};
 
 /// A configuration, its state, and what would be given on Terraform's command line.
@@ -73,6 +74,8 @@ pub struct Input {
     /// For `check` and `fix`: the severity that each rule's findings get, or `"off"`.
     #[serde(default)]
     pub rule_levels: BTreeMap<FindingRule, RuleLevel>,
+    /// The files are a Terragrunt unit, with a `terragrunt.hcl` in place of a root module.
+    pub terragrunt: Option<UnitOptions>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -101,39 +104,59 @@ pub(super) struct Opened<'a> {
     pub state: State,
     /// What is wrong with the state, the release or the flags. With any, nothing may be planned.
     pub problems: Vec<Diagnostic>,
+    pub unit: Option<Unit>,
 }
 
 impl Opened<'_> {
     pub fn plan(&mut self) -> Plan {
-        if self.problems.is_empty() {
-            self.project.plan(std::mem::take(&mut self.state))
-        } else {
-            Plan::refused(&self.project.graph, self.problems.clone())
+        if !self.problems.is_empty() {
+            return Plan::refused(&self.project.graph, self.problems.clone());
         }
+        let mut plan = self.project.plan(std::mem::take(&mut self.state));
+        plan.assumptions.extend(self.unit.iter_mut().flat_map(|unit| unit.assumptions.drain(..)));
+        plan
     }
 }
 
 impl Engine {
     pub(super) fn open(&mut self, input: &Input) -> Result<Opened<'_>, Error> {
-        self.sources = Rc::new(self.sources.replaced_by(&input.files));
-        let mut problems = Vec::new();
+        let unit = self.read_unit(input, false);
+        self.open_with(input, unit)
+    }
+
+    /// As `open`, for a verb that shows one plan rather than a deployment.
+    pub(super) fn open_to_plan(&mut self, input: &Input) -> Result<Opened<'_>, Error> {
+        let unit = self.read_unit(input, true);
+        self.open_with(input, unit)
+    }
+
+    fn open_with(&mut self, input: &Input, mut unit: Option<Unit>) -> Result<Opened<'_>, Error> {
+        let sources = unit.as_ref().map_or(&self.sources, |unit| &unit.sources).clone();
+        let mut problems =
+            unit.iter().flat_map(|unit| &unit.diagnostics).filter(|it| it.is_error()).cloned().collect::<Vec<_>>();
+        let wanted = unit.as_ref().and_then(|unit| unit.version.as_deref());
         problems.extend(self.catalog.set_user_schemas(input.provider_schemas.as_deref()).err());
-        let release = match input.version.as_deref() {
+        let release = match wanted.filter(|_| input.version.as_deref() == Some("auto")).or(input.version.as_deref()) {
             None => Release::NEWEST,
-            Some(version) => config::choose_release(version, &self.sources)
+            Some(version) => config::choose_release(version, &sources)
                 .map_err(|problem| problems.push(problem))
                 .unwrap_or(Release::NEWEST),
         };
-        let options = input.options(&mut problems)?;
-        let assignments = input.assignments(&mut problems)?;
-        let project = Project::open(self.sources.clone(), release, &self.catalog, assignments, options);
+        let (mut options, mut assignments) = (input.options(&mut problems)?, input.assignments(&mut problems)?);
+        if let Some(unit) = &mut unit {
+            unit.add_to(&mut options, &mut assignments);
+        }
+        let mut project = Project::open(sources, release, &self.catalog, assignments.into(), options);
         self.require_packs()?;
         let text = input.state.as_deref().filter(|text| !text.is_empty());
         let state = text
             .and_then(|text| State::read(text, &project.graph.catalog).map_err(|problem| problems.push(problem)).ok());
         self.require_packs()?;
-        let state = state.unwrap_or_default();
-        Ok(Opened { project: project.fitted_to(&state), state, problems })
+        let mut state = state.unwrap_or_default();
+        if let Some(unit) = &unit {
+            unit.qualify(&mut project, &mut state);
+        }
+        Ok(Opened { project: project.fitted_to(&state), state, problems, unit })
     }
 }
 
@@ -181,7 +204,7 @@ impl Input {
         Ok(options)
     }
 
-    fn assignments(&self, problems: &mut Vec<Diagnostic>) -> Result<Rc<[Assignment]>, Error> {
+    fn assignments(&self, problems: &mut Vec<Diagnostic>) -> Result<Vec<Assignment>, Error> {
         let values = json_entries("variables", self.variables.as_deref(), problems)?;
         let arguments = self.variable_arguments.iter().cloned().map(|argument| match argument {
             VariableArgument::Var { name, text } => Assignment::Flag { name, text },

@@ -13,6 +13,7 @@ mod plan;
 mod redact;
 mod request;
 mod schema;
+mod terragrunt;
 mod variables;
 mod why;
 
@@ -31,12 +32,14 @@ pub use plan::{ApplyResult, Change, DataSource, Listing, ObjectsResult, PlanPart
 pub use redact::RedactResult;
 pub use request::{Request, Response, api_schema};
 pub use schema::{About, SchemaOptions, SchemaResult, TypesResult};
+pub use terragrunt::{UnitOutputsResult, UnitResult};
 pub use variables::{SetVariableResult, VariablesResult};
 pub use why::WhyResult;
 
 use crate::plan::Plan;
 use crate::provider::Catalog;
 use crate::source::Sources;
+use crate::terragrunt::Upstream;
 
 /// Why a call gave no result. A bad configuration is not among these: it is a result with diagnostics.
 #[derive(Debug)]
@@ -68,8 +71,12 @@ pub enum Error {
 pub struct Engine {
     catalog: Catalog,
     sources: Rc<Sources>,
+    /// Of the last Terragrunt unit.
+    working_folder: Rc<Sources>,
     /// Kept so that the parts of one plan can be asked for one after another.
     last_plan: Option<(Input, Rc<Sources>, Rc<Plan>)>,
+    /// Belongs to `last_plan`.
+    upstream: Upstream,
 }
 
 impl Engine {

@@ -141,7 +141,11 @@ impl Engine {
         let (sources, plan) = self.planned(input)?;
         Ok(PlanResult {
             listing: wants(PlanPart::Text).then(|| Listing::new(&plan, &sources)),
-            explained: wants(PlanPart::Explanations).then(|| Explainer::new(&plan, &sources).everything()),
+            explained: wants(PlanPart::Explanations).then(|| {
+                let mut explained = Explainer::new(&plan, &sources).everything();
+                self.upstream.extend_all(&mut explained.explanations);
+                explained
+            }),
             root_causes: (wants(PlanPart::RootCauses) && !wants(PlanPart::Explanations))
                 .then(|| Explainer::new(&plan, &sources).only_root_causes()),
             json_text: wants(PlanPart::Json).then(|| render::json(&plan)),
@@ -154,10 +158,11 @@ impl Engine {
         let (sources, plan) = match self.last_plan.take().filter(|(last, ..)| *last == input) {
             Some((_, sources, plan)) => (sources, plan),
             None => {
-                let mut opened = self.open(&input)?;
+                let mut opened = self.open_to_plan(&input)?;
                 let (sources, mut plan) = (opened.project.sources.clone(), opened.plan());
                 let warnings = explain::blank_provider_warnings(&plan, &sources, opened.project.options.refresh);
                 plan.diagnostics.extend(warnings);
+                self.upstream = opened.unit.map(|unit| unit.upstream).unwrap_or_default();
                 (sources, Rc::new(plan))
             }
         };

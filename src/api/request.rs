@@ -35,6 +35,8 @@ pub enum Request {
     Outline { files: Files },
     Settings { text: String, paths: Vec<String> },
     Edits { before: Files, after: Files },
+    RenderUnit { input: Input },
+    UnitOutputs { input: Input, as_change: bool },
     Schema { resource_type: String, options: Option<SchemaOptions> },
     Types { provider: String, options: Option<SchemaOptions> },
     About {},
@@ -65,6 +67,8 @@ pub enum Response {
     Outline(Outline),
     Settings(RepositorySettings),
     Edits(Edits),
+    RenderUnit(UnitResult),
+    UnitOutputs(UnitOutputsResult),
     Schema(SchemaResult),
     Types(TypesResult),
     About(About),
@@ -93,6 +97,8 @@ impl Engine {
             Request::Outline { files } => Response::Outline(self.outline(&files)),
             Request::Settings { text, paths } => Response::Settings(RepositorySettings::read(text, &paths)),
             Request::Edits { before, after } => Response::Edits(Edits::between(&before, &after)),
+            Request::RenderUnit { input } => Response::RenderUnit(self.render_unit(&input)?),
+            Request::UnitOutputs { input, as_change } => Response::UnitOutputs(self.unit_outputs(&input, as_change)?),
             Request::Variables { input, folder } => {
                 Response::Variables(self.variables(&input, &folder.unwrap_or_default())?)
             }

@@ -112,7 +112,7 @@ impl Engine {
         let variable = root.flat_map(|node| &node.module.variables).find(|variable| variable.name == name);
         let variable = variable.ok_or_else(|| Error::Misuse(format!("The root module has no variable \"{name}\".")))?;
         let (files, problems) = match assigned(&project, &given.sources, input, variable, text) {
-            Ok(files) => (files, Vec::new()),
+            Ok(files) => (given.sources.with_given_paths(files), Vec::new()),
             Err(problem) => (Files::new(), vec![problem.at(variable.header)]),
         };
         let result = SetVariableResult { files, outcome: Outcome::new(&given.graph, &given.sources, &problems) };

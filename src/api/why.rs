@@ -38,6 +38,7 @@ impl Engine {
             ids.retain(|&id| is_change(plan.instance(id)));
         }
         explanations.extend(explainer.explain(&ids, attribute));
+        self.upstream.extend_all(&mut explanations);
         let mut diagnostics = plan.diagnostics.clone();
         if !exists && !plan.failed() {
             let known: Vec<_> = plan.instances.iter().map(|instance| instance.address.text()).collect();

@@ -65,6 +65,7 @@ pub fn assumptions(plan: &Plan, sources: &Sources) -> Vec<Assumption> {
                 Some((name, _)) if name.mode == Mode::Data => format!("When {address} is read"),
                 _ => format!("Whether a value in {address} is known during plan"),
             },
+            Decision::Configuration => format!("What is taken for {address}"),
             Decision::Condition => format!("Whether the condition on {address} holds"),
         };
         let message = format!("{what} rests on a stand-in for {names}.");

@@ -31,14 +31,14 @@ pub use search::Source;
 pub use unseen::{Unseen, unseen};
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::addr::Mode;
 use crate::plan::Effect;
 use crate::source::Location;
 
 /// One step from an effect towards its cause.
-#[derive(Clone, Serialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Link {
     /// An instance, or a named value such as `module.a.var.name`.
@@ -55,7 +55,7 @@ pub struct Link {
 }
 
 /// A variable, a local or an output, and where it gets its value.
-#[derive(Clone, Serialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 pub struct NamedSource {
     pub address: String,
     pub location: Location,
@@ -75,7 +75,7 @@ pub struct Explanation {
     pub incomplete: Option<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum LinkKind {
     Resource,

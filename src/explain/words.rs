@@ -33,7 +33,7 @@ impl Explainer<'_> {
         }
     }
 
-    fn named_sources(&self, value: &Value) -> Option<Vec<NamedSource>> {
+    pub fn named_sources(&self, value: &Value) -> Option<Vec<NamedSource>> {
         let names = self.names_behind(value);
         let located = |name: &Rc<NamedValue>| {
             Some(NamedSource { address: name.to_string(), location: self.sources.locate(name.span)? })

@@ -25,7 +25,10 @@ impl FixContext<'_> {
     /// Why a file is not to be edited.
     pub(super) fn protection(&self, file: &SourceFile, edits_generated: bool) -> Option<NoFix> {
         let mut downloaded = self.graph.config.nodes.iter().filter(|node| node.module.downloaded);
-        if downloaded.any(|node| file.path.starts_with(&folder_prefix(&node.module.folder))) {
+        let is_in_cache = file.locate(file.span()).file.starts_with(".terragrunt-cache/");
+        if file.is_generated() {
+            Some(NoFix::Generated)
+        } else if is_in_cache || downloaded.any(|node| file.path.starts_with(&folder_prefix(&node.module.folder))) {
             Some(NoFix::Downloaded)
         } else if file.is_json() || file.is_binary() {
             Some(NoFix::NotNativeSyntax)

@@ -220,6 +220,8 @@ pub enum Decision {
     Timing,
     /// Whether a condition holds.
     Condition,
+    /// Which module, files or inputs a Terragrunt unit has.
+    Configuration,
 }
 
 impl Plan {

@@ -16,6 +16,8 @@ use crate::syntax::{Attribute, Block, Body, Name, parse_address, parse_legacy_fi
 pub const PINS_FILE: &str = "<pins>.json";
 /// The folder of a pin, which may be for any module.
 pub(super) const ANY_FOLDER: &str = "*";
+/// The folder of all that Terragrunt files declare, since they pass values to one another.
+pub(super) const TERRAGRUNT: &str = "<terragrunt>";
 /// The kind of block that a whole variables file is taken as.
 pub(super) const VARIABLES_FILE: &str = "variables";
 
@@ -81,16 +83,18 @@ impl Declarations {
         let mut read = Declarations { modules, ..Self::default() };
         for file in sources.files() {
             let holds_variables = has_ending(file, &[".tfvars"]) || named.contains(&*file.path);
-            if holds_variables || is_wanted(file) {
-                read.add_file(file, release, holds_variables);
+            let is_terraforms = has_ending(file, &[".tftest.hcl", ".tfmock.hcl", ".lock.hcl"]);
+            if sources.layout().is_some() && file.has_content() && file.path.ends_with(".hcl") && !is_terraforms {
+                read.add_file(file, TERRAGRUNT.into(), Release::NEWEST, holds_variables);
+            } else if holds_variables || is_wanted(file) {
+                read.add_file(file, file.folder().into(), release, holds_variables);
             }
         }
         read.find_callees(config);
         read
     }
 
-    fn add_file(&mut self, file: &SourceFile, release: Release, holds_variables: bool) {
-        let folder = Str::from(file.folder());
+    fn add_file(&mut self, file: &SourceFile, folder: Str, release: Release, holds_variables: bool) {
         let hcl1 = release.has(Rule::FirstSyntax).then(|| parse_legacy_file(file).ok()).flatten();
         if hcl1.is_none() {
             self.broken.extend(file.parsed().broken.iter().map(|&span| (folder.clone(), span)));

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::declarations::{ANY_FOLDER, Declaration, Declarations, VARIABLES_FILE};
+use super::declarations::{ANY_FOLDER, Declaration, Declarations, TERRAGRUNT, VARIABLES_FILE};
 use crate::Str;
 use crate::diag::Span;
 use crate::source::Sources;
@@ -240,9 +240,26 @@ fn newly_asked(asked: &mut FxHashSet<Wanted>, wanted: Wanted) -> Option<Wanted> 
 impl<'a> Flow<'a> {
     fn ask(&mut self, address: Address, wanted: Wanted) {
         let Some(wanted) = newly_asked(self.asked.entry(address.clone()).or_default(), wanted) else { return };
+        if address.folder == "." && address.kind == "variable" {
+            self.ask_terragrunt(&wanted.below(&[Some("inputs".into()), Some(address.first.clone())]));
+        }
         let pins = Address { folder: ANY_FOLDER.into(), ..address.clone() };
         for &(at, definition) in [address, pins].iter().filter_map(|address| self.definitions.get(address)).flatten() {
             self.pending.push((at, definition, wanted.clone()));
+        }
+    }
+
+    /// Asks for a part of every Terragrunt file, such as `inputs.name` or `locals.name`.
+    fn ask_terragrunt(&mut self, wanted: &Wanted) {
+        let (kind, name, wanted) = match &wanted.path[..] {
+            [Some(section), Some(name), rest @ ..] if section == "locals" => {
+                ("locals", name.clone(), wanted.with_path(rest.to_vec()))
+            }
+            _ => ("", Str::default(), wanted.clone()),
+        };
+        let address = Address::new(&TERRAGRUNT.into(), kind, name, Str::default());
+        if self.definitions.contains_key(&address) {
+            self.ask(address, wanted);
         }
     }
 
@@ -340,6 +357,8 @@ impl<'a> Flow<'a> {
                 self.expr(at, map, &wanted.below(&[key.as_literal().and_then(literal_key)]));
                 self.all(at, default, wanted);
             }
+            ("read_terragrunt_config", _) => self.ask_terragrunt(wanted),
+            ("get_env", [_, default @ ..]) => self.all(at, default, wanted),
             ("element", [list, _]) => self.expr(at, list, &wanted.below(&[None])),
             ("file" | "filebase64" | "templatefile", [name, variables @ ..]) => {
                 self.expr(at, name, &Wanted { is_file_name: true, ..Wanted::default() });
@@ -361,6 +380,13 @@ impl<'a> Flow<'a> {
         if reference.steps.is_empty() {
             // A name on its own refers to nothing: it is a secret without its quotes.
             return self.found(root.span, None, wanted);
+        }
+        if folder == TERRAGRUNT && root.text == "include" {
+            // An include block may have no label.
+            let labelled = reference.steps.get(1..).unwrap_or_default();
+            return [&reference.steps[..], labelled]
+                .iter()
+                .for_each(|steps| self.ask_terragrunt(&wanted.before(steps)));
         }
         let name = |position| reference.steps.get(position).and_then(key_of).unwrap_or_default();
         let (address, used) = match &*root.text {

@@ -31,6 +31,7 @@ export const FLAGS = {
   pins: { value: "FILE", help: "What reads give: JSON by address, or a .tftest.hcl or .tfmock.hcl (repeatable)" },
   "provider-schemas": { value: "FILE", help: "The output of terraform providers schema -json" },
   allow: { value: "DIR", help: "Let the configuration read this folder too (repeatable)" },
+  "allow-env": { value: "NAME", help: "Let Terragrunt's get_env read this environment variable (repeatable)" },
   fetch: { help: "Download the registry and git modules that your cache lacks" },
 
   state: { value: "FILE", help: "Start from this state, or from standard input with -state=-" },
@@ -92,6 +93,7 @@ export const CONFIGURATION_FLAGS: FlagName[] = [
   "pins",
   "provider-schemas",
   "allow",
+  "allow-env",
   "fetch",
 ];
 export const PLANNING_FLAGS: FlagName[] = [

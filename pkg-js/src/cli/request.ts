@@ -36,7 +36,8 @@ export async function requestFrom(
     destroy: args.has("destroy"),
     refresh: args.value("refresh") !== "false",
   };
-  return { environment, pins, input, standInForPipeline: defaults.standInForPipeline, folders: defaults.folders };
+  const { standInForPipeline, folders, dependenciesApplied } = defaults;
+  return { environment, pins, input, standInForPipeline, folders, dependenciesApplied };
 }
 
 async function variablesFrom(args: Arguments, folder: string): Promise<Pick<Input, "files" | "variableArguments">> {

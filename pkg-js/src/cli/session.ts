@@ -31,7 +31,7 @@ interface Habits extends Omit<RootRequest, "pins"> {
 }
 
 export const openCheckout = (args: Arguments, path = "."): Checkout =>
-  new Checkout(path, args.all("allow"), process.env, fetchingStore(args));
+  new Checkout(path, args.all("allow"), process.env, fetchingStore(args)).allowEnv(args.all("allow-env"));
 
 export class Session {
   readonly checkout: Checkout;
@@ -100,7 +100,9 @@ export class Session {
     const revision = new Revision(this.checkout, name);
     try {
       const { environment } = this.root.request;
-      const earlier = await openEarlier(this.root, this.root.repository.atRevision(revision), environment);
+      const base = this.root.repository.atRevision(revision).remembering();
+      const earlier = await openEarlier(this.root, base, environment);
+      await this.root.useDependencies(base);
       const result = earlier.hasConfiguration ? await earlier.ask(deploy) : undefined;
       const [gap] = revision.takeGaps();
       if (gap) throw new InputError(gap);

@@ -53,7 +53,9 @@ async function searched(args: Arguments, named: string[]) {
     }
   }
   if (targets.length === 0)
-    throw new InputError(`No configuration files: there is no .tf file below ${named.join(" or ")}.`);
+    throw new InputError(
+      warnings[0]?.detail ?? `No configuration files: there is no .tf file below ${named.join(" or ")}.`,
+    );
   return { targets: once(targets), warnings };
 }
 

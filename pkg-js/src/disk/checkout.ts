@@ -56,12 +56,22 @@ export class Checkout {
     const host = {
       variables,
       modules,
+      outsideGit: !this.inGit,
       suppliedByPipeline: pipelineOf(top),
       ...origin?.repository.host,
       outside: new Disk(undefined, memory),
     };
     this.repository = new Repository(this.disk, top ?? this.folder, folderEngine(engine), host);
-    if (origin) this.repository.shareOutlines(origin.repository);
+    if (!origin) return;
+    this.repository.shareOutlines(origin.repository);
+    this.repository.memory = origin.repository.memory ?? new Map();
+  }
+
+  /** Lets Terragrunt's `get_env` read these environment variables. */
+  allowEnv(names: string[] = []): this {
+    const set = Object.entries(process.env).filter(([name]) => names.includes(name));
+    this.repository.host.readableVariables = Object.fromEntries(set.map(([name, text = ""]) => [name, text]));
+    return this;
   }
 
   /**

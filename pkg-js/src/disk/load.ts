@@ -10,6 +10,8 @@ import { Checkout } from "./checkout.ts";
 export interface FolderOptions {
   /** Folders outside the repository (or, outside one, the folder itself) that `file()` and module sources may read. */
   allow?: string[];
+  /** The environment variables that Terragrunt's `get_env` may read. The result then holds their values. */
+  allowEnv?: string[];
   /** Laid over what the folder says. Give variables here, since they may decide which files are read. */
   input?: Partial<Input>;
 }
@@ -20,8 +22,8 @@ export interface FolderOptions {
  */
 export async function loadFolder(path: string, options: FolderOptions = {}): Promise<Input> {
   text(path, "path");
-  fields<FolderOptions>({ allow: listOf(text), input: (input) => input })(options, "options");
-  const checkout = new Checkout(path, options.allow ?? []);
+  fields<FolderOptions>({ allow: listOf(text), allowEnv: listOf(text), input: (input) => input })(options, "options");
+  const checkout = new Checkout(path, options.allow ?? []).allowEnv(options.allowEnv);
   const root = await Root.open(checkout.repository, checkout.folder, { input: options.input });
   checkout.requireConfiguration(root);
   const input = await root.wholeInput(createApi(engine).plan);

@@ -5,6 +5,7 @@ import type { Repository } from "./repository.ts";
 import { Root } from "./root.ts";
 import { encodeSource } from "./text.ts";
 import { isInside } from "./tree.ts";
+import { summaryOf } from "./unit.ts";
 
 /**
  * Opens a root as it is in `base`, with the same flags. It gets its own release, and its own text of each variables
@@ -24,10 +25,11 @@ export async function openEarlier(
     if (bytes) earlierFiles[file] = encodeSource(bytes, path);
   }
   // A change may add a variable and the -var for it, or take away a required one and its value.
-  const declared = (await base.module(folder))?.outline.variables ?? [];
+  const declared = ((await summaryOf(base, folder)) ?? (await base.module(folder)))?.outline.variables ?? [];
   const variableArguments = input.variableArguments?.filter((it) => it.kind !== "var" || declared.includes(it.name));
   return Root.open(base, folder, {
     ...root.request,
+    base: undefined,
     folders,
     environment: environment && { ...environment, pins: [] },
     pins: root.pins,

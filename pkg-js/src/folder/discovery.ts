@@ -3,9 +3,10 @@ import { basename, dirname, join, resolve } from "pathe";
 import type { Outline, RepositorySettings } from "../types.ts";
 import { type Environment, environmentsOf, namedEnvironments, type VariablesFile } from "./environments.ts";
 import { type Module, type Repository, SETTINGS_FILE } from "./repository.ts";
-import { AUTOMATIC_VARIABLES, CONFIGURATION } from "./root-files.ts";
+import { AUTOMATIC_VARIABLES, CONFIGURATION, readSources } from "./root-files.ts";
 import { encodeSource } from "./text.ts";
 import { InputError, isInside, pathFrom, realPath, unlessRefused } from "./tree.ts";
+import { summaryOf, UNIT_FILE, UNMODELLED, type UnitSummary } from "./unit.ts";
 
 export const VARIABLES_FILE = /\.tfvars(\.json)?$/;
 const NEVER_SEARCHED = /^(\.git|\.terraform|\.terragrunt-cache|\.external_modules|\.venv|node_modules)$/;
@@ -18,6 +19,8 @@ export interface FoundRoot {
   environments: Environment[];
   /** Its own folder and those of the local modules that it calls, at any depth. */
   folders: string[];
+  /** Present if it is a Terragrunt unit, whose module is then among `folders`. */
+  unit?: UnitSummary;
 }
 
 export interface Discovery {
@@ -33,6 +36,8 @@ export interface Discovery {
 
 interface Search {
   folders: string[];
+  /** Those of `folders` that hold a `terragrunt.hcl`. */
+  units: string[];
   variablesFiles: string[];
   settingsFiles: string[];
   links: string[];
@@ -44,19 +49,24 @@ export async function discover(repository: Repository, start = repository.top): 
   const found = await search(repository, start);
   const modules = new Map<string, Module>();
   const calls = new Map<string, string[]>();
+  const units = await readUnits(repository, found, modules, calls);
   for (const folder of found.folders) await readModule(repository, folder, modules, calls);
   const settings = await readSettings(repository, found);
-  const isExcluded = (path: string) => settings(path)?.excluded.includes(path);
+  const isExcluded = (path: string) => settings(path)?.excluded.includes(path) || units.get(path)?.excluded;
   const isNamed = (folder: string) => settings(folder)?.roots.some(({ folders }) => folders.includes(folder));
 
   const called = new Set([...calls.values()].flat());
   // Terraform ignores the backend of a called module, so a folder that has one is also run by itself.
-  const isRoot = (folder: string) => !called.has(folder) || isNamed(folder) || modules.get(folder)?.outline.backend;
+  // Terragrunt fills in the backend of a unit's module.
+  const sources = new Set([...units.values()].map(({ module }) => module));
+  const hasOwnBackend = (folder: string) => modules.get(folder)?.outline.backend && !sources.has(folder);
+  const isRoot = (folder: string) =>
+    !called.has(folder) || isNamed(folder) || units.has(folder) || hasOwnBackend(folder);
   const reached = new Set(found.folders.filter(isRoot).flatMap((folder) => withCalled(folder, calls)));
   // Folders that only call each other must not escape notice.
   const folders = found.folders.filter((folder) => (isRoot(folder) || !reached.has(folder)) && !isExcluded(folder));
 
-  const outlines = new Map(folders.map((folder) => [folder, modules.get(folder)?.outline]));
+  const outlines = new Map(folders.filter((it) => !units.has(it)).map((it) => [it, modules.get(it)?.outline]));
   const candidates = found.variablesFiles.filter((path) => !isExcluded(path));
   const environments = environmentsOf(repository.top, outlines, await readVariablesFiles(repository, candidates));
   const roots = folders.map((folder) => ({
@@ -64,6 +74,7 @@ export async function discover(repository: Repository, start = repository.top): 
     asModule: !isNamed(folder) && looksLikeModule(pathFrom(repository.top, folder), outlines.get(folder)),
     environments: namedEnvironments(folder, settings(folder)) ?? environments.get(folder) ?? [{}],
     folders: withCalled(folder, calls),
+    ...(units.has(folder) && { unit: units.get(folder) }),
   }));
   const visiblyCalled = new Set(found.folders.filter((folder) => called.has(folder) && !isExcluded(folder)));
   return { roots, modules, called: visiblyCalled, links: found.links, unreadable: found.unreadable };
@@ -81,7 +92,8 @@ export function rootsBelow({ roots, called }: Discovery, top: string): FoundRoot
 export async function namedRoot(repository: Repository, folder: string): Promise<FoundRoot | undefined> {
   const settings = await repository.settingsOf(folder);
   if (settings?.excluded.includes(folder)) return undefined;
-  const outline = (await unlessRefused(repository.module(folder)))?.outline;
+  const isUnit = (await unlessRefused(repository.tree.list(folder)))?.some(({ name }) => name === UNIT_FILE);
+  const outline = isUnit ? undefined : (await unlessRefused(repository.module(folder)))?.outline;
   const isNamed = settings?.roots.some(({ folders }) => folders.includes(folder));
   const asModule = !isNamed && looksLikeModule(pathFrom(repository.top, folder), outline);
   return { folder, asModule, environments: namedEnvironments(folder, settings) ?? [{}], folders: [folder] };
@@ -93,13 +105,24 @@ function looksLikeModule(path: string, outline: Outline | undefined): boolean {
 
 /** Follows no link to a folder, as git does not. */
 async function search({ tree, top }: Repository, start: string): Promise<Search> {
-  const found: Search = { folders: [], variablesFiles: [], settingsFiles: [], links: [], unreadable: new Map() };
+  const found: Search = {
+    folders: [],
+    units: [],
+    variablesFiles: [],
+    settingsFiles: [],
+    links: [],
+    unreadable: new Map(),
+  };
   async function visit(folder: string, isHidden: boolean): Promise<void> {
     const entries = (await unlessRefused(tree.list(folder), (reason) => found.unreadable.set(folder, reason))) ?? [];
     const files = entries.filter(({ kind }) => kind !== "folder").map(({ name }) => name);
-    const isModule = files.some((name) => CONFIGURATION.test(name));
+    const isUnit = files.includes(UNIT_FILE);
+    const isModule = isUnit || files.some((name) => CONFIGURATION.test(name));
     if (isModule && !isHidden) found.folders.push(folder);
+    if (isUnit && !isHidden) found.units.push(folder);
     for (const name of files) {
+      if (Object.hasOwn(UNMODELLED, name) && !isHidden)
+        found.unreadable.set(join(folder, name), `${join(folder, name)} ${UNMODELLED[name]}`);
       if (name === SETTINGS_FILE) found.settingsFiles.push(join(folder, name));
       if (VARIABLES_FILE.test(name) && !(isModule && AUTOMATIC_VARIABLES.test(name)))
         found.variablesFiles.push(join(folder, name));
@@ -114,6 +137,41 @@ async function search({ tree, top }: Repository, start: string): Promise<Search>
   }
   await visit(top, false);
   return found;
+}
+
+/** A `terragrunt.hcl` that others include is no unit, unless it has resources of its own beside it. */
+async function readUnits(
+  repository: Repository,
+  found: Search,
+  modules: Map<string, Module>,
+  calls: Map<string, string[]>,
+): Promise<Map<string, UnitSummary>> {
+  const units = new Map<string, UnitSummary>();
+  for (const folder of found.units) {
+    const unit = await unlessRefused(summaryOf(repository, folder));
+    if (unit) units.set(folder, unit);
+  }
+  const sources = new Set([...units].flatMap(([folder, { module }]) => (module === folder ? [] : [module])));
+  for (const path of new Set([...units.values()].flatMap(({ includes }) => includes))) {
+    const folder = dirname(path);
+    if (basename(path) !== UNIT_FILE) continue;
+    if (!sources.has(folder) && (await unlessRefused(repository.module(folder)))?.outline.hasObjects) continue;
+    units.delete(folder);
+    if (!sources.has(folder)) found.folders = found.folders.filter((each) => each !== folder);
+  }
+  for (const [folder, { outline, module }] of units) {
+    const files = (await unlessRefused(readSources(repository.tree, folder, /\.(tf|tofu)$|^terragrunt\.hcl$/))) ?? {};
+    modules.set(folder, { files, outline });
+    const paths = module ? [".", ...outline.localModules].map((source) => resolve(module, source)) : [];
+    const children = await Promise.all(paths.map((path) => realPath(repository.tree, path)));
+    calls.set(
+      folder,
+      children.filter((child) => child !== folder),
+    );
+  }
+  for (const child of [...units.keys()].flatMap((folder) => calls.get(folder) ?? []))
+    if (isInside(repository.top, child)) await readModule(repository, child, modules, calls);
+  return units;
 }
 
 /** A folder that cannot be read stays a root, and opening it tells why. */

@@ -1,10 +1,12 @@
 /** Shows a root the modules in the user's cache where `terraform get` would put them, so that `path.module` agrees. */
 import { join } from "pathe";
-import type { Files, UninstalledModule } from "../types.ts";
+import type { Files, RemoteSource, UninstalledModule } from "../types.ts";
 import { MANIFEST, type ModuleRecord, moduleRecords } from "./data-folder.ts";
 import type { FolderEngine, Repository } from "./repository.ts";
 import type { RootFiles } from "./root-files.ts";
 import { isInside, pathFrom, type Tree } from "./tree.ts";
+
+const UNIT_SOURCE = ".terragrunt-cache/source";
 
 export interface ModuleStore {
   find(request: ModuleRequest): Promise<StoredModule | undefined>;
@@ -45,13 +47,11 @@ export class RemoteModules {
 
   /** Adds to the files the modules that the store has, with a manifest that lists them. Tells whether it had any. */
   async install(calls: UninstalledModule[], files: RootFiles): Promise<boolean> {
-    const { host, engine } = this.#repository;
     const added = new Map<string, ModuleRecord>();
     for (const call of calls.filter((call) => !this.#asked.has(call.key) && !this.#callsItself(call))) {
       const { key, source } = call;
       this.#asked.set(key, call);
-      const choose = (versions: string[]) => newestAllowed(engine, call, versions);
-      const module = await host.modules?.find({ source, isOpenTofu: this.#isOpenTofu, choose });
+      const module = await this.#find(call);
       if (!module) continue;
       const mount = join(this.#repository.dataFolder(this.#root), "modules", key);
       const Dir = pathFrom(this.#root, join(mount, module.subfolder));
@@ -65,6 +65,19 @@ export class RemoteModules {
     return true;
   }
 
+  /** Shows the source of a Terragrunt unit where Terragrunt keeps its downloads, and gives the module's folder. */
+  async installSource(source: RemoteSource): Promise<string | undefined> {
+    const module = await this.#find(source);
+    if (module) this.#mounts.set(join(this.#root, UNIT_SOURCE), module);
+    return module && join(UNIT_SOURCE, module.subfolder);
+  }
+
+  async #find(call: RemoteSource): Promise<StoredModule | undefined> {
+    const { host, engine } = this.#repository;
+    const choose = (versions: string[]) => newestAllowed(engine, call, versions);
+    return host.modules?.find({ source: call.source, isOpenTofu: this.#isOpenTofu, choose });
+  }
+
   #callsItself({ key, source, version }: UninstalledModule): boolean {
     const callers = [...key.matchAll(/\./g)].map(({ index }) => this.#asked.get(key.slice(0, index)));
     return callers.some((caller) => caller?.source === source && caller.version === version);
@@ -74,7 +87,7 @@ export class RemoteModules {
 const manifestOf = (Modules: ModuleRecord[]): Files => ({ [MANIFEST]: JSON.stringify({ Modules }) });
 
 /** A prerelease serves only a constraint that names it. */
-async function newestAllowed(engine: FolderEngine, { source, version }: UninstalledModule, versions: string[]) {
+async function newestAllowed(engine: FolderEngine, { source, version }: RemoteSource, versions: string[]) {
   const isPrerelease = (version: string) => /^[^+]*-/.test(version);
   const number = (version: string) => version.replace(/^v/, "");
   const newestFirst = versions.toSorted((a, b) => number(b).localeCompare(number(a), "en", { numeric: true }));

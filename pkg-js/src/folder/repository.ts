@@ -1,6 +1,6 @@
 /** A tree of files with the engine that reads it, and what is known of its folders. */
 import { dirname, join, resolve } from "pathe";
-import type { Api, Edits, Files, Input, LoadResult, Outline, RepositorySettings } from "../types.ts";
+import type { Api, Edits, Files, Input, LoadResult, Outline, RepositorySettings, UnitOutputsResult } from "../types.ts";
 import type { ModuleStore } from "./remote-modules.ts";
 import { CONFIGURATION, LOCK_FILE, readSources } from "./root-files.ts";
 import { decode } from "./text.ts";
@@ -9,17 +9,21 @@ import { InputError, isInside, pathFrom, type Tree } from "./tree.ts";
 export const SETTINGS_FILE = ".knownafter.hcl";
 
 /** The engine's verbs that finding and reading roots takes. */
-export interface FolderEngine extends Pick<Api, "about" | "evaluate" | "symbols"> {
+export interface FolderEngine extends Pick<Api, "about" | "evaluate" | "renderUnit" | "symbols"> {
   load(input: Input): Promise<LoadResult>;
   outline(files: Files): Promise<Outline>;
   settings(text: string, paths: string[]): Promise<RepositorySettings>;
   edits(before: Files, after: Files): Promise<Edits>;
+  unitOutputs(input: Input, asChange: boolean): Promise<UnitOutputsResult>;
 }
 
 /** What the machine adds. A page has none of it. */
 export interface Host {
   /** The environment variables. */
   variables?: Record<string, string | undefined>;
+  /** Those that the user lets Terragrunt's `get_env` read. */
+  readableVariables?: Record<string, string>;
+  outsideGit?: boolean;
   /** Reads the version files in the folders above the repository. */
   outside?: Tree;
   /** Has the registry and git modules that Terraform has not installed. */
@@ -44,6 +48,8 @@ export class Repository {
   isEarlier = false;
   /** By their files' text, so that two revisions share the work for every folder that did not change. */
   #outlines = new Map<string, Outline>();
+  /** Present only while no file changes. An earlier revision shares it. */
+  memory: Map<string, Promise<unknown>> | undefined;
 
   constructor(tree: Tree, top: string, engine: FolderEngine, host: Host = {}) {
     this.tree = tree;
@@ -53,7 +59,21 @@ export class Repository {
   }
 
   atRevision(tree: Tree): Repository {
-    return Object.assign(this.withTree(tree), { isEarlier: true });
+    return Object.assign(this.withTree(tree), { isEarlier: true, memory: this.memory });
+  }
+
+  /** The same repository, for one piece of work during which no file changes. */
+  remembering(): Repository {
+    return this.memory
+      ? this
+      : Object.assign(this.withTree(this.tree), { isEarlier: this.isEarlier, memory: new Map() });
+  }
+
+  remembered<T>(what: string, work: () => Promise<T>): Promise<T> {
+    const key = `${this.isEarlier} ${what}`;
+    const result = (this.memory?.get(key) as Promise<T> | undefined) ?? work();
+    this.memory?.set(key, result);
+    return result;
   }
 
   /** The same folders with other contents. */

@@ -2,13 +2,15 @@
 import { join, resolve } from "pathe";
 import type { Api, Files, Input, Outcome, Outline, VariableArgument } from "../types.ts";
 import { localStatePath, MANIFEST, moduleManifest, selectedWorkspace } from "./data-folder.ts";
+import { outputsFor } from "./dependencies.ts";
 import type { Environment } from "./environments.ts";
 import { type PinsFile, pinsInput } from "./pins.ts";
 import { RemoteModules } from "./remote-modules.ts";
-import type { Repository } from "./repository.ts";
+import type { Host, Repository } from "./repository.ts";
 import { AUTOMATIC_VARIABLES, RootFiles, readSources } from "./root-files.ts";
 import { encodeSource } from "./text.ts";
-import { InputError, pathFrom, realPath, type Tree } from "./tree.ts";
+import { InputError, pathFrom, realPath } from "./tree.ts";
+import { readUnit, refuseUnmodelled, type Unit } from "./unit.ts";
 import { pinnedRelease } from "./versions.ts";
 
 /** What a caller adds to the folder. */
@@ -22,6 +24,33 @@ export interface RootRequest {
   standInForPipeline?: boolean;
   /** `FoundRoot.folders`, if a search has found them. They save asking the engine which modules it needs. */
   folders?: string[];
+  /** The units that a Terragrunt unit depends on are deployed as they are here, and then changed. */
+  base?: Repository;
+  /** As `UnitOptions.dependenciesApplied`. */
+  dependenciesApplied?: boolean;
+}
+
+interface Contents extends Pick<Root, "files" | "outline" | "hasConfiguration"> {
+  remote: RemoteModules;
+  unit?: Unit;
+}
+
+async function readModule(
+  repository: Repository,
+  folder: string,
+  pipeline: Host["suppliedByPipeline"],
+): Promise<Contents> {
+  const module = await repository.module(folder);
+  if (!module) await refuseUnmodelled(repository, folder);
+  const outline = module?.outline ?? (await repository.outline({}));
+  const remote = new RemoteModules(repository, folder, outline.isOpenTofu);
+  const files = new RootFiles(folder, remote.tree, pipeline);
+  files.add({
+    ...module?.files,
+    ...(await readSources(repository.tree, folder, AUTOMATIC_VARIABLES)),
+    ...(await moduleManifest(repository, folder)),
+  });
+  return { files, remote, outline, hasConfiguration: module !== undefined };
 }
 
 export class Root {
@@ -31,6 +60,8 @@ export class Root {
   readonly outline: Outline;
   readonly hasConfiguration: boolean;
   readonly files: RootFiles;
+  /** Present if the folder is a Terragrunt unit. */
+  readonly unit: Unit | undefined;
   readonly options: Omit<Input, "files"> = {};
   readonly pins: PinsFile[] = [];
   /** The file or the environment variable that chose the release, if any did. */
@@ -38,24 +69,25 @@ export class Root {
 
   /** Reads the folder and the modules that it calls. Other files are read when a verb asks for them. */
   static async open(repository: Repository, folder: string, request: RootRequest = {}): Promise<Root> {
-    const module = await repository.module(folder);
-    const outline = module?.outline ?? (await repository.outline({}));
-    const remote = new RemoteModules(repository, folder, outline.isOpenTofu);
-    const root = new Root(repository, remote.tree, folder, request, outline, module !== undefined);
-    root.files.add({
-      ...module?.files,
-      ...(await readSources(repository.tree, folder, AUTOMATIC_VARIABLES)),
-      ...(await moduleManifest(repository, folder)),
-    });
+    const pipeline = request.standInForPipeline ? repository.host.suppliedByPipeline : undefined;
+    const read = await readUnit(repository, folder, pipeline);
+    const contents: Contents = read
+      ? { ...read, outline: read.unit.outline, hasConfiguration: true }
+      : await readModule(repository, folder, pipeline);
+    const root = new Root(repository, folder, request, contents);
+    const { outline, unit, remote } = contents;
     for (const above of repository.upwards(folder)) {
       const packs = await readSources(repository.tree, join(above, ".knownafter"), /\.(pack|overlay)$/);
       for (const [name, text] of Object.entries(packs))
         root.files.add({ [pathFrom(folder, join(above, ".knownafter", name))]: text });
     }
     await root.#choose();
+    if (unit) await root.useDependencies(request.base);
     const called = request.folders?.slice(1) ?? [];
     await root.files.supply(called.map((each) => `${pathFrom(folder, each)}/`));
-    const mayLackModules = !request.folders || repository.host.modules || MANIFEST in root.files.all;
+    const mayLackModules = unit
+      ? unit.module
+      : !request.folders || repository.host.modules || MANIFEST in root.files.all;
     // Any verb would find the local modules too, at the price of a plan for each level.
     for (let isLacking = outline.callsModules && mayLackModules; isLacking; ) {
       const { uninstalled = [] } = await root.ask((input) => repository.engine.load(input));
@@ -64,24 +96,22 @@ export class Root {
     return root;
   }
 
-  private constructor(
-    repository: Repository,
-    tree: Tree,
-    folder: string,
-    request: RootRequest,
-    outline: Outline,
-    found: boolean,
-  ) {
+  private constructor(repository: Repository, folder: string, request: RootRequest, contents: Contents) {
     this.repository = repository;
     this.folder = folder;
     this.request = request;
-    this.outline = outline;
-    this.hasConfiguration = found;
-    this.files = new RootFiles(
-      folder,
-      tree,
-      request.standInForPipeline ? repository.host.suppliedByPipeline : undefined,
-    );
+    this.outline = contents.outline;
+    this.hasConfiguration = contents.hasConfiguration;
+    this.files = contents.files;
+    this.unit = contents.unit;
+  }
+
+  /** Gives a Terragrunt unit the outputs of others. `base` is as in `RootRequest`. */
+  async useDependencies(base?: Repository): Promise<void> {
+    if (!this.unit) return;
+    const dependenciesApplied = Boolean(base || this.request.dependenciesApplied);
+    const outputs = await outputsFor(this, Root.open, base);
+    this.options.terragrunt = { ...this.unit.options, dependenciesApplied, outputs };
   }
 
   async #choose(): Promise<void> {
@@ -138,6 +168,21 @@ export class Root {
     if (this.options.state === undefined) await this.useLocalState();
     await this.ask((input) => plan({ missingVariables: "stand-in", ...input }));
     return { ...this.options, files: this.files.used };
+  }
+
+  /** `earlier` has been deployed, so it has read all that it needs. If none of that differs, neither can the plan. */
+  async readsTheSameAs(earlier: Root): Promise<boolean> {
+    await this.files.supply(earlier.files.requests);
+    const inputOf = ({ folder, options: { version, workspace, variableArguments, terragrunt }, files }: Root) =>
+      JSON.stringify([
+        folder,
+        version,
+        workspace,
+        variableArguments,
+        terragrunt?.outputs,
+        Object.entries(files.all).sort(),
+      ]);
+    return inputOf(earlier) === inputOf(this);
   }
 
   /** The files that have been read, by their paths without links. */

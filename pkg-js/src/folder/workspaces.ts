@@ -14,6 +14,7 @@ const WORKSPACE_NAME = /^[\w.-]+$/;
 /** A root's environments, each with its workspace. With no variables files, each workspace is an environment. */
 export async function withWorkspaces(repository: Repository, found: FoundRoot): Promise<Environment[]> {
   const { folder, folders, environments } = found;
+  if (found.unit) return environments;
   const modules = await Promise.all(folders.map((each) => unlessRefused(repository.module(each))));
   const uses = modules.flatMap((module) => module?.outline.workspaceUse ?? []);
   const own = modules[0]?.outline;

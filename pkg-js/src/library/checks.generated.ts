@@ -33,6 +33,7 @@ const Input = (): is.Shape =>
     "unknown-expansion": RuleLevel(),
     "unknown-provider": RuleLevel(),
   }),
+    terragrunt: UnitOptions(),
   }, "files");
 
 const Json = (): is.Shape =>
@@ -57,6 +58,17 @@ const MissingVariables = (): is.Shape =>
 
 const RuleLevel = (): is.Shape =>
   is.oneOf("error", "warning", "note", "off");
+
+const UnitOptions = (): is.Shape =>
+  is.fields({
+    folder: is.text,
+    top: is.text,
+    outsideGit: is.flag,
+    environment: is.recordOf(is.text),
+    download: is.text,
+    outputs: is.recordOf(is.text),
+    dependenciesApplied: is.flag,
+  }, "folder", "top");
 
 const ExplainInput = (): is.Shape =>
   is.fields({
@@ -130,6 +142,8 @@ export const VERBS = {
   outline: { files: is.recordOf(is.text) },
   settings: { text: is.text, paths: is.listOf(is.text) },
   edits: { before: is.recordOf(is.text), after: is.recordOf(is.text) },
+  renderUnit: { input: Input() },
+  unitOutputs: { input: Input(), asChange: is.flag },
   schema: { resourceType: is.text, options: is.optional(SchemaOptions()) },
   types: { provider: is.text, options: is.optional(SchemaOptions()) },
   about: {  },

@@ -5,6 +5,7 @@ import { some } from "../common/words.ts";
 import { VARIABLES_FILE } from "../folder/discovery.ts";
 import type { Root } from "../folder/root.ts";
 import { CONFIGURATION, LOCK_FILE } from "../folder/root-files.ts";
+import type { Unit } from "../folder/unit.ts";
 import { isWorkspaceGuessed } from "../folder/workspaces.ts";
 import type { EditedBlock, Files, Location, Unseen } from "../types.ts";
 import type { Simulated } from "./simulate.ts";
@@ -20,7 +21,19 @@ export async function editsOf({ earlier, root }: Compared): Promise<EditedBlock[
     if (old && JSON.stringify(old) !== JSON.stringify(files))
       edits.push(...(await root.repository.engine.edits(old, files)).blocks);
   }
-  return edits;
+  return [...edits, ...(await generatedEdits(earlier, root))];
+}
+
+/** The edited settings in the files that Terragrunt generates, each at the place that generates it. */
+async function generatedEdits(earlier: Root, root: Root): Promise<EditedBlock[]> {
+  if (!earlier.unit || !root.unit) return [];
+  const filesOf = ({ generated, files }: Unit) =>
+    Object.fromEntries(generated.map(([path]) => [path, files[path] ?? ""]));
+  const placeOf = ({ unit }: Root, at?: Location) => unit?.generated.find(([path]) => path === at?.file)?.[1];
+  const { blocks } = await root.repository.engine.edits(filesOf(earlier.unit), filesOf(root.unit));
+  return blocks
+    .filter(({ kind }) => ["backend", "cloud", "provider", "required_provider"].includes(kind))
+    .map((edit) => ({ ...edit, before: placeOf(earlier, edit.before), after: placeOf(root, edit.after) }));
 }
 
 function byModule({ files }: Root): Map<string, Files> {
@@ -38,7 +51,7 @@ function byModule({ files }: Root): Map<string, Files> {
 export function unsimulated(edits: EditedBlock[], { earlier, root, plan }: Compared): Unseen[] {
   const unseen = edits.flatMap(({ kind, name, before, after }): Unseen[] => {
     const at = (address: string, message: string) => [{ address, message, ...(after && { location: after }) }];
-    const isInRoot = !(after ?? before)?.file.includes("/");
+    const isInRoot = root.unit || !(after ?? before)?.file.includes("/");
     if ((kind === "backend" || kind === "cloud") && isInRoot)
       return at(
         "terraform",
@@ -141,7 +154,11 @@ async function guessesOf({ root, plan }: Compared): Promise<{ madeUp: string[]; 
   const { outline, options, files, repository } = root;
   const variablesFiles = Object.entries(files.used).filter(([path]) => VARIABLES_FILE.test(path));
   const { assigned = [] } = await repository.outline(Object.fromEntries(variablesFiles));
-  const given = [...assigned, ...(options.variableArguments ?? []).flatMap((it) => ("name" in it ? it.name : []))];
+  const given = [
+    ...assigned,
+    ...Object.keys(root.unit?.inputs ?? {}),
+    ...(options.variableArguments ?? []).flatMap((it) => ("name" in it ? it.name : [])),
+  ];
   const unset = (names: string[]) => names.filter((name) => !given.includes(name)).map((name) => `var.${name}`);
   const counts = plan.assumptions.filter(({ decision }) => decision === "instances").flatMap((it) => it.standIns);
   const madeUp = new Set([
@@ -149,6 +166,7 @@ async function guessesOf({ root, plan }: Compared): Promise<{ madeUp: string[]; 
     ...counts.map(({ address }) => withoutKeys(address)),
     ...unset(outline.requiredVariables),
   ]);
-  const hasDefaults = variablesFiles.length === 0 && unset(outline.variables).some((name) => !madeUp.has(name));
+  const hasDefaults =
+    variablesFiles.length === 0 && !root.unit && unset(outline.variables).some((name) => !madeUp.has(name));
   return { madeUp: [...madeUp], defaults: hasDefaults ? ["that the variables keep their defaults"] : [] };
 }

@@ -1,9 +1,9 @@
 /** Whether a change can reach a root. The first test is quick and errs towards yes; the second is exact. */
-import { basename, join } from "pathe";
+import { basename, dirname, join } from "pathe";
 import type { FoundRoot } from "../folder/discovery.ts";
-import type { Root } from "../folder/root.ts";
 import { AUTOMATIC_VARIABLES, CONFIGURATION } from "../folder/root-files.ts";
 import { isInside, pathFrom, realPath, unlessRefused } from "../folder/tree.ts";
+import { UNIT_FILE } from "../folder/unit.ts";
 import { isVersionFileOf } from "../folder/versions.ts";
 import { RUNS_A_PROGRAM } from "./builds.ts";
 import type { Pair, Side } from "./pairs.ts";
@@ -18,6 +18,8 @@ export class Reach {
   readonly #head: Side;
   /** Also by every path that leads to them through a link. */
   readonly #changed: string[];
+  /** By the folders of Terragrunt units. */
+  readonly #reached = new Map<string, boolean>();
   readonly #climbs = new Map<string, boolean>();
 
   static async of(base: Side, head: Side, changed: string[]): Promise<Reach> {
@@ -40,6 +42,7 @@ export class Reach {
   async mayReach({ before, after }: Pair<FoundRoot>): Promise<boolean> {
     if (!before || !after || before.folder !== after.folder) return true;
     if (JSON.stringify(before.environments) !== JSON.stringify(after.environments)) return true;
+    if ((before.unit || after.unit) && (await this.#reachesUnit(before, after))) return true;
     const folders = [...new Set([...before.folders, ...after.folders])];
     const varFiles = after.environments.flatMap((environment) => environment.varFiles ?? []);
     const isSource = (path: string) =>
@@ -53,10 +56,30 @@ export class Reach {
     if (this.#changed.some(isSource)) return true;
 
     const texts = folders.flatMap((folder) => Object.values(this.#base.discovery.modules.get(folder)?.files ?? {}));
-    const others = this.#changed.filter((path) => !CONFIGURATION.test(basename(path)));
+    const others = this.#changed.filter((path) => !CONFIGURATION.test(basename(path)) && basename(path) !== UNIT_FILE);
     if (others.length === 0 || !texts.some((text) => READS_FILES.test(text) || RUNS_A_PROGRAM.test(text))) return false;
     if (others.some((path) => folders.some((folder) => isInside(folder, path)))) return true;
     for (const path of [...folders, ...varFiles]) if (await this.#mentionsWayOut(path)) return true;
+    return false;
+  }
+
+  /** Through what its Terragrunt files read, or the outputs of another unit. */
+  async #reachesUnit({ unit: old }: FoundRoot, { unit }: FoundRoot): Promise<boolean> {
+    if (!old || !unit) return true;
+    const isRead = (path: string) => (read: string) =>
+      read === path || read === join(path, "../*") || (read.endsWith("/**") && isInside(dirname(read), path));
+    if (this.#changed.some((path) => [...old.reads, ...unit.reads].some(isRead(path)))) return true;
+    for (const folder of unit.usedDependencies) {
+      if (!this.#reached.has(folder)) {
+        // Units that depend on each other must not keep this going.
+        this.#reached.set(folder, true);
+        const [before, after] = [this.#base, this.#head].map((it) =>
+          it.discovery.roots.find((root) => root.folder === folder),
+        );
+        this.#reached.set(folder, await this.mayReach({ before, after }));
+      }
+      if (this.#reached.get(folder)) return true;
+    }
     return false;
   }
 
@@ -74,12 +97,4 @@ export class Reach {
     this.#climbs.set(path, climbs);
     return climbs;
   }
-}
-
-/** `earlier` has been deployed, so it has read all that it needs. If none of that differs, neither can the plan. */
-export async function readsTheSame(earlier: Root, root: Root): Promise<boolean> {
-  await root.files.supply(earlier.files.requests);
-  const inputOf = ({ folder, options: { version, workspace, variableArguments }, files }: Root) =>
-    JSON.stringify([folder, version, workspace, variableArguments, Object.entries(files.all).sort()]);
-  return inputOf(earlier) === inputOf(root);
 }

@@ -27,13 +27,18 @@ export interface ReviewOptions {
   environment?: string;
   /** Folders outside the repository that `file()` and module sources may read. */
   allow?: string[];
+  /** The environment variables that Terragrunt's `get_env` may read. */
+  allowEnv?: string[];
 }
 
 /** Reviews the roots in or below a folder of a git repository, and those that call a module there. Rejects if the base revision cannot be read. */
 export async function review(path = ".", options: ReviewOptions = {}): Promise<ReviewResult> {
   text(path, "path");
-  fields<ReviewOptions>({ base: text, environment: text, allow: listOf(text) })(options, "options");
-  const { plans } = await reviewCheckout(new Checkout(path, options.allow ?? []), options);
+  fields<ReviewOptions>({ base: text, environment: text, allow: listOf(text), allowEnv: listOf(text) })(
+    options,
+    "options",
+  );
+  const { plans } = await reviewCheckout(new Checkout(path, options.allow ?? []).allowEnv(options.allowEnv), options);
   return { plans: plans.map(({ plan }) => plan) };
 }
 
@@ -81,7 +86,9 @@ export async function reviewCheckout(live: Checkout, run: Run): Promise<Review> 
     const isWanted = ({ before, after }: Pair<FoundRoot>) =>
       [before, after].some((it) => it?.folders.some((each) => isInside(folder, each)));
     const pairs = pairRoots(base, head).filter(isWanted);
-    if (pairs.length === 0) throw new InputError(`No configuration files: there is no .tf file below ${folder}.`);
+    const unread = [...head.discovery.unreadable].filter(([path]) => isInside(folder, path));
+    if (pairs.length === 0)
+      throw new InputError(unread[0]?.[1] ?? `No configuration files: there is no .tf file below ${folder}.`);
     const { changed } = revision;
     const reach = await Reach.of(base, head, changed);
     const jobs: Job<{ plans: Reviewed[]; refusals: Diagnostic[] }>[] = [];
@@ -105,7 +112,10 @@ export async function reviewCheckout(live: Checkout, run: Run): Promise<Review> 
       jobs.push({ size: (await sizeOf(repository, found)) * REVIEW_TO_CHECK, run: work });
     }
     const results = await inParallel(jobs, run.threads);
-    const refusals = [checkout.refusals(), ...results.map((it) => it.refusals)].flat();
+    const unreviewed = unread
+      .filter(([path]) => changed.includes(path))
+      .map(([, detail]): Diagnostic => ({ severity: "warning", summary: "File not reviewed", detail, values: [] }));
+    const refusals = [unreviewed, checkout.refusals(), ...results.map((it) => it.refusals)].flat();
     const name = merged ? `the merge base with ${merged.branch}` : run.base;
     const short = revision.commit.slice(0, 7);
     return {

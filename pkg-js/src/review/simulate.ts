@@ -13,7 +13,6 @@ import { changedSources } from "./builds.ts";
 import { isData } from "./edits.ts";
 import { newFindings } from "./findings.ts";
 import type { Pair, Side } from "./pairs.ts";
-import { readsTheSame } from "./reach.ts";
 import { isDestructive, type ReviewedPlan } from "./result.ts";
 
 /** What holds for every root of a review. */
@@ -89,7 +88,7 @@ export async function simulate(setting: Setting, { before, after }: Pair<Deploym
     deployed = await earlier.ask(api.deploy);
   }
   const unseen = await changedSources(earlier, before.folders, setting.changed, base.discovery);
-  if (await readsTheSame(earlier, root)) return unseen.length > 0 ? { ...nothing(), unseen } : undefined;
+  if (await root.readsTheSameAs(earlier)) return unseen.length > 0 ? { ...nothing(), unseen } : undefined;
   if (failed(deployed)) return afterBrokenBase(setting, root, errorsOf(deployed));
 
   root.options.state = deployed.state;
@@ -120,7 +119,11 @@ async function attempt(opening: Promise<Root>): Promise<Root | InputError> {
   return opening.catch((error) => (error instanceof InputError ? error : Promise.reject(error)));
 }
 
-async function open({ request }: Setting, { repository, discovery }: Side, deployment: Deployment): Promise<Root> {
+async function open(
+  { request, base }: Setting,
+  { repository, discovery }: Side,
+  deployment: Deployment,
+): Promise<Root> {
   const { folder, folders, asModule, environment } = deployment;
   // One -var serves every root that has the variable.
   const declared = discovery.modules.get(folder)?.outline.variables ?? [];
@@ -128,7 +131,15 @@ async function open({ request }: Setting, { repository, discovery }: Side, deplo
     (it) => it.kind !== "var" || declared.includes(it.name),
   );
   const input = { ...request.input, variableArguments, asModule, missingVariables: "stand-in" as const };
-  return Root.open(repository, folder, { ...request, environment, input, folders, standInForPipeline: true });
+  const since = repository.isEarlier ? undefined : base.repository;
+  return Root.open(repository, folder, {
+    ...request,
+    base: since,
+    environment,
+    input,
+    folders,
+    standInForPipeline: true,
+  });
 }
 
 const refusal = (detail: string): Diagnostic => ({

@@ -23,7 +23,7 @@ export const applyCommand: Command = {
     const out = args.value("state-out") ?? args.value("state");
     if (!out || out === "-")
       throw new InputError("Name the file for the simulated state: knownafter apply -state-out=simulated.json");
-    const session = await Session.open(args, args.positionals[0]);
+    const session = await Session.open(args, args.positionals[0], { dependenciesApplied: true });
     requireHarmless(out, await session.root.statePath());
     const before = existsSync(out) ? readFileSync(out, "utf8") : undefined;
     const continued = before && !args.value("base") ? out : undefined;

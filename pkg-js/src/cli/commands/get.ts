@@ -16,11 +16,13 @@ export const getCommand: Command = {
   operands: "[DIR]",
   description:
     "Downloads the modules of every root in or below the folder into your cache, for the working tree and for the base revision that review would take. Every later command finds them there, with no network. A private registry takes its token from TF_TOKEN_host. Exits with 1 if a module could not be downloaded.",
-  flags: ["base", "allow"],
+  flags: ["base", "allow", "allow-env"],
   examples: ["knownafter get", "knownafter get -base=HEAD^ infra"],
   async run(args) {
     const store = await downloader(args, "error");
-    const checkout = new Checkout(args.positionals[0] ?? ".", args.all("allow"), process.env, store).snapshot();
+    const checkout = new Checkout(args.positionals[0] ?? ".", args.all("allow"), process.env, store)
+      .allowEnv(args.all("allow-env"))
+      .snapshot();
     const warnings = new Set<string>();
     const revision = await baseRevision(checkout, args.value("base"));
     try {

@@ -25,12 +25,17 @@ const afterTitle = (address: string, message: string) =>
 
 /** The effect at the top, and the root cause at the bottom. */
 export function chainText(chain: Link[], source: Source): string {
-  const lines = chain.flatMap(({ address, message, location }, at) => {
+  const lines = chain.flatMap(({ address, message, location, madeFrom = [] }, at) => {
     const last = at === chain.length - 1;
     const title = `  ${last ? yellow("●") : dim("○")} ${last ? bold(address) : address}  ${source.place(location)}`;
     return [
       title.trimEnd(),
       ...wrap(afterTitle(address, message), 6).map((line) => `  ${last ? " " : dim("│")}   ${line}`),
+      // A Terragrunt file may be far from the module that it sets a value for.
+      ...madeFrom
+        .filter(({ location }) => location.file.endsWith(".hcl"))
+        .toReversed()
+        .map(({ address, location }) => `      ${dim("made from")} ${address}  ${source.place(location)}`),
     ];
   });
   return lines.join("\n");

@@ -88,6 +88,8 @@ export function connect(startWorker: () => Worker): Engine {
     hints: remote("hints"),
     silence: remote("silence"),
     redact: remote("redact"),
+    renderUnit: remote("renderUnit"),
+    unitOutputs: remote("unitOutputs"),
     about: remote("about"),
     load: remote("load"),
     outline: remote("outline"),

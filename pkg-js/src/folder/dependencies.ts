@@ -1,0 +1,58 @@
+/** Simulates the Terragrunt units that a unit depends on, to give it their outputs. */
+import { resolve } from "pathe";
+import type { Repository } from "./repository.ts";
+import type { Root, RootRequest } from "./root.ts";
+import { InputError, pathFrom, unlessRefused } from "./tree.ts";
+import { summaryOf } from "./unit.ts";
+
+type Open = (repository: Repository, folder: string, request: RootRequest) => Promise<Root>;
+
+interface Simulated {
+  root: Root;
+  outputs: string;
+  state?: string;
+}
+
+/** For `UnitOptions.outputs`. With `base`, each is the result of applying the change since then to its deployment. */
+export async function outputsFor(root: Root, open: Open, base?: Repository): Promise<Record<string, string>> {
+  const repository = root.repository.remembering();
+  await refuseCycles(repository, root.folder);
+  const { version, providerSchemas, variableArguments } = root.request.input ?? {};
+  // Flags are meant for the unit that was named, but every unit sees the environment.
+  const fromEnvironment = variableArguments?.filter(({ kind }) => kind === "env");
+  const input = { version, providerSchemas, variableArguments: fromEnvironment, missingVariables: "stand-in" as const };
+
+  const simulate = (repository: Repository, folder: string, base?: Repository): Promise<Simulated> =>
+    repository.remembered(`outputs ${Boolean(base)} ${folder}`, async () => {
+      const unit = await open(repository, folder, { input, base, standInForPipeline: true, dependenciesApplied: true });
+      const existed = base && (await unlessRefused(summaryOf(base, folder)));
+      const before = existed ? await unlessRefused(simulate(base, folder)) : undefined;
+      if (before && (await unit.readsTheSameAs(before.root))) return before;
+      if (base) unit.options.state = before?.state;
+      else if (!repository.isEarlier) await unit.useLocalState();
+      const asChange = Boolean(base && (before?.state || !existed));
+      const { outputs, state } = await unit.ask((input) => repository.engine.unitOutputs(input, asChange));
+      return { root: unit, outputs, state };
+    });
+
+  const earlier = base?.remembering();
+  const outputs: Record<string, string> = {};
+  for (const path of root.unit?.usedDependencies ?? [])
+    outputs[path] = (await simulate(repository, resolve(root.folder, path), earlier)).outputs;
+  return outputs;
+}
+
+async function refuseCycles(repository: Repository, start: string): Promise<void> {
+  const cleared = new Set<string>();
+  async function visit(folder: string, way: string[]): Promise<void> {
+    if (way.includes(folder)) {
+      const names = [...way.slice(way.indexOf(folder)), folder].map((each) => pathFrom(repository.top, each));
+      throw new InputError(`These Terragrunt units depend on each other: ${names.join(" -> ")}.`);
+    }
+    if (cleared.has(folder)) return;
+    const summary = await unlessRefused(summaryOf(repository, folder));
+    for (const next of summary?.dependencies ?? []) await visit(next, [...way, folder]);
+    cleared.add(folder);
+  }
+  await visit(start, []);
+}
