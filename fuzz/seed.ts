@@ -1,6 +1,6 @@
-// `npm run fuzz:seed`: fills fuzz/corpus from the conformance cases and the packs. The package must be built.
+// `npm run fuzz:seed`: fills fuzz/corpus from the cases, the packs and the docs. The package must be built.
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import type { Api } from "../pkg-js/src/types.ts";
 import { findFiles, readCase, readExpressions, recordingOf } from "../tests/conformance/case.mjs";
 import { ROOT } from "../tools/setup/shell.ts";
@@ -62,4 +62,18 @@ for (const path of find("providers", ".pack")) {
     const blocks = lines.filter((other) => other.startsWith("block ") && words.has(other.split(" ")[1] ?? ""));
     seed("pack", [line.replace(/^(resource|data) \w+/, "$1 aws_a"), ...blocks].join("\n"));
   }
+}
+
+seed("pack_index", readFileSync(join(ROOT, "providers/index.txt"), "utf8"));
+for (const path of find("providers", ".overlay")) {
+  const [header = "", ...lines] = readFileSync(path, "utf8").split("\n");
+  for (let at = 0; at < lines.length; at += 20) seed("pack_index", [header, ...lines.slice(at, at + 20)].join("\n"));
+}
+
+for (const [, example = ""] of readFileSync(join(ROOT, "docs/review.md"), "utf8").matchAll(/^```hcl\n(.*?)^```/gms))
+  seed("settings", example);
+
+for (const path of find("tests/terragrunt/cases", ".txtar")) {
+  const files = Object.entries(readCase(path).steps[0]?.files ?? {});
+  seed("terragrunt", archive(Object.fromEntries(files.map(([name, text]) => [posix.relative("app", name), text]))));
 }
