@@ -102,7 +102,8 @@ test("the extension in code-server", async (t) => {
   const page = await browser.newPage({ viewport: { width: 1100, height: 620 } });
   page.setDefaultTimeout(40_000);
   mkdirSync(EDITOR_SCREENSHOTS, { recursive: true });
-  const screenshot = (name) => page.screenshot({ path: join(EDITOR_SCREENSHOTS, `${name}.png`), animations: "disabled" });
+  const screenshot = (name) =>
+    page.screenshot({ path: join(EDITOR_SCREENSHOTS, `${name}.png`), animations: "disabled" });
   const inEditor = (text) => page.locator(".monaco-editor .view-lines").getByText(text).first();
   async function pick(key, text, entry = text) {
     if (key) await page.keyboard.press(key);
