@@ -66,6 +66,7 @@ pub(super) fn locate(call: &Call) -> CallResult<Option<String>> {
     check_files_allowed(call)?;
     let layout = call.context.sources.layout().filter(|it| is_absolute(call.text(0)) && it.holds(call.text(0)));
     let path = layout.map(|layout| layout.place(call.text(0))).or_else(|| project_path(call.text(0)));
+    let path = path.map(|path| call.context.sources.without_detour(path));
     if path.is_none() {
         call.assume(&format!("what {}() finds outside the project", call.name));
     } else if let Some(path) = path.as_ref().filter(|path| call.context.sources.is_stand_in(path)) {

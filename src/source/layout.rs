@@ -131,6 +131,14 @@ impl Sources {
         self.layout.as_deref()
     }
 
+    /// The one spelling that the files have for a clean path, which may climb further than it needs to.
+    pub fn without_detour(&self, path: String) -> String {
+        match self.layout.as_ref().filter(|_| leads_out(&path)) {
+            Some(layout) => relative_path(&layout.module, &join_paths(&layout.module, &path)),
+            None => path,
+        }
+    }
+
     /// Terraform's path for a file that the caller names.
     pub fn placed(&self, given: &str) -> String {
         let original = Some(Original::File(clean_path(given).into()));

@@ -43,6 +43,7 @@ impl Sources {
 
     /// Where a module's folder really is.
     pub fn without_links(&self, folder: String) -> String {
+        let folder = self.without_detour(folder);
         let link = self.find(&folder).and_then(|file| file.text.strip_prefix(LINK));
         link.map_or(folder, clean_path)
     }
