@@ -96,6 +96,9 @@ impl Engine {
             let (secrets, _) = step.declarations.trace(&step.sources, [own, shared.clone()].concat());
             result.add(position, input, &step.sources, &secrets, &mut made_up);
         }
+        if !result.diagnostics.is_empty() {
+            (result.steps, result.replaced) = Default::default();
+        }
         Ok(result)
     }
 
@@ -124,6 +127,12 @@ impl RedactResult {
     fn add(&mut self, step: usize, input: &Input, sources: &Sources, secrets: &SecretLiterals, made_up: &mut MadeUp) {
         let (mut edited, spans) = made_up.replace(&secrets.reaching, sources);
         for (span, file) in spans.into_iter().filter_map(|span| Some((span, sources.file(span.file)?))) {
+            if file.is_generated() {
+                let detail =
+                    format!("{} holds a secret, and the text that generates it cannot be rewritten.", file.path);
+                let problem = Diagnostic::error("Secret in a generated file", detail).at(span);
+                self.diagnostics.push(StepDiagnostic { step, diagnostic: LocatedDiagnostic::new(&problem, sources) });
+            }
             let name = || {
                 let attributes = &file.parsed().body.attributes;
                 attributes.iter().find(|it| it.span.contains(span)).map(|it| it.name.text.to_string())
@@ -146,6 +155,7 @@ impl RedactResult {
                 *text = argument_text(&assignment);
             }
         }
+        let edited = sources.with_given_paths(edited);
         let new_text = |(path, text): (&String, &String)| {
             (path.clone(), edited.get(&crate::source::clean_path(path)).unwrap_or(text).clone())
         };

@@ -120,3 +120,28 @@ data "template_file" "t" {
   template = terraform_data.a.id
 }
 `;
+
+const unit = (name) =>
+  `include "root" {\n  path = find_in_parent_folders("root.hcl")\n}\nterraform {\n  source = "../../modules//${name}"\n}\n`;
+
+/** Two Terragrunt units, of which one uses the other's output. */
+export const UNITS = {
+  "live/root.hcl": 'inputs = { owner = "net" }\n',
+  "live/vpc/terragrunt.hcl": `${unit("vpc")}inputs = { cidr = "10.0.0.0/16" }\n`,
+  "live/app/terragrunt.hcl": `${unit("app")}dependency "vpc" {\n  config_path = "../vpc"\n}\ninputs = { vpc_id = dependency.vpc.outputs.id, name = "web" }\n`,
+  "modules/vpc/main.tf": `variable "cidr" {}
+variable "owner" {}
+resource "aws_vpc" "main" {
+  cidr_block = var.cidr
+  tags       = { owner = var.owner }
+}
+output "id" { value = aws_vpc.main.id }
+`,
+  "modules/app/main.tf": `variable "vpc_id" {}
+variable "name" {}
+resource "aws_security_group" "web" {
+  name   = var.name
+  vpc_id = var.vpc_id
+}
+`,
+};

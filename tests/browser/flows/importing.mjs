@@ -5,6 +5,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { apply } from "knownafter";
+import { UNITS } from "../../package/support.mjs";
 import {
   button,
   copied,
@@ -70,6 +71,22 @@ export default function importing() {
     await button(page, "Apply").click();
     await shows(planText(page), /No changes/);
     await assertKeptPrivate(page, /only-in-the-state|unused-file/, /motd/);
+  });
+
+  test("a Terragrunt unit is planned, and is still one in a link and after a reload", async (t) => {
+    const folder = onDisk(t, UNITS);
+    const page = await openPlayground(t);
+    await drop(page, folder);
+    await shows(planText(page), /aws_security_group\.web will be created[\s\S]*"web"/);
+    await openFile(page, "main.tf");
+    await replaceSource(page, 'variable "name" {}\noutput "name" { value = var.name }\n');
+    await shows(planText(page), /name = "web"/);
+    const { text: link, said } = await copied(page, "link");
+    assert.match(said, /The link lacks the outputs of \.\.\/vpc/);
+    assert.ok(!contentOf(link).includes(folder));
+    await shows(planText(await openPlayground(t, link.slice(link.indexOf("#")))), /name = "web"/);
+    await page.reload();
+    await shows(planText(page), /name = "web"/);
   });
 
   test("a folder is picked, and a state is dropped on it", async (t) => {

@@ -28,7 +28,9 @@ async function open(work: OpenWork, tree: Tree): Promise<string | undefined> {
   const [refusal] = plan === undefined ? [] : errorsOf(await session.engine.explain({ plan }));
   if (refusal) throw new Error(`${refusal.summary}. ${refusal.detail}`);
 
-  const [only, ...others] = entries.filter(({ kind, name }) => kind === "folder" || CONFIGURATION.test(name));
+  const [only, ...others] = entries.filter(
+    ({ kind, name }) => kind === "folder" || CONFIGURATION.test(name) || name.endsWith(".hcl"),
+  );
   const top = only?.kind === "folder" && others.length === 0 ? `/${only.name}` : "/";
   // A plan that is on view has been waiting for its sources.
   const opening = await OpenedFolder.read(work, tree, top, { state, plan: plan ?? session.imported.value.plan });

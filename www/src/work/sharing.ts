@@ -66,6 +66,8 @@ function leftOut(session: Session): string[] {
     ...(plan === undefined ? [] : ["the plan that you opened"]),
     ...(base.variableArguments ?? []).flatMap((it) => (it.kind === "var" ? `the value of \`-var ${it.name}\`` : [])),
     ...(base.providerSchemas === undefined ? [] : ["the provider schemas"]),
+    ...Object.keys(base.terragrunt?.outputs ?? {}).map((folder) => `the outputs of \`${folder}\``),
+    ...Object.keys(base.terragrunt?.environment ?? {}).map((name) => `the environment variable \`${name}\``),
   ];
 }
 

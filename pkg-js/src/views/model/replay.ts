@@ -1,5 +1,5 @@
 /** Works out a step's input by applying the steps before it. States are derived, so none is ever stored or shared. */
-import type { Api, ApplyResult, Input } from "../../types.ts";
+import type { Api, ApplyResult, Input, UnitOptions } from "../../types.ts";
 import type { Scenario, Step } from "./scenario.ts";
 
 /** What a scenario starts from besides its own steps, such as an imported state. */
@@ -39,11 +39,17 @@ export function fromInput(title: string, input: Input): { scenario: Scenario; im
       varFiles,
       workspace,
       asModule,
+      ...(input.terragrunt && { terragrunt: portable(input.terragrunt) }),
       steps,
       current: 0,
     },
     imported: { base },
   };
+}
+
+function portable({ folder, top, download }: UnitOptions): Scenario["terragrunt"] {
+  const [neutral, below] = ["/repository", folder.slice(top.replace(/\/$/, "").length)];
+  return { top: neutral, folder: neutral + below, download };
 }
 
 /** The input of one step, before any other is applied. */
@@ -59,6 +65,8 @@ export function inputOf(scenario: Scenario, { files, flags }: Step, base?: Base)
     missingVariables: scenario.missingVariables,
     workspace: scenario.workspace,
     asModule: scenario.asModule,
+    // The base's also has what other units and the environment give.
+    terragrunt: base?.terragrunt ?? scenario.terragrunt,
     variableArguments: variables?.filter((it) => it.kind !== "var-file" || Object.hasOwn(files, it.path)),
   };
 }

@@ -1,5 +1,5 @@
 /** What a person works on: a history of steps, each planned on the state that applying the earlier ones leaves. */
-import type { Files, Input } from "../../types.ts";
+import type { Files, Input, UnitOptions } from "../../types.ts";
 
 /** Command-line flags, which hold for one step alone. */
 export type Flags = Pick<Input, "targets" | "replace" | "destroy" | "refresh">;
@@ -27,6 +27,8 @@ export interface Scenario {
   workspace?: string;
   /** As `Input.asModule`. */
   asModule?: boolean;
+  /** Present if the files are a Terragrunt unit. It names no folder above the repository. */
+  terragrunt?: Pick<UnitOptions, "folder" | "top" | "download">;
   /** Never empty. */
   steps: Step[];
   /** The index of the step on view. */

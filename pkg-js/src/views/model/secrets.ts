@@ -16,7 +16,7 @@ export async function withoutSecrets(
   const [problem] = result.diagnostics;
   if (problem)
     throw new SecretsNotFound(
-      `Step ${problem.step + 1} has an error, so its sensitive values cannot be found. Correct it first.`,
+      `Step ${problem.step + 1} has an error, so its sensitive values cannot be found. Correct it first: ${problem.summary}.`,
     );
   const steps = scenario.steps.map((step, index) => ({ ...step, files: result.steps[index]?.files ?? {} }));
   const pins = result.steps[scenario.current]?.dataResults;

@@ -36,9 +36,14 @@ export function fromStored(json: string): Scenario {
     varFiles: optional(stored.varFiles, (paths) => list(paths, text)),
     workspace: optional(stored.workspace, text),
     asModule: optional(stored.asModule, flag),
+    ...(stored.terragrunt !== undefined && { terragrunt: readUnit(object(stored.terragrunt)) }),
     steps: accumulate(steps),
     current,
   };
+}
+
+function readUnit(unit: Record<string, unknown>): Scenario["terragrunt"] {
+  return { folder: text(unit.folder), top: text(unit.top), download: optional(unit.download, text) };
 }
 
 function readStep(step: Record<string, unknown>): OverlayStep {
