@@ -4,7 +4,7 @@ import { readdirSync, rmSync, statSync, symlinkSync, utimesSync } from "node:fs"
 import { join } from "node:path";
 import { test } from "node:test";
 import { Client, uriOf } from "./lsp-client.mjs";
-import { CURABLE, commit, ENV, folder, git, read, trap, write } from "./support.mjs";
+import { CURABLE, commit, ENV, folder, git, read, trap, UNITS, write } from "./support.mjs";
 
 const crlf = (text) => text.replaceAll("\n", "\r\n");
 
@@ -387,4 +387,20 @@ test("the plan and its picture are served with the unsaved text, and cannot be s
   const saved = await fetch(new URL("save", url), { method: "POST", headers: { origin: new URL(url).origin }, body });
   assert.match(await saved.text(), /make the edits there/);
   assert.equal(read(main), trap());
+});
+
+test("a Terragrunt unit follows unsaved edits to its inputs, and to a unit that it depends on", async (t) => {
+  const names = ["modules/app/main.tf", "live/app/terragrunt.hcl", "live/vpc/terragrunt.hcl"];
+  const [client, module, app, vpc] = await edit(t, commit(folder(UNITS)), ...names);
+  assert.deepEqual(await client.hints(module), { web: "no change" });
+  assert.match(await lensOf(client, app), /^Planned in live\/app, against/);
+  await client.replace(app, '"web"', '"www"');
+  assert.deepEqual(await client.hints(module), { web: "-/+ replace" });
+  assert.match(await shown(client, module, "var.name"), /"www"/);
+  await client.replace(app, '"www"', '"web"');
+  assert.deepEqual(await client.hints(module), { web: "no change" });
+  await client.replace(vpc, "10.0", "10.1");
+  assert.deepEqual(await client.hints(module), { web: "-/+ replace (rests on a stand-in)" });
+  await client.replace(app, "outputs.id", "outputs.lost");
+  await client.until(() => client.diagnostics.get(app)?.some(({ message }) => /lost/.test(message)));
 });

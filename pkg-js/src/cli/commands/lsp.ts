@@ -6,7 +6,7 @@ export const lspCommand: Command = {
   operands: "",
   description:
     "An editor starts it, and speaks to it on standard input and output. It plans the unsaved text against the last commit, and never writes or downloads.",
-  flags: ["stdio", "release", "pins", "provider-schemas", "allow", "clientProcessId"],
+  flags: ["stdio", "release", "pins", "provider-schemas", "allow", "allow-env", "clientProcessId"],
   examples: ["knownafter lsp --stdio"],
   runsLong: true,
   async run(args) {

@@ -45,7 +45,9 @@ async function lastCommit(checkout: Checkout, root: Root): Promise<Base | undefi
     if (own && !(await revision.read(own))) return undefined;
     const varFiles: string[] = [];
     for (const path of environment?.varFiles ?? []) if (await revision.read(path)) varFiles.push(path);
-    const earlier = await openEarlier(root, root.repository.atRevision(revision), { ...environment, varFiles });
+    const base = root.repository.atRevision(revision).remembering();
+    const earlier = await openEarlier(root, base, { ...environment, varFiles });
+    await root.useDependencies(base);
     if (!earlier.hasConfiguration) return undefined;
     const deployed = await askLeniently(earlier, deploy);
     const [reason] = [...revision.takeGaps(), ...errorsOf(deployed).map(({ summary }) => summary)];

@@ -35,7 +35,7 @@ export class Editor {
   }
 
   checkout(folder: string): Checkout {
-    return new Checkout(folder, this.allowed, process.env);
+    return new Checkout(folder, this.allowed, process.env).allowEnv(this.args.all("allow-env"));
   }
 
   withBuffers(disk: Tree): Tree {

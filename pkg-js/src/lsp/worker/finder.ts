@@ -22,6 +22,9 @@ interface Search {
 
 type Candidate = [Search, FoundRoot];
 
+/** Settings, and Terragrunt's files. */
+const HCL_FILE = /(?<!\.lock)\.hcl$/;
+
 /** All that a search takes from a module. */
 const shapeOf = (it: Outline | undefined) =>
   it && JSON.stringify([it.localModules, it.backend, it.needsProviders, it.hasObjects, it.variables, it.workspaceUse]);
@@ -78,11 +81,13 @@ export class Finder {
 
   /** Real roots come before the modules that nothing calls. */
   async #candidates(path: string): Promise<Candidate[]> {
-    if (!CONFIGURATION.test(basename(path)) && !VARIABLES_FILE.test(path)) return [];
+    if (!CONFIGURATION.test(basename(path)) && !VARIABLES_FILE.test(path) && !HCL_FILE.test(path)) return [];
     // A downloaded module may be a git repository of its own, but belongs to the root that it was downloaded for.
     const folder = dirname(path).replace(/\/\.terraform\/.*/, "");
-    const uses = ({ folders, environments }: FoundRoot) =>
-      folders.includes(folder) || environments.some(({ varFiles }) => varFiles?.includes(path));
+    const uses = ({ folders, environments, unit }: FoundRoot) =>
+      (folders.includes(folder) && !HCL_FILE.test(path)) ||
+      unit?.reads.includes(path) ||
+      environments.some(({ varFiles }) => varFiles?.includes(path));
     const found: Candidate[] = [];
     const tops = new Set([folder, ...this.#editor.state.folders.keys()].map((each) => this.#topOf(each)));
     for (const top of tops) {
@@ -96,7 +101,7 @@ export class Finder {
       found.push(...(named ? [named] : roots).map((root): Candidate => [search, root]));
       // Another workspace folder may call a module that its own repository does not.
       const isCalledOrDeployed = (root: FoundRoot) =>
-        root.folder !== folder || search.discovery.modules.get(folder)?.outline.backend;
+        root.unit || root.folder !== folder || search.discovery.modules.get(folder)?.outline.backend;
       if (isOwn && roots.some(isCalledOrDeployed)) break;
     }
     return found.sort(([, a], [, b]) => Number(a.asModule) - Number(b.asModule));
@@ -132,7 +137,7 @@ async function stillHolds({ repository, discovery, changed }: Search): Promise<b
   const paths = [...changed];
   changed.clear();
   const isGone = (path: string) => !existsSync(path) && [...discovery.modules.keys()].some((it) => isInside(path, it));
-  if (paths.some((path) => VARIABLES_FILE.test(path) || /(?<!\.lock)\.hcl$/.test(path) || isGone(path))) return false;
+  if (paths.some((path) => VARIABLES_FILE.test(path) || HCL_FILE.test(path) || isGone(path))) return false;
   const sources = paths.filter((path) => CONFIGURATION.test(basename(path)) && !path.includes("/.terraform/"));
   for (const folder of new Set(sources.map(dirname))) {
     const files = (await unlessRefused(readSources(repository.tree, folder, CONFIGURATION))) ?? {};

@@ -91,6 +91,8 @@ export class LiveRoot {
   async #replace(path: string, isOnDisk: boolean): Promise<boolean> {
     // The base takes what git ignores from the disk, such as many a variables file. And a module may have been downloaded.
     if (isOnDisk && (!CONFIGURATION.test(basename(path)) || (this.#lacksModules && moduleCache()))) return false;
+    // A Terragrunt file decides which other units are simulated.
+    if (this.root.unit && path.endsWith(".hcl")) return false;
     const files = this.filesAt(path);
     const bytes = files.length > 0 && (await this.#current.tree.read(path).catch(() => undefined));
     if (!bytes) return false;
@@ -118,7 +120,8 @@ export class LiveRoot {
       standInForPipeline: true,
     });
     const root = await Root.open(repository, folder, request);
-    const base = knownBase ?? (await baseOf(checkout, root));
+    // The outputs of other units are worked out together with the base.
+    const base = knownBase && !root.unit?.usedDependencies.length ? knownBase : await baseOf(checkout, root);
     Object.assign(root.options, { state: base.state, unknownWorkspace: base.unknownWorkspace });
     this.#opened = { key, checkout, tree, root, base, paths: new Map() };
     await this.#locateFiles();
