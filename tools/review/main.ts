@@ -8,7 +8,7 @@ import { parseArgs } from "node:util";
 import type { Diagnostic, ReviewResult } from "../../pkg-js/src/node.ts";
 import { fail, ROOT } from "../setup/shell.ts";
 
-const TERRAFORM_FILES = ["*.tf", "*.tf.json", "*.tofu", "*.tfvars", "*.tfvars.json"];
+const TERRAFORM_FILES = ["*.tf", "*.tf.json", "*.tofu", "*.tfvars", "*.tfvars.json", "*terragrunt.hcl"];
 
 const { values: options, positionals: checkouts } = parseArgs({
   allowPositionals: true,

@@ -69,9 +69,16 @@ export async function discover(repository: Repository, start = repository.top): 
   const outlines = new Map(folders.filter((it) => !units.has(it)).map((it) => [it, modules.get(it)?.outline]));
   const candidates = found.variablesFiles.filter((path) => !isExcluded(path));
   const environments = environmentsOf(repository.top, outlines, await readVariablesFiles(repository, candidates));
+  // What lies among the modules of units is written to be one, although no unit uses it now.
+  const shelves = new Set(
+    [...units].flatMap(([folder, { module }]) => (module && module !== folder ? dirname(module) : [])),
+  );
+  const isModule = (folder: string) =>
+    (shelves.has(dirname(folder)) && outlines.has(folder) && !hasOwnBackend(folder)) ||
+    looksLikeModule(pathFrom(repository.top, folder), outlines.get(folder));
   const roots = folders.map((folder) => ({
     folder,
-    asModule: !isNamed(folder) && looksLikeModule(pathFrom(repository.top, folder), outlines.get(folder)),
+    asModule: !isNamed(folder) && isModule(folder),
     environments: namedEnvironments(folder, settings(folder)) ?? environments.get(folder) ?? [{}],
     folders: withCalled(folder, calls),
     ...(units.has(folder) && { unit: units.get(folder) }),

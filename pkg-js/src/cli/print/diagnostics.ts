@@ -11,14 +11,21 @@ export const SEVERITY_STYLE: Record<Finding["severity"], Style> = { error: red, 
 export const heading = (severity: Diagnostic["severity"], text: string): string =>
   `${bold(SEVERITY_STYLE[severity](severity === "error" ? "Error:" : "Warning:"))} ${text}`;
 
-/** One mistake in a block with many instances is shown once. */
+/** One mistake in a block with many instances is shown once, and so is one warning about many places. */
 export function diagnosticsText(diagnostics: Diagnostic[], source: Source): string {
-  const groups = groupBy(diagnostics, ({ summary, detail, location }) => JSON.stringify([summary, detail, location]));
+  const groups = groupBy(diagnostics, ({ severity, summary, detail, location }) =>
+    JSON.stringify([summary, detail, severity === "error" && location]),
+  );
   return paragraphs(
     groups.map((group) => {
       const [{ severity, summary, detail, location, values, causes = [], advice }] = group;
       const addresses = [...new Set(group.flatMap(({ address }) => address ?? []))];
-      const notes = addresses.length > 0 ? [`in ${some(addresses, 3)}`, ...values] : values;
+      const [, ...others] = new Set(group.map((it) => source.place(it.location)));
+      const notes = [
+        ...(addresses.length > 0 ? [`in ${some(addresses, 3)}`] : []),
+        ...values,
+        ...(others.length > 0 ? [`also at ${some(others, 3)}`] : []),
+      ];
       const margin = " ".repeat(location ? String(location.start.line).length + 3 : 2);
       return [
         heading(severity, bold(summary)),

@@ -1,7 +1,7 @@
 /** Tells each line's finding once, however many roots reach it or have a copy of it. */
 import { groupBy } from "../../common/groups.ts";
 import { SEVERITIES } from "../../review/findings.ts";
-import type { Finding } from "../../types.ts";
+import type { Diagnostic, Finding } from "../../types.ts";
 import { type Checked, folderName, fromRoot, type Reported } from "./report.ts";
 
 /** The one to tell of several findings that are alike. */
@@ -9,6 +9,18 @@ export const gravest = <T>(alike: [T, ...T[]], findingOf: (it: T) => Finding): T
   alike.reduce((a, b) =>
     SEVERITIES.indexOf(findingOf(b).severity) < SEVERITIES.indexOf(findingOf(a).severity) ? b : a,
   );
+
+/** Leaves out the warnings that an earlier root gave about the same place. */
+export function withWarningsOnce(results: Checked[]): Checked[] {
+  const firstIn = new Map<string, Checked>();
+  const isNew = (result: Checked) => (it: Diagnostic) => {
+    if (it.severity === "error" || !it.location) return true;
+    const key = JSON.stringify([result.root, it.summary, it.detail, fromRoot(result, it.location)]);
+    if (!firstIn.has(key)) firstIn.set(key, result);
+    return firstIn.get(key) === result;
+  };
+  return results.map((result) => ({ ...result, diagnostics: result.diagnostics.filter(isNew(result)) }));
+}
 
 export function groupedAcrossRoots(results: Checked[]): Checked[] {
   const all = results.flatMap((result) =>

@@ -5,10 +5,11 @@ import { counted, releaseName } from "../../common/words.ts";
 import { diagnosticsText } from "../print/diagnostics.ts";
 import { findingText } from "../print/findings.ts";
 import { bold, dim, green, print, printProblem, red } from "../terminal.ts";
+import { withWarningsOnce } from "./grouping.ts";
 import { hiddenNotesText, type Report, totals } from "./report.ts";
 
 export const textReport: Report = (results) => {
-  for (const { diagnostics, findings, source } of results) {
+  for (const { diagnostics, findings, source } of withWarningsOnce(results)) {
     const title = results.length > 1 ? `${dim("──")} ${bold(source.path("."))} ${dim("──")}\n\n` : "";
     if (diagnostics.length > 0) printProblem(`${title}${diagnosticsText(diagnostics, source)}\n`);
     if (findings.length > 0) print(`${title}${findings.map((finding) => findingText(finding, source)).join("\n\n")}\n`);

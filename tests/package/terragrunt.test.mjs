@@ -1,0 +1,119 @@
+// Terragrunt units through the command and the library. tests/terragrunt compares their plans with Terragrunt's.
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { loadFolder, plan, redact, review } from "knownafter";
+import { CURABLE, cli, commit, folder, outputs, read, refuse, succeed, UNITS, write } from "./support.mjs";
+
+const echo = (name) => `variable "${name}" {}\noutput "${name}" { value = var.${name} }\n`;
+const changesOf = ({ plans }) =>
+  Object.fromEntries(plans.map(({ folder, changes }) => [folder, changes.map((it) => `${it.symbol} ${it.address}`)]));
+
+test("a review follows an edit through outputs, and leaves the other units alone", async () => {
+  const root = write(commit(folder(UNITS)), {
+    "live/vpc/terragrunt.hcl": UNITS["live/vpc/terragrunt.hcl"].replace("10.0", "10.1"),
+  });
+  const result = await review(root, { base: "HEAD" });
+  assert.deepEqual(changesOf(result), {
+    "live/app": ["-/+ aws_security_group.web"],
+    "live/vpc": ["-/+ aws_vpc.main"],
+  });
+  assert.match(result.plans[0].diagnostics[0].detail, /alters outputs of \.\.\/vpc that this unit uses: id\./);
+  const why = succeed(root, "why -base=HEAD aws_security_group.web live/app");
+  assert.match(why, /dependency\.vpc\.outputs\.id[\s\S]*● aws_vpc\.main[\s\S]*live\/vpc\/terragrunt\.hcl:7/);
+});
+
+test("a review follows an edit to an included file, and to a shared module", async () => {
+  const root = write(commit(folder(UNITS)), { "live/root.hcl": 'inputs = { owner = "data" }\n' });
+  assert.deepEqual(changesOf(await review(root, { base: "HEAD" }))["live/vpc"], ["~ aws_vpc.main"]);
+  write(commit(root), { "modules/app/more.tf": 'resource "terraform_data" "more" {}\n' });
+  assert.deepEqual(changesOf(await review(root, { base: "HEAD" })), { "live/app": ["+ terraform_data.more"] });
+});
+
+test("the roots are the units, and an unused module beside theirs is checked as a module", () => {
+  const root = commit(folder({ ...UNITS, "modules/old/main.tf": 'resource "aws_eip" "a" { provider = aws.east }\n' }));
+  const { folders } = JSON.parse(succeed(root, "check -recursive -json"));
+  assert.deepEqual(
+    folders.map(({ folder, diagnostics }) => [folder, diagnostics]),
+    ["live/app", "live/vpc", "modules/old"].map((folder) => [folder, []]),
+  );
+});
+
+test("a warning about a shared module is printed once, and fix edits the module", () => {
+  const unit = 'terraform {\n  source = "../module"\n}\n';
+  const module = `${CURABLE}module "far" {\n  source = "a/b/c"\n}\n`;
+  const root = commit(folder({ "a/terragrunt.hcl": unit, "b/terragrunt.hcl": unit, "module/main.tf": module }));
+  assert.equal(cli(root, "check -recursive").stderr.match(/Module not installed/g).length, 1);
+  succeed(root, "fix -write a");
+  assert.match(read(root, "module/main.tf"), /^locals/m);
+  succeed(root, "check -recursive");
+});
+
+test("nothing is run, and the environment is read only where it is allowed", async () => {
+  const unit = `terraform {
+    before_hook "a" {
+      commands = ["plan"]
+      execute  = ["touch", "ran"]
+    }
+  }
+  inputs = { a = get_env("COLOUR", "none"), b = run_cmd("touch", "ran") }`;
+  const root = folder({ "terragrunt.hcl": unit, "main.tf": echo("a") + echo("b") });
+  const env = { COLOUR: "teal" };
+  assert.equal(outputs(root, [], { env }).a, "none");
+  assert.equal(outputs(root, ["-allow-env=COLOUR"], { env }).a, "teal");
+  assert.equal(existsSync(join(root, "ran")), false);
+});
+
+test("where a stand-in picks the source, the local one is taken and listed", async () => {
+  for (const choice of [
+    '"git::https://example.invalid/a.git" : "../module"',
+    '"../module" : "git::https://example.invalid/a.git"',
+  ]) {
+    const unit = `terraform {\n  source = get_env("STAGE") == "prod" ? ${choice}\n}\n`;
+    const root = commit(folder({ "a/terragrunt.hcl": unit, "module/main.tf": 'resource "terraform_data" "a" {}\n' }));
+    const { changes, assumptions } = await plan(await loadFolder(join(root, "a")));
+    assert.deepEqual([changes.length, assumptions.map(({ address }) => address)], [1, ["terraform.source"]]);
+  }
+});
+
+test("what is not modelled, and a cycle of units, are named", () => {
+  refuse(
+    folder({ "terragrunt.stack.hcl": 'unit "a" {}\n' }),
+    "plan",
+    /terragrunt\.stack\.hcl is a Terragrunt stack file/,
+  );
+  const on = (other) => `dependency "d" {\n  config_path = "../${other}"\n}\n`;
+  const root = commit(folder({ "a/terragrunt.hcl": on("b"), "b/terragrunt.hcl": on("a") }));
+  refuse(root, "plan a", /depend on each other: a -> b -> a/);
+});
+
+test("Terragrunt files with a BOM and CRLF give the same plan", () => {
+  const windows = Object.entries(UNITS).map(([path, text]) => [path, `\ufeff${text.replaceAll("\n", "\r\n")}`]);
+  const [clean, other] = [UNITS, Object.fromEntries(windows)].map((files) =>
+    succeed(commit(folder(files)), "plan live/app"),
+  );
+  assert.equal(other, clean);
+});
+
+const SECRET = 'variable "key" { sensitive = true }\nvariable "pin" {\n  sensitive = true\n  default = "hunter4"\n}\n';
+
+test("a secret is redacted in the unit, in what it includes and in its module", async () => {
+  const files = {
+    "root.hcl": 'inputs = { key = "hunter2" }\n',
+    "a/terragrunt.hcl":
+      'include {\n  path = "../root.hcl"\n}\nterraform {\n  source = "../module"\n}\ninputs = { pin = "hunter3" }\n',
+    "module/main.tf": SECRET,
+  };
+  const input = await loadFolder(join(commit(folder(files)), "a"));
+  const { steps, replaced } = await redact([input]);
+  assert.deepEqual(Object.keys(steps[0].files), Object.keys(input.files).sort());
+  assert.doesNotMatch(JSON.stringify(steps), /hunter/);
+  assert.equal(replaced.length, 3);
+});
+
+test("a secret in a generated file cannot be redacted, so nothing is given", async () => {
+  const unit = `generate "a" {\n  path = "a.tf"\n  if_exists = "overwrite"\n  contents = <<-EOT\n${SECRET}EOT\n}\n`;
+  const { steps, diagnostics } = await redact([await loadFolder(folder({ "terragrunt.hcl": unit }))]);
+  assert.deepEqual([steps, diagnostics.map(({ summary }) => summary)], [[], ["Secret in a generated file"]]);
+});
