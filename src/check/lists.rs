@@ -147,7 +147,8 @@ impl List<'_> {
                 let mut keys = value.children().map(|element| key_of(element, attribute.map(|name| &**name)));
                 value.items().is_some()
                     && value.marks == Marks::NONE
-                    && keys.all(|key| key.is_some_and(|key| seen.insert(&**key) && secrets.removed_from(key) == **key))
+                    && keys
+                        .all(|key| key.is_some_and(|key| seen.insert(&**key) && !secrets.occur_in(&Value::string(key))))
             })
         };
         std::iter::once(None).chain(names.map(Some)).find(tells_apart).map(Option::<&Str>::cloned)

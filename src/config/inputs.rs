@@ -13,7 +13,7 @@ use crate::hint::HintBudget;
 use crate::release::{Release, Rule};
 use crate::source::{SourceFile, Sources};
 use crate::syntax::parse_expression;
-use crate::value::{Type, Value};
+use crate::value::{Type, Value, convert};
 
 /// A value given from outside the configuration, to a root variable unless it says otherwise.
 pub enum Assignment {
@@ -53,6 +53,9 @@ pub fn root_values(
             && let Some(variable) = inputs.declared.get(name.as_str())
         {
             let given = match (variable.reads_text_as_expression(), value.as_str()) {
+                (_, Some(written)) if value.is_stand_in() && !value.is_shapeless() => {
+                    Given::Value(variable.made_up_from(written, value, release), Some(*span))
+                }
                 (false, _) => Given::Value(text.clone(), Some(*span)),
                 (true, Some(written)) if !value.is_stand_in() => Given::Expression(written, value, *span),
                 (true, _) => Given::Value(value.clone(), Some(*span)),
@@ -96,6 +99,16 @@ impl Variable {
     /// Otherwise text from the command line or the environment is a string.
     pub fn reads_text_as_expression(&self) -> bool {
         self.has_type && !matches!(self.ty, Type::String | Type::Number | Type::Bool)
+    }
+
+    /// What made-up text gives the variable. If it does not fit, the real text may, so that is no error.
+    fn made_up_from(&self, text: &str, string: &Value, release: Release) -> Value {
+        let value = match self.reads_text_as_expression() {
+            true => parse_expression(text, FileId::NONE).ok().and_then(|expr| eval::constant(&expr, release).ok()),
+            false => Some(string.clone()),
+        };
+        let fitting = value.filter(|value| convert(value, &self.ty).is_ok());
+        fitting.unwrap_or_else(|| Value::shapeless(text)).marked(string.marks).with_origin(string.origin)
     }
 }
 

@@ -37,6 +37,11 @@ pub trait Scope {
     /// The value of the longest start of `reference` that names something, and how many of its steps that took.
     fn resolve(&self, reference: &Reference, span: Span) -> Result<(Value, usize), Diagnostic>;
 
+    /// Whether names are checked before anything is evaluated, so that `try` cannot catch a wrong one.
+    fn checks_names_first(&self) -> bool {
+        true
+    }
+
     /// Whether `required_providers` declares this local name, which makes `provider::NAME::f()` callable.
     fn declares_provider(&self, _local_name: &str) -> bool {
         false

@@ -24,7 +24,9 @@ impl Evaluator<'_> {
     pub(super) fn reference(&mut self, reference: &Reference, whole: &Expr) -> Value {
         match self.look_up(reference, whole.span) {
             Ok((value, taken)) => self.follow(value, reference.steps.get(taken..).unwrap_or_default(), whole),
-            Err(diagnostic) if !self.in_template => self.halt(diagnostic.at(whole.span)),
+            Err(diagnostic) if !self.in_template && self.scope.checks_names_first() => {
+                self.halt(diagnostic.at(whole.span))
+            }
             Err(diagnostic) => self.fail_with(whole.into(), &[], Some(diagnostic)),
         }
     }

@@ -66,7 +66,7 @@ impl Secrets {
     }
 
     /// Whether one shows in a part of `value` that is not yet hidden.
-    fn occur_in(&self, value: &Value) -> bool {
+    pub fn occur_in(&self, value: &Value) -> bool {
         if value.marks.intersects(Marks::HIDDEN) {
             return false;
         }

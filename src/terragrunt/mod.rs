@@ -144,15 +144,13 @@ impl Run<'_> {
         let source = terraform.as_ref().and_then(|it| it.get("source"));
         let module = self.module_folder(source);
         let layout = layout(module.as_deref().unwrap_or("."));
-        let generated = match (&module, source) {
-            (None, Some(source)) => self.call_in_place_of(source, inputs.as_ref()),
-            _ => {
-                self.export_inputs(inputs.as_ref());
-                self.generate(&config, &layout)
-            }
-        };
-        if let Some(terraform) = terraform.as_ref().filter(|_| module.is_some()) {
+        self.export_inputs(inputs.as_ref());
+        let mut generated = self.generate(&config, &layout);
+        if let Some(terraform) = &terraform {
             self.add_extra_arguments(terraform, &layout);
+        }
+        if let (None, Some(source)) = (&module, source) {
+            generated = self.call_in_place_of(source, inputs.as_ref(), generated);
         }
         self.report_dependencies(inputs.as_ref());
         let mut unit = self.unit.borrow_mut();
@@ -168,7 +166,8 @@ impl Run<'_> {
             (constraint, false) => constraint.map(|it| it.to_string()),
         };
         let is_true = |value: Option<&Value>| value.is_some_and(|it| it.as_bool() == Some(true) && !it.is_stand_in());
-        let is_excluded = is_true(config.merged("skip").as_ref())
+        // An included file sets `skip` so that it is not taken for a unit itself.
+        let is_excluded = is_true(config.section(&config.own, "skip").as_ref())
             || config.merged("exclude").is_some_and(|exclude| {
                 let mut actions = texts(exclude.get("actions"));
                 is_true(exclude.get("if")) && actions.any(|it| ["plan", "all", "all_except_output"].contains(&it))

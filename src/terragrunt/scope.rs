@@ -114,6 +114,10 @@ impl Scope for FileScope<'_, '_> {
         }
     }
 
+    fn checks_names_first(&self) -> bool {
+        self.stage == Stage::Locals
+    }
+
     fn has_function(&self, name: &str) -> bool {
         functions::arity(name).is_some()
     }

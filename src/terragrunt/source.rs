@@ -7,7 +7,7 @@ use super::{Run, text_of};
 use crate::addr::Quoted;
 use crate::config::Assignment;
 use crate::source::{Generated, SourceFile, folder_prefix, is_absolute, join_paths};
-use crate::value::{Value, placeholders_in};
+use crate::value::{Entry, Marks, Value, placeholders_in};
 
 /// The source of a unit, as a module call would give it.
 #[derive(Serialize, JsonSchema)]
@@ -90,22 +90,42 @@ impl Run<'_> {
         RemoteSource { source, version: None }
     }
 
-    /// A root that only calls a module which is not at hand. The planner then lists edits to its inputs as unseen.
-    pub(super) fn call_in_place_of(&self, source: &Value, inputs: Option<&Value>) -> Vec<Generated> {
+    /// A root that only calls a module which is not at hand. The planner then lists edits to what it is given as unseen.
+    pub(super) fn call_in_place_of(
+        &self,
+        source: &Value,
+        inputs: Option<&Value>,
+        generated: Vec<Generated>,
+    ) -> Vec<Generated> {
         let sources = self.context.sources;
         let Some(location) = sources.locate(self.span_of(source)) else { return Vec::new() };
-        let value = super::variables::as_exported(&inputs.cloned().unwrap_or_else(|| Value::object(Vec::new())));
-        self.unit.borrow_mut().assignments.push(Assignment::Value { name: "inputs".into(), value });
+        // The unit's own files would refer to what the module declares.
+        let is_read = |file: &&SourceFile| file.is_module_file() || file.path.contains(".tfvars");
+        let own: Vec<_> = sources.files().filter(|file| file.folder() == ".").filter(is_read).collect();
+
+        let mut unit = self.unit.borrow_mut();
+        let mut given: Vec<Entry> = own.iter().map(|file| (file.path.clone(), Value::string(&file.text))).collect();
+        given.extend(
+            generated.iter().filter_map(|file| Some((file.path.as_str().into(), Value::string(file.text.as_ref()?)))),
+        );
+        given.extend(unit.assignments.drain(..).filter_map(|assignment| match assignment {
+            Assignment::File(path) => Some((path.as_str().into(), Value::string(&sources.content(&path)?.text))),
+            Assignment::Flag { name, text } => Some((name.into(), Value::string(&text))),
+            _ => None,
+        }));
+        let inputs = super::variables::as_exported(&inputs.cloned().unwrap_or_else(|| Value::object(Vec::new())));
+        for (name, value) in [("inputs", inputs), ("files", Value::object(given).marked(Marks::CONCEALED))] {
+            unit.assignments.push(Assignment::Value { name: name.into(), value });
+        }
+
         let address = text_of(source);
         let getter = if is_remote(address) { "" } else { "file::" };
         let address = Quoted(&format!("{getter}{address}")).to_string();
         let text = format!(
-            "variable \"inputs\" {{}}\nmodule \"source\" {{\n  source = {address}\n  inputs = var.inputs\n}}\n"
+            "variable \"inputs\" {{}}\nvariable \"files\" {{}}\n\
+             module \"source\" {{\n  source = {address}\n  inputs = var.inputs\n  files = var.files\n}}\n"
         );
-        // The unit's own files would refer to what the module declares.
-        let is_read = |file: &&SourceFile| file.is_module_file() || file.path.contains(".tfvars");
-        let own = sources.files().filter(|file| file.folder() == ".").filter(is_read);
-        let files = own.map(|file| (file.path.to_string(), None)).chain([("source.tf".into(), Some(text))]);
+        let files = own.iter().map(|file| (file.path.to_string(), None)).chain([("source.tf".into(), Some(text))]);
         files.map(|(path, text)| Generated { path, text, location: location.clone() }).collect()
     }
 }

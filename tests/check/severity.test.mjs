@@ -28,7 +28,7 @@ test("a failure of the first apply is a warning, a note once deployed, and an er
   const { state } = await product.deploy({ files: { "main.tf": source("a") } });
   assert.deepEqual(await levels(source("a")), ["warning unknown-expansion"]);
   assert.deepEqual(await levels(source("a"), { state }), ["note unknown-expansion"]);
-  assert.deepEqual(await levels(source("b"), { state }), ["error unknown-expansion"]);
+  assert.deepEqual(await levels(source("b"), { state }), ["error unknown-expansion", "warning missing-move"]);
 });
 
 test("a line in a module that is called twice gives one finding, with the instances of both", async () => {

@@ -117,3 +117,64 @@ test("a secret in a generated file cannot be redacted, so nothing is given", asy
   const { steps, diagnostics } = await redact([await loadFolder(folder({ "terragrunt.hcl": unit }))]);
   assert.deepEqual([steps, diagnostics.map(({ summary }) => summary)], [[], ["Secret in a generated file"]]);
 });
+
+test("a parent's skip leaves no unit out, and a folder of snippets is no root", () => {
+  const generate =
+    'generate "a" {\n path = "a.tf"\n if_exists = "overwrite"\n contents = file("../../snippets/a.tf")\n}\n';
+  const files = {
+    "live/terragrunt.hcl": "skip = true\n",
+    "live/a/terragrunt.hcl": `include {\n path = find_in_parent_folders()\n}\n${generate}`,
+    "live/a/main.tf": "locals { a = 1 }\n",
+    "live/.c/terragrunt.hcl": "",
+    "live/.c/main.tf": "",
+    "live/b/terragrunt.hcl": "skip = true\n",
+    "snippets/a.tf": 'output "a" { value = local.a }\n',
+  };
+  const { folders } = JSON.parse(succeed(commit(folder(files)), "check -recursive -json"));
+  assert.deepEqual(
+    folders.map(({ folder }) => folder),
+    ["live/.c", "live/a"],
+  );
+});
+
+test("the default of get_env is no error where it does not fit the variable", () => {
+  const main =
+    'variable "a" { type = number }\nvariable "b" { type = list(string) }\noutput "a" { value = [var.a + 1, length(var.b)] }\n';
+  const root = folder({
+    "terragrunt.hcl": 'inputs = { a = get_env("A", ""), b = get_env("B", "") }\n',
+    "main.tf": main,
+  });
+  assert.match(succeed(root, "plan"), /Changes to Outputs/);
+});
+
+test("every edit to a unit whose module is not downloaded is unseen", async () => {
+  const unit = `terraform {
+    source = "tfr:///a/b/c?version=1.0.0"
+    extra_arguments "a" {
+      commands           = ["plan"]
+      required_var_files = ["\${get_terragrunt_dir()}/../common.tfvars"]
+    }
+  }
+  generate "a" {
+    path      = "a.tf"
+    if_exists = "overwrite"
+    contents  = file("../snippet.txt")
+  }
+  inputs = { a = "one" }`;
+  const files = {
+    "a/terragrunt.hcl": unit,
+    "a/terraform.tfvars": 'b = "one"\n',
+    "a/more.tf": 'resource "terraform_data" "one" {}\n',
+    "common.tfvars": 'c = "one"\n',
+    "snippet.txt": 'locals { d = "one" }\n',
+  };
+  const root = commit(folder(files));
+  for (const [path, text] of Object.entries(files)) {
+    const { plans } = await review(write(root, { ...files, [path]: text.replace("one", "two") }), { base: "HEAD" });
+    assert.deepEqual(
+      plans.map(({ folder, unseen }) => [folder, unseen[0]?.address]),
+      [["a", "module.source"]],
+      path,
+    );
+  }
+});

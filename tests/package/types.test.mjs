@@ -60,6 +60,12 @@ test("real results have the declared types", async () => {
     hints: await each(api.hints),
     silence: [await api.silence(inputs[0].files, "main.tf", { line: 1, column: 1 }, "early-read")],
     redact: await each((input) => api.redact([input])),
+    renderUnit: [
+      await api.renderUnit({
+        files: { "terragrunt.hcl": "inputs = { a = 1 }" },
+        terragrunt: { folder: "/a", top: "/a" },
+      }),
+    ],
     schema: [await api.schema("aws_instance"), await api.schema("data.local_file")],
     types: [await api.types("random")],
     about: [await api.about()],

@@ -60,11 +60,19 @@ export async function discover(repository: Repository, start = repository.top): 
   // Terragrunt fills in the backend of a unit's module.
   const sources = new Set([...units.values()].map(({ module }) => module));
   const hasOwnBackend = (folder: string) => modules.get(folder)?.outline.backend && !sources.has(folder);
+  // Terragrunt copies such files into a unit, and alone they make no sense.
+  const copied = new Set(
+    [...units.values()].flatMap(({ reads }) => reads.filter((it) => CONFIGURATION.test(basename(it))).map(dirname)),
+  );
   const isRoot = (folder: string) =>
     !called.has(folder) || isNamed(folder) || units.has(folder) || hasOwnBackend(folder);
   const reached = new Set(found.folders.filter(isRoot).flatMap((folder) => withCalled(folder, calls)));
+  const isSnippets = (folder: string) =>
+    copied.has(folder) && !units.has(folder) && !isNamed(folder) && !hasOwnBackend(folder);
   // Folders that only call each other must not escape notice.
-  const folders = found.folders.filter((folder) => (isRoot(folder) || !reached.has(folder)) && !isExcluded(folder));
+  const folders = found.folders.filter(
+    (folder) => (isRoot(folder) || !reached.has(folder)) && !isExcluded(folder) && !isSnippets(folder),
+  );
 
   const outlines = new Map(folders.filter((it) => !units.has(it)).map((it) => [it, modules.get(it)?.outline]));
   const candidates = found.variablesFiles.filter((path) => !isExcluded(path));
@@ -125,8 +133,8 @@ async function search({ tree, top }: Repository, start: string): Promise<Search>
     const files = entries.filter(({ kind }) => kind !== "folder").map(({ name }) => name);
     const isUnit = files.includes(UNIT_FILE);
     const isModule = isUnit || files.some((name) => CONFIGURATION.test(name));
-    if (isModule && !isHidden) found.folders.push(folder);
-    if (isUnit && !isHidden) found.units.push(folder);
+    if (isUnit || (isModule && !isHidden)) found.folders.push(folder);
+    if (isUnit) found.units.push(folder);
     for (const name of files) {
       if (Object.hasOwn(UNMODELLED, name) && !isHidden)
         found.unreadable.set(join(folder, name), `${join(folder, name)} ${UNMODELLED[name]}`);
