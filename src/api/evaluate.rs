@@ -53,10 +53,8 @@ impl Engine {
         sources.keep_missing_of(&opened.project.sources);
         match sources.get(EXPRESSION_FILE).map(|file| parse_expression(text, file.id)) {
             Some(Ok(expression)) => {
-                opened.project.options.probe = Some(Probe {
-                    expression: Rc::new(expression),
-                    scope: ProbeScope::Module(sources.placed(module).into()),
-                })
+                opened.project.options.probe =
+                    Some(Probe { expression: Rc::new(expression), scope: ProbeScope::Module(sources.placed(module)) })
             }
             failure => opened.problems.extend(failure.and_then(Result::err)),
         }
