@@ -249,12 +249,18 @@ impl<'a> Spread<'a> {
         })
     }
 
+    /// A secret is seldom edited but for its value, and an update for that is a true one.
+    fn only_reads_a_secret_back(&self, line: &Line) -> bool {
+        let mut all = line.reads.iter().chain([&line.changed]);
+        !self.is_perpetual && all.all(|&id| self.plan.instance(id).has_trait("keeps-secret"))
+    }
+
     fn finding(&self, line: &Line) -> Finding {
         let plan = self.plan;
         let (replaced, updated): (Vec<InstanceId>, Vec<InstanceId>) =
             line.victims.iter().partition(|&&id| plan.instance(id).action.is_replace());
         let harmed = updated.iter().find(|&&id| !self.changes_only_policies(id));
-        let is_noise = replaced.is_empty() && harmed.is_none();
+        let is_noise = replaced.is_empty() && (harmed.is_none() || self.only_reads_a_secret_back(line));
         let worst = *replaced.first().or(harmed).or(updated.first()).unwrap_or(&line.changed);
         let (reads, replaced, updated) =
             (addresses(plan, &line.reads), addresses(plan, &replaced), addresses(plan, &updated));

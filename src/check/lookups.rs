@@ -125,12 +125,12 @@ pub(super) fn packs_the_work_of(read: &Instance, builder: &Instance) -> bool {
 }
 
 pub(super) fn is_policy_document(read: &Instance) -> bool {
-    type_of(read).ends_with("_policy_document") || type_of(read) == "google_iam_policy"
+    type_of(read).ends_with("_policy_document") || read.has_trait("renders-policy")
 }
 
 /// Whether the argument is the text of an access policy.
 pub(super) fn holds_policy(instance: &Instance, path: &Path) -> bool {
     let name = path.0.iter().filter_map(|step| step.name()).next_back().map_or("", |name| name);
-    type_of(instance).starts_with("aws_")
+    instance.has_trait("policies")
         && (name == "policy" || name.ends_with("_policy") || matches!(name, "policy_document" | "access_policies"))
 }

@@ -83,7 +83,7 @@ fn finding(
         }
     }
     let (path, affected) = (paths.first()?.clone(), addresses(plan, all));
-    let is_harmless = all.iter().all(|&id| plan.instance(id).facts("disposable").next().is_some());
+    let is_harmless = all.iter().all(|&id| plan.instance(id).has_trait("disposable"));
     let mut chain = explainer.chain(first);
     chain.truncate(chain.iter().position(|link| link.address == lookup.text()).unwrap_or(chain.len() - 1) + 1);
     chain.first_mut()?.message = format!("{} is replaced when `{path}` changes.", instance.address);

@@ -13,6 +13,10 @@ impl Instance {
         self.schema.iter().flat_map(move |schema| schema.overlay.facts(rule))
     }
 
+    pub fn has_trait(&self, rule: &'static str) -> bool {
+        self.facts(rule).next().is_some()
+    }
+
     /// The object as it is now or, if it is new, as it will be.
     pub fn object(&self) -> &Value {
         if self.before.is_null() { &self.after } else { &self.before }

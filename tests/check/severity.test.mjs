@@ -21,6 +21,16 @@ test("a policy document is a note until something is replaced for it", async () 
   assert.deepEqual(await levels(policy + restart), ["error needless-change"]);
 });
 
+test("an update that only an edit to a secret sets off is a note", async () => {
+  const secret = `
+    resource "aws_secretsmanager_secret" "key" { name = "key" }
+    data "aws_secretsmanager_secret_version" "key" { secret_id = aws_secretsmanager_secret.key.id }`;
+  const user = (argument) =>
+    `${secret}\nresource "terraform_data" "app" { ${argument} = data.aws_secretsmanager_secret_version.key.secret_string }`;
+  assert.deepEqual(await levels(user("input")), ["note needless-change"]);
+  assert.deepEqual(await levels(user("triggers_replace")), ["error needless-change"]);
+});
+
 test("a failure of the first apply is a warning, a note once deployed, and an error in the next plan", async () => {
   const source = (name) => `
     resource "terraform_data" "${name}" {}
