@@ -67,7 +67,7 @@ pub struct StepDiagnostic {
     pub diagnostic: LocatedDiagnostic,
 }
 
-struct Step {
+struct OpenedStep {
     sources: Sources,
     declarations: Declarations,
     catalog: Rc<Catalog>,
@@ -80,7 +80,7 @@ impl Engine {
             steps.iter().map(|step| step.declarations.sinks_for_sharing(&step.sources, &step.catalog)).collect();
         self.require_packs()?;
         let mut result = RedactResult { steps: Vec::new(), replaced: Vec::new(), diagnostics: Vec::new() };
-        for (step, Step { sources, declarations, .. }) in steps.iter().enumerate() {
+        for (step, OpenedStep { sources, declarations, .. }) in steps.iter().enumerate() {
             let located = |problem: Diagnostic| LocatedDiagnostic::new(&problem, sources);
             let problems = declarations.syntax_errors(sources).into_iter().map(located);
             result.diagnostics.extend(problems.map(|diagnostic| StepDiagnostic { step, diagnostic }));
@@ -102,7 +102,7 @@ impl Engine {
         Ok(result)
     }
 
-    fn step(&mut self, input: &Input) -> Result<Step, Error> {
+    fn step(&mut self, input: &Input) -> Result<OpenedStep, Error> {
         let project = self.open(input)?.project;
         let texts = [(PINS_FILE, &input.data_results), (VARIABLES_FILE, &input.variables)];
         let mut more: Files = texts.into_iter().filter_map(|(path, text)| Some((path.into(), text.clone()?))).collect();
@@ -119,7 +119,7 @@ impl Engine {
         }
         let (graph, sources) = (&project.graph, project.sources.edited(&more));
         let declarations = Declarations::everywhere(&graph.config, &sources, graph.release, project.assignments());
-        Ok(Step { sources, declarations, catalog: graph.catalog.clone() })
+        Ok(OpenedStep { sources, declarations, catalog: graph.catalog.clone() })
     }
 }
 

@@ -60,7 +60,7 @@ pub(super) fn find(experiments: &Experiments, deployment: &Deployment, findings:
 }
 
 /// A line at fault, and all that follows from it.
-struct Line {
+struct LineAtFault {
     span: Span,
     /// `None` for a template resource.
     route: Option<Route>,
@@ -78,7 +78,7 @@ struct Spread<'a> {
     is_perpetual: bool,
     first: &'a Plan,
     in_first: FxHashMap<&'a InstanceAddr, &'a Instance>,
-    lines: Vec<Line>,
+    lines: Vec<LineAtFault>,
     by_span: FxHashMap<Span, usize>,
     /// For each instance, the lines that disturb it.
     reached_by: Vec<Vec<usize>>,
@@ -182,7 +182,14 @@ impl<'a> Spread<'a> {
 
     fn line(&mut self, span: Span, route: Option<Route>, changed: InstanceId, fault: Fault) -> usize {
         *self.by_span.entry(span).or_insert_with(|| {
-            self.lines.push(Line { span, route, changed, reads: Vec::new(), victims: Vec::new(), faults: vec![fault] });
+            self.lines.push(LineAtFault {
+                span,
+                route,
+                changed,
+                reads: Vec::new(),
+                victims: Vec::new(),
+                faults: vec![fault],
+            });
             self.lines.len() - 1
         })
     }
@@ -216,7 +223,7 @@ impl<'a> Spread<'a> {
         false
     }
 
-    fn trigger(&self, line: &Line) -> String {
+    fn trigger(&self, line: &LineAtFault) -> String {
         let changed = self.plan.instance(line.changed);
         if self.is_perpetual {
             return format!("in every plan, since {} never settles", changed.address);
@@ -250,12 +257,12 @@ impl<'a> Spread<'a> {
     }
 
     /// A secret is seldom edited but for its value, and an update for that is a true one.
-    fn only_reads_a_secret_back(&self, line: &Line) -> bool {
+    fn only_reads_a_secret_back(&self, line: &LineAtFault) -> bool {
         let mut all = line.reads.iter().chain([&line.changed]);
         !self.is_perpetual && all.all(|&id| self.plan.instance(id).has_trait("keeps-secret"))
     }
 
-    fn finding(&self, line: &Line) -> Finding {
+    fn finding(&self, line: &LineAtFault) -> Finding {
         let plan = self.plan;
         let (replaced, updated): (Vec<InstanceId>, Vec<InstanceId>) =
             line.victims.iter().partition(|&&id| plan.instance(id).action.is_replace());

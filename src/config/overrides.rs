@@ -52,13 +52,13 @@ pub type RootProvider = (ProviderSource, Option<Str>);
 pub struct Overrides(Vec<Override>);
 
 struct Override {
-    target: Target,
+    target: Overridden,
     values: Value,
     /// Inside a `mock_provider` block, it holds only for what uses that provider.
     provider: Option<RootProvider>,
 }
 
-enum Target {
+enum Overridden {
     Address(Pattern),
     Type(Mode, Str),
 }
@@ -97,11 +97,11 @@ impl Overrides {
     ) -> Option<&Value> {
         let applies =
             |it: &&Override| it.provider.as_ref().is_none_or(|(source, alias)| provider == Some((source, alias)));
-        let rank = |target: &Target| match target {
-            Target::Type(mode, name) => {
+        let rank = |target: &Overridden| match target {
+            Overridden::Type(mode, name) => {
                 (*mode == address.resource.mode && *name == address.resource.type_name).then_some(2)
             }
-            Target::Address(pattern) => {
+            Overridden::Address(pattern) => {
                 let (resource, key) = pattern.resource.as_ref()?;
                 let is_block =
                     *resource == address.resource && pattern.module_below(&ModuleAddr::default()) == address.module;
@@ -117,8 +117,8 @@ impl Overrides {
         let step = address.last().filter(|_| !self.0.is_empty())?;
         let find = |wanted: &ModuleAddr| {
             self.0.iter().find(|it| match &it.target {
-                Target::Address(it) => it.resource.is_none() && it.module_below(&ModuleAddr::default()) == *wanted,
-                Target::Type(..) => false,
+                Overridden::Address(it) => it.resource.is_none() && it.module_below(&ModuleAddr::default()) == *wanted,
+                Overridden::Type(..) => false,
             })
         };
         find(address).or_else(|| find(&step.parent.child(step.name.clone(), Key::None))).map(|it| &it.values)
@@ -238,15 +238,15 @@ impl PinReader<'_> {
         }
     }
 
-    fn pin(&mut self, block: &Block) -> Option<(Target, Value)> {
+    fn pin(&mut self, block: &Block) -> Option<(Overridden, Value)> {
         let content = self.reader.content(block, &PIN);
         let target = match (&*block.kind.text, block.labels.first()) {
-            ("mock_data", Some(name)) => Target::Type(Mode::Data, name.text.clone()),
-            (_, Some(name)) => Target::Type(Mode::Managed, name.text.clone()),
+            ("mock_data", Some(name)) => Overridden::Type(Mode::Data, name.text.clone()),
+            (_, Some(name)) => Overridden::Type(Mode::Managed, name.text.clone()),
             (_, None) => {
                 let expr = &self.reader.required(&content, "target")?.value;
                 let address = self.reader.reference(expr)?.address();
-                Target::Address(self.reader.ok(address)?)
+                Overridden::Address(self.reader.ok(address)?)
             }
         };
         let Some(expr) = ["values", "outputs", "defaults"].iter().find_map(|name| content.value(name)) else {

@@ -27,7 +27,7 @@ pub(super) fn workspace_use(files: &[&SourceFile]) -> Option<WorkspaceUse> {
     }
     let lines = files.iter().filter(|file| !file.is_json()).flat_map(|file| {
         let lines = file.tokens().split(|token| token.kind.is_blank());
-        lines.map(|tokens| Line { text: &file.text, tokens })
+        lines.map(|tokens| TokenLine { text: &file.text, tokens })
     });
     let lines = lines.collect_vec();
     // A local that is nothing but the workspace is another name for it.
@@ -49,12 +49,12 @@ pub(super) fn workspace_use(files: &[&SourceFile]) -> Option<WorkspaceUse> {
     Some(found)
 }
 
-struct Line<'a> {
+struct TokenLine<'a> {
     text: &'a str,
     tokens: &'a [Token],
 }
 
-impl<'a> Line<'a> {
+impl<'a> TokenLine<'a> {
     fn kind(&self, at: usize) -> Option<TokenKind> {
         self.tokens.get(at).map(|token| token.kind)
     }

@@ -74,7 +74,7 @@ pub struct ActionCount {
     pub count: usize,
 }
 
-struct Block {
+struct HintedBlock {
     kind: LinkKind,
     name: String,
     header: Span,
@@ -91,7 +91,7 @@ struct Block {
 /// The calls of one folder share its blocks.
 #[derive(Default)]
 struct Blocks {
-    all: Vec<Block>,
+    all: Vec<HintedBlock>,
     by_header: FxHashMap<Span, usize>,
 }
 
@@ -111,8 +111,8 @@ impl Explainer<'_> {
         blocks.all.into_iter().filter_map(|block| self.hint(block)).collect()
     }
 
-    fn hint(&self, block: Block) -> Option<Hint> {
-        let Block { kind, name, planned, instance_count, facts, .. } = block;
+    fn hint(&self, block: HintedBlock) -> Option<Hint> {
+        let HintedBlock { kind, name, planned, instance_count, facts, .. } = block;
         let counts = MOST_SEVERE_FIRST.iter().zip(block.counts).filter(|(_, count)| *count > 0);
         let foremost = block.foremost.map(|(_, id)| id);
         let is_counted = planned && !facts.not_installed && !(kind == LinkKind::Module && self.plan.is_real);
@@ -151,11 +151,17 @@ impl Blocks {
         blocks
     }
 
-    fn declare(&mut self, kind: LinkKind, name: &dyn std::fmt::Display, header: Span, has_keys: bool) -> &mut Block {
+    fn declare(
+        &mut self,
+        kind: LinkKind,
+        name: &dyn std::fmt::Display,
+        header: Span,
+        has_keys: bool,
+    ) -> &mut HintedBlock {
         let at = *self.by_header.entry(header).or_insert(self.all.len());
         if at == self.all.len() {
             let (name, (instance_count, counts, foremost, facts)) = (name.to_string(), Default::default());
-            self.all.push(Block {
+            self.all.push(HintedBlock {
                 kind,
                 name,
                 header,
@@ -170,14 +176,14 @@ impl Blocks {
         &mut self.all[at]
     }
 
-    fn at(&mut self, header: Span) -> Option<&mut Block> {
+    fn at(&mut self, header: Span) -> Option<&mut HintedBlock> {
         self.all.get_mut(*self.by_header.get(&header)?)
     }
 
     fn count(&mut self, plan: &Plan, id: InstanceId) {
         let instance = plan.instance(id);
         let rank = MOST_SEVERE_FIRST.iter().position(|action| *action == instance.action);
-        let mut add_action = |block: &mut Block| {
+        let mut add_action = |block: &mut HintedBlock| {
             let Some(rank) = rank else { return };
             block.counts[rank] += 1;
             block.facts.may_be_replaced |= !instance.doubts.is_empty();
@@ -197,7 +203,12 @@ impl Blocks {
     }
 
     /// Visits the calls that lead to a module instance, and gives its module if that is in the configuration.
-    fn calls_to(&mut self, graph: &Graph, address: &ModuleAddr, visit: &mut dyn FnMut(&mut Block)) -> Option<ModuleId> {
+    fn calls_to(
+        &mut self,
+        graph: &Graph,
+        address: &ModuleAddr,
+        visit: &mut dyn FnMut(&mut HintedBlock),
+    ) -> Option<ModuleId> {
         address.steps().into_iter().try_fold(ModuleId::ROOT, |module, step| {
             let call = graph.modules.get(module)?.call(&step.name)?;
             self.at(graph.module(module).calls[call].header).map(&mut *visit);
@@ -206,7 +217,7 @@ impl Blocks {
     }
 
     /// Visits the block of a resource or a module call, and the calls that lead to it.
-    fn around_address(&mut self, graph: &Graph, address: &str, visit: &mut dyn FnMut(&mut Block)) -> Option<()> {
+    fn around_address(&mut self, graph: &Graph, address: &str, visit: &mut dyn FnMut(&mut HintedBlock)) -> Option<()> {
         let address = parse_address(address)?;
         let module = self.calls_to(graph, &address.module_below(&ModuleAddr::default()), visit)?;
         let (name, _) = address.resource?;

@@ -104,7 +104,7 @@ const HARMS: [(Effect, &str); 5] = [
 ];
 
 #[derive(Default)]
-struct Group {
+struct Tally {
     /// One for each of [`HARMS`].
     counts: [usize; HARMS.len()],
     effects: Vec<String>,
@@ -140,11 +140,11 @@ impl Explainer<'_> {
 
     /// The changes that bring about others, the most harmful first.
     fn root_causes(&self, ids: &[InstanceId], chains: &mut Chains) -> Vec<RootCause> {
-        let (mut groups, mut positions) = (Vec::<(InstanceId, Group)>::new(), FxHashMap::default());
+        let (mut groups, mut positions) = (Vec::<(InstanceId, Tally)>::new(), FxHashMap::default());
         let mut add = |root: Stop, harm: usize, address: String| {
             let at = *positions.entry(root.instance).or_insert(groups.len());
             if at == groups.len() {
-                groups.push((root.instance, Group::default()));
+                groups.push((root.instance, Tally::default()));
             }
             let group = &mut groups[at].1;
             group.counts[harm] += 1;
@@ -168,7 +168,7 @@ impl Explainer<'_> {
         groups.into_iter().map(|(root, group)| self.root_cause(root, group)).collect()
     }
 
-    fn root_cause(&self, root: InstanceId, Group { counts, effects, attribute }: Group) -> RootCause {
+    fn root_cause(&self, root: InstanceId, Tally { counts, effects, attribute }: Tally) -> RootCause {
         // What does not change by itself matters only through the attribute that others use.
         let has_own_story = !matches!(self.effect(root), Effect::PlanRead | Effect::NoChange);
         let stop = Stop { instance: root, attribute: attribute.filter(|_| !has_own_story) };

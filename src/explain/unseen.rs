@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::Str;
 use crate::plan::{Plan, UnseenCause};
 use crate::source::{Location, Sources};
-use crate::state::Difference;
+use crate::state::SnapshotChange;
 use crate::value::Value;
 
 /// Something that changed, or may have, with an effect that cannot be worked out.
@@ -31,7 +31,7 @@ pub fn unseen(plan: &Plan, sources: &Sources) -> Vec<Unseen> {
 
 fn message(address: &str, cause: &UnseenCause) -> String {
     let names = |names: &[Str]| some(names.iter().map(ToString::to_string), ", ");
-    let changes = |differences: &[Difference]| some(differences.iter().map(change), "; ");
+    let changes = |differences: &[SnapshotChange]| some(differences.iter().map(change), "; ");
     let from = |source: &str| quoted(&Value::string(source)).map(|text| format!(" ({text})")).unwrap_or_default();
     match cause {
         UnseenCause::ModuleAdded(source) => {
@@ -41,7 +41,7 @@ fn message(address: &str, cause: &UnseenCause) -> String {
             format!("{address}{} goes away. It was not installed, so what goes with it is not known.", from(source))
         }
         UnseenCause::ModuleChanged(differences) => {
-            let is_source = |it: &Difference| ["source", "version"].contains(&&*it.path.to_string());
+            let is_source = |it: &SnapshotChange| ["source", "version"].contains(&&*it.path.to_string());
             let lack = match differences.iter().any(is_source) {
                 true => "Its old and its new version are not both installed",
                 false => "It is not installed",
@@ -100,7 +100,7 @@ fn some(items: impl ExactSizeIterator<Item = String>, between: &str) -> String {
     items.take(MOST_NAMED).chain(more).join(between)
 }
 
-fn change(difference: &Difference) -> String {
+fn change(difference: &SnapshotChange) -> String {
     let path = &difference.path;
     let shown = |side: &Value| quoted(side).filter(|_| difference.may_be_quoted());
     match (difference.old.as_ref().map(shown), difference.new.as_ref().map(shown)) {

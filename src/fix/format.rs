@@ -4,7 +4,7 @@ use crate::syntax::{Group, Token, TokenKind, tokens_of};
 use crate::unicode::grapheme_count;
 
 /// A line in the parts that are aligned with those of its neighbours.
-struct Line<'a> {
+struct AlignedLine<'a> {
     /// What the output has so far: the indentation, and the code up to the first `=`.
     text: String,
     /// From the first `=` on.
@@ -27,7 +27,7 @@ pub(super) fn formatted(text: &str) -> String {
         at += 1;
         match (token.kind, token.closer()) {
             (TokenKind::Newline | TokenKind::End, _) => {
-                lines.push(Line::new(text, &code, token, indentation(&mut open, opened_by(&code))));
+                lines.push(AlignedLine::new(text, &code, token, indentation(&mut open, opened_by(&code))));
                 code.clear();
             }
             (TokenKind::Open(Group::Heredoc), Some(closer)) => {
@@ -71,14 +71,14 @@ fn indentation(open: &mut Vec<isize>, opened: isize) -> usize {
 }
 
 /// Pads each run of neighbouring lines that have a part to the widest of them.
-fn align(lines: &mut [Line], has_part: fn(&Line) -> bool) {
+fn align(lines: &mut [AlignedLine], has_part: fn(&AlignedLine) -> bool) {
     for run in lines.chunk_by_mut(|above, below| has_part(above) && has_part(below)) {
         let width = run.iter().map(|line| grapheme_count(&line.text)).max().unwrap_or(0);
         run.iter_mut().for_each(|line| line.text += &" ".repeat(width - grapheme_count(&line.text)));
     }
 }
 
-impl<'a> Line<'a> {
+impl<'a> AlignedLine<'a> {
     fn new(text: &'a str, tokens: &[Token], end: Token, level: usize) -> Self {
         let covered = |tokens: &[Token]| match (tokens.first(), tokens.last()) {
             (Some(first), Some(last)) => text[first.start as usize..last.end as usize].trim_end_matches('\r'),
@@ -95,7 +95,7 @@ impl<'a> Line<'a> {
             _ if text[..end.end as usize].ends_with("\r\n") => "\r\n",
             _ => "\n",
         };
-        Line {
+        AlignedLine {
             text: "  ".repeat(if code.is_empty() { 0 } else { level }) + covered(name),
             value: covered(value),
             is_value_whole: !value.is_empty() && opened_by(value) == 0,

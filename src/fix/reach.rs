@@ -81,7 +81,7 @@ fn reach(graph: &Graph, starts: &[&[NodeId]]) -> TiVec<NodeId, Reached> {
     reached
 }
 
-pub(super) enum Verdict {
+pub(super) enum Judgement {
     /// With the orderings that it gives up.
     Harmless(Vec<String>),
     Harmful,
@@ -101,7 +101,7 @@ impl Suspicion {
 }
 
 /// Each draft's part in the result of a trial. `starts` has, for each, the nodes where its effect begins.
-pub(super) fn verdicts(graph: &Graph, index: &NodeIndex, starts: &[&[NodeId]], trial: &Trial) -> Vec<Verdict> {
+pub(super) fn verdicts(graph: &Graph, index: &NodeIndex, starts: &[&[NodeId]], trial: &Trial) -> Vec<Judgement> {
     let reached = reach(graph, starts);
     // Gives the one draft that is behind an address, or else puts the nodes of all that may be under suspicion.
     let blame = |address: Option<&str>, suspicion: &mut Suspicion| {
@@ -128,11 +128,11 @@ pub(super) fn verdicts(graph: &Graph, index: &NodeIndex, starts: &[&[NodeId]], t
     graph.mark_upstream(&mut of_loss.nodes);
     let verdict = |(draft, lost): (usize, Vec<String>)| {
         if harmful.contains(&draft) {
-            Verdict::Harmful
+            Judgement::Harmful
         } else if of_harm.is_on(starts[draft]) || (lost.is_empty() && of_loss.is_on(starts[draft])) {
-            Verdict::Suspect
+            Judgement::Suspect
         } else {
-            Verdict::Harmless(lost)
+            Judgement::Harmless(lost)
         }
     };
     losses.into_iter().enumerate().map(verdict).collect()

@@ -6,7 +6,7 @@ use std::cell::OnceCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::edit::{Draft, Edit};
-use super::reach::{NodeIndex, Verdict, verdicts};
+use super::reach::{Judgement, NodeIndex, verdicts};
 use super::trial::{Baseline, Trial};
 use super::{Allowance, FixContext};
 use crate::addr::block_address;
@@ -199,9 +199,9 @@ impl<'a, 's> FixSearch<'a, 's> {
         for (&id, verdict) in batch.iter().zip(verdicts(self.context.graph, self.index(), &starts, &trial)) {
             let (candidate, baseline) = (&mut self.candidates[id], &self.baseline);
             match verdict {
-                Verdict::Suspect => suspects.push(id),
-                Verdict::Harmful => candidate.is_tried = true,
-                Verdict::Harmless(given_up) => {
+                Judgement::Suspect => suspects.push(id),
+                Judgement::Harmful => candidate.is_tried = true,
+                Judgement::Harmless(given_up) => {
                     let is_cured = |at: &usize| baseline.is_cured(&baseline.report.findings[*at], &trial);
                     candidate.cured = candidate.findings.iter().copied().filter(is_cured).collect();
                     candidate.gives_up =

@@ -10,7 +10,7 @@ use crate::state::Object;
 use crate::value::{Marks, Value};
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Verdict {
+pub(super) enum ReadDecision {
     Read,
     /// Read, and list the read if its result differs from the one that the state holds.
     ReadAgain,
@@ -26,7 +26,7 @@ pub(super) fn plan(
     task: &Task,
     instance: &mut Instance,
     object: &mut Option<Object>,
-    verdict: impl FnOnce(&Walk, &mut Timing, &Value, Option<&Value>) -> Verdict,
+    verdict: impl FnOnce(&Walk, &mut Timing, &Value, Option<&Value>) -> ReadDecision,
 ) -> Fallible {
     instance.config = task.arguments(walk)?;
     if let Some(warning) = task.pin(walk).and_then(|pin| task.subject(walk.context).check_pin(pin)) {
@@ -36,8 +36,8 @@ pub(super) fn plan(
     let unknown_arguments = !instance.config.is_wholly_known();
     let timing = instance.timing.insert(Timing { unknown_arguments, ..Timing::default() });
     match (verdict(walk, timing, &instance.config, held.as_ref()), held) {
-        (Verdict::Keep, Some(held)) => instance.after = held,
-        (Verdict::Defer | Verdict::Keep, held) => {
+        (ReadDecision::Keep, Some(held)) => instance.after = held,
+        (ReadDecision::Defer | ReadDecision::Keep, held) => {
             (timing.deferred, timing.last_result) = (true, held);
             let reason = match unknown_arguments {
                 true => ActionReason::ReadBecauseConfigUnknown,
@@ -50,8 +50,8 @@ pub(super) fn plan(
         (verdict, held) => {
             let first_problem = walk.diagnostics.all.len();
             let result = read(walk, world, task, &instance.config, held.as_ref());
-            let is_listed = verdict == Verdict::ReadAgain && result.as_ref().ok() != held.as_ref();
-            timing.read_during_plan |= verdict == Verdict::Read || is_listed;
+            let is_listed = verdict == ReadDecision::ReadAgain && result.as_ref().ok() != held.as_ref();
+            timing.read_during_plan |= verdict == ReadDecision::Read || is_listed;
             (timing.failed, timing.last_result) = (result.is_err(), held);
             instance.after = result.or_else(|Failed| assume_result(walk, task, &instance.config, first_problem))?;
             if task.resource.declaration.block.check.is_some() {

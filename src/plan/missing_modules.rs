@@ -16,7 +16,7 @@ use crate::addr::{InstanceAddr, Mode, ModuleAddr, ResourceName};
 use crate::config::{ModuleCall, ModuleId, ProviderRef};
 use crate::decode::{Arguments, Strictness};
 use crate::graph::{AddressInConfig, Graph};
-use crate::state::{Difference, State, snapshot};
+use crate::state::{SnapshotChange, State, snapshot};
 use crate::syntax::parse_address;
 use crate::targets::Targets;
 use crate::value::{Entry, Lacking, Value};
@@ -125,12 +125,12 @@ fn find_call<'a>(graph: &'a Graph, address: &ModuleAddr) -> Option<(&'a ModuleCa
     Some((&graph.module(caller).calls[at], graph.config.nodes[caller].children[at]))
 }
 
-fn source_changes(old: &Value, call: &ModuleCall) -> Vec<Difference> {
+fn source_changes(old: &Value, call: &ModuleCall) -> Vec<SnapshotChange> {
     let old = ["source", "version"].into_iter().filter_map(|name| Some((name.into(), old.get(name)?.clone())));
     let old = Value::object(old.collect());
     // A source that is an expression is compared only once it is evaluated.
     let source = if call.source.is_empty() { old.or_null("source") } else { Value::string(&call.source) };
-    Difference::between(&old, &Value::object(source_and_version(source, call)))
+    SnapshotChange::between(&old, &Value::object(source_and_version(source, call)))
 }
 
 /// The installed modules that the state knows only as missing, and from another source or version. With one side of
@@ -169,7 +169,7 @@ pub(super) fn compare(plan: &Plan) -> Vec<Unseen> {
         let path = module.steps().iter().map(|step| format!("module.{}", step.name)).join(".");
         let installed = old.installed_modules.get(&*path).zip(find_call(graph, &module));
         let differences = match (old.missing_modules.get(address), installed) {
-            (Some(old), _) => Difference::between(old, record),
+            (Some(old), _) => SnapshotChange::between(old, record),
             (None, installed) => installed.map(|(old, (call, _))| source_changes(old, call)).unwrap_or_default(),
         };
         match held {
@@ -197,21 +197,21 @@ pub(super) fn compare(plan: &Plan) -> Vec<Unseen> {
     }
     for (address, record) in &new.installed_modules {
         let old = old.installed_modules.get(address).filter(|old| old.get(COPY) == record.get(COPY));
-        if let Some(differences) = old.map(|old| Difference::between(old, record)).filter(|it| !it.is_empty()) {
+        if let Some(differences) = old.map(|old| SnapshotChange::between(old, record)).filter(|it| !it.is_empty()) {
             add(address, UnseenCause::SameCopy(differences));
         }
     }
     for block in graph.module(ModuleId::ROOT).providers.iter().filter(|_| !old.missing_modules.is_empty()) {
         let (address, unset) = (format!("provider.{}", name_of(&block.name)), Value::object(Vec::new()));
         let before = old.providers.get(&*address).or(block.name.alias.is_none().then_some(&unset));
-        let differences = before.zip(new.providers.get(&*address)).map(|(old, new)| Difference::between(old, new));
+        let differences = before.zip(new.providers.get(&*address)).map(|(old, new)| SnapshotChange::between(old, new));
         if let Some(differences) = differences.filter(|it| !it.is_empty()) {
             unseen.push(Unseen { address, span: Some(block.header), cause: UnseenCause::ProviderChanged(differences) });
         }
     }
     for (address, version) in &new.locked_versions {
         if let Some(old) = old.locked_versions.get(address).filter(|old| *old != version) {
-            let cause = UnseenCause::ProviderVersion(Difference::between(old, version));
+            let cause = UnseenCause::ProviderVersion(SnapshotChange::between(old, version));
             unseen.push(Unseen { address: address.to_string(), span: None, cause });
         }
     }

@@ -24,14 +24,14 @@ use crate::syntax::{Attribute, ExprKind};
 use crate::value::{Marks, NamedKind, NamedValue, Trace, Type, Value, convert_within};
 
 /// A variable in one module instance.
-pub(super) struct Input<'a> {
+pub(super) struct VariableInstance<'a> {
     pub module: ModuleInstanceId,
     pub variable: &'a Variable,
     /// In the module's call.
     pub argument: Option<&'a Attribute>,
 }
 
-impl Input<'_> {
+impl VariableInstance<'_> {
     /// The value in the variable's type, and where it is written.
     pub fn evaluate(&self, walk: &mut Walk) -> Fallible<(Value, Span)> {
         let (variable, name) = (self.variable, &self.variable.name);

@@ -19,7 +19,7 @@ use crate::value::{Marks, Type, Value};
 const MOST_HOLDS: usize = 128;
 
 #[derive(Clone, Copy)]
-struct Change {
+struct PendingChange {
     instance: InstanceId,
     module: ModuleId,
 }
@@ -27,10 +27,10 @@ struct Change {
 /// The earliest pending change, and the earliest in any other module. A data source may have to disregard the
 /// changes in its own module, but never those in two.
 #[derive(Clone, Copy, Default)]
-struct FirstChanges([Option<Change>; 2]);
+struct FirstChanges([Option<PendingChange>; 2]);
 
 impl FirstChanges {
-    fn add(&mut self, new: Change) {
+    fn add(&mut self, new: PendingChange) {
         match self.0 {
             [Some(first), second] if first.instance <= new.instance => {
                 if first.module != new.module && second.is_none_or(|second| new.instance < second.instance) {
@@ -41,7 +41,7 @@ impl FirstChanges {
         }
     }
 
-    fn iter(self) -> impl Iterator<Item = Change> {
+    fn iter(self) -> impl Iterator<Item = PendingChange> {
         self.0.into_iter().flatten()
     }
 }
@@ -80,7 +80,7 @@ impl Pending {
         if let Some(offset) = plan.instances[first..].iter().position(|instance| instance.is_pending(plan.release)) {
             let instance = InstanceId((first + offset) as u32);
             self.own[node] = Some(instance);
-            self.upstream[node].add(Change { instance, module: plan.graph.nodes[node].module });
+            self.upstream[node].add(PendingChange { instance, module: plan.graph.nodes[node].module });
         }
     }
 
@@ -130,10 +130,11 @@ impl Pending {
 
     fn pending_for(&mut self, walk: &Walk, instance: ModuleInstanceId, watch: &Watch) -> Option<InstanceId> {
         let module = walk.store.modules[instance].module;
-        let own = self.own[watch.node].map(|instance| Change { instance, module: walk.graph.nodes[watch.node].module });
+        let own = self.own[watch.node]
+            .map(|instance| PendingChange { instance, module: walk.graph.nodes[watch.node].module });
         let changes = if watch.upstream { self.upstream[watch.node] } else { FirstChanges([own, None]) };
         let address = &walk.store.modules[instance].address;
-        let counts = |change: &Change| {
+        let counts = |change: &PendingChange| {
             change.module != module
                 || walk.plan.instance(change.instance).address.module == *address
                 || !walk.has(Rule::SiblingInstancesAreIgnored)

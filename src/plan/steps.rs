@@ -13,18 +13,18 @@ use crate::state::Object;
 
 /// The first steps are the graph's nodes, where that of a resource stands for all its instances being done.
 /// Then come each node's start, each instance's creation and destruction, and the junctions.
-type Step = usize;
+type ApplyStep = usize;
 
 pub(super) struct Steps<'a> {
     plan: &'a Plan,
     /// For each instance, its object in the prior state.
     stored: Vec<Option<&'a Object>>,
-    waits_for: Vec<Vec<Step>>,
+    waits_for: Vec<Vec<ApplyStep>>,
 }
 
 /// The instances of one block that take part, and those whose stored dependencies name it.
 #[derive(Default)]
-struct Link {
+struct Neighbours {
     upstream: Vec<usize>,
     downstream: Vec<usize>,
 }
@@ -48,7 +48,7 @@ impl<'a> Steps<'a> {
         let mut steps =
             Steps { plan, stored, waits_for: vec![Vec::new(); 2 * (graph.nodes.len() + plan.instances.len())] };
 
-        let mut by_key: FxHashMap<(NodeId, &Key), Step> = FxHashMap::default();
+        let mut by_key: FxHashMap<(NodeId, &Key), ApplyStep> = FxHashMap::default();
         for (at, instance) in plan.instances.iter().enumerate() {
             let lifecycle = instance.declaration.as_ref().map(|declaration| &declaration.block.lifecycle);
             let is_checked = instance.action == Action::NoOp
@@ -58,7 +58,7 @@ impl<'a> Steps<'a> {
             let of_key = *by_key.entry((node, &instance.address.key)).or_insert_with(|| steps.junction());
             steps.waits_for[creation].push(start);
             steps.waits_for[of_key].push(creation);
-            steps.waits_for[Step::from(node)].push(creation);
+            steps.waits_for[ApplyStep::from(node)].push(creation);
         }
         for (at, node) in graph.nodes.iter_enumerated() {
             // A literal key narrows a reference to that instance, but only if the instance has something to do.
@@ -77,31 +77,31 @@ impl<'a> Steps<'a> {
             };
             let others = node.dependencies.iter().copied().filter(|&each| !named.contains(&each) && !is_skipped(each));
             let start = steps.start(at);
-            steps.waits_for[start] = mentioned.chain(others.map(Step::from)).collect();
-            steps.waits_for[Step::from(at)].push(start);
+            steps.waits_for[start] = mentioned.chain(others.map(ApplyStep::from)).collect();
+            steps.waits_for[ApplyStep::from(at)].push(start);
         }
         steps
     }
 
-    fn start(&self, node: NodeId) -> Step {
-        self.plan.graph.nodes.len() + Step::from(node)
+    fn start(&self, node: NodeId) -> ApplyStep {
+        self.plan.graph.nodes.len() + ApplyStep::from(node)
     }
 
-    pub fn creation(&self, instance: usize) -> Step {
+    pub fn creation(&self, instance: usize) -> ApplyStep {
         2 * (self.plan.graph.nodes.len() + instance)
     }
 
-    pub fn destruction(&self, instance: usize) -> Step {
+    pub fn destruction(&self, instance: usize) -> ApplyStep {
         self.creation(instance) + 1
     }
 
-    fn junction(&mut self) -> Step {
+    fn junction(&mut self) -> ApplyStep {
         self.waits_for.push(Vec::new());
         self.waits_for.len() - 1
     }
 
     /// Makes each of `later` wait for all of `earlier`.
-    fn order(&mut self, earlier: Vec<Step>, later: &[Step]) {
+    fn order(&mut self, earlier: Vec<ApplyStep>, later: &[ApplyStep]) {
         if !earlier.is_empty() && !later.is_empty() {
             let junction = self.junction();
             self.waits_for[junction] = earlier;
@@ -143,7 +143,7 @@ impl<'a> Steps<'a> {
         let active = || instances.iter().enumerate().filter(|(_, each)| is_created(each) || is_destroyed(each));
         let blocks: Vec<_> = active().map(|(_, instance)| instance.address.without_keys()).collect();
         // Within one module block, only objects in the same instance of it are linked.
-        let mut links: FxHashMap<(&str, Option<&ModuleAddr>), Link> = FxHashMap::default();
+        let mut links: FxHashMap<(&str, Option<&ModuleAddr>), Neighbours> = FxHashMap::default();
         for ((at, instance), block) in active().zip(&blocks) {
             for within in [None, Some(&instance.address.module)] {
                 links.entry((block, within)).or_default().upstream.push(at);
@@ -156,7 +156,7 @@ impl<'a> Steps<'a> {
                 && let Some(node) = self.plan.node_of(instance)
             {
                 let destruction = self.destruction(at);
-                self.waits_for[Step::from(node)].push(destruction);
+                self.waits_for[ApplyStep::from(node)].push(destruction);
             }
             let old = self.stored[at].filter(|_| instance.address.resource.mode == Mode::Managed);
             for dependency in old.iter().flat_map(|old| old.dependencies.iter()).filter(|each| ***each != **block) {
@@ -164,7 +164,7 @@ impl<'a> Steps<'a> {
                 links.entry((dependency, within)).and_modify(|link| link.downstream.push(at));
             }
         }
-        for Link { upstream, downstream } in links.values().filter(|link| !link.downstream.is_empty()) {
+        for Neighbours { upstream, downstream } in links.values().filter(|link| !link.downstream.is_empty()) {
             let [up, down] = [upstream, downstream].map(|side| {
                 side.iter()
                     .filter(|&&at| is_destroyed(&instances[at]))
@@ -179,14 +179,14 @@ impl<'a> Steps<'a> {
     }
 
     /// The instance that a step creates or destroys, and the step's name in a cycle.
-    fn instance_at(&self, step: Step) -> Option<(&'a Instance, String)> {
+    fn instance_at(&self, step: ApplyStep) -> Option<(&'a Instance, String)> {
         let offset = step.checked_sub(self.creation(0))?;
         let instance = self.plan.instances.get(offset / 2)?;
         Some((instance, format!("{}{}", instance.address, if offset % 2 == 0 { "" } else { " (destroy)" })))
     }
 
     /// Which of a cycle's instances waits for which, in words, passing over the steps between them.
-    fn edges_among(&self, members: &[Step]) -> Vec<(String, Option<Span>)> {
+    fn edges_among(&self, members: &[ApplyStep]) -> Vec<(String, Option<Span>)> {
         const MOST_EDGES: usize = 100;
         let (inside, mut edges) = (FxHashSet::from_iter(members), Vec::new());
         for (step, (instance, name)) in members.iter().filter_map(|&step| Some((step, self.instance_at(step)?))) {
@@ -204,7 +204,7 @@ impl<'a> Steps<'a> {
         edges
     }
 
-    fn needed_by(&self, mut stack: Vec<Step>) -> Vec<bool> {
+    fn needed_by(&self, mut stack: Vec<ApplyStep>) -> Vec<bool> {
         let mut needed = vec![false; self.waits_for.len()];
         while let Some(step) = stack.pop() {
             if !std::mem::replace(&mut needed[step], true) {

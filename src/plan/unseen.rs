@@ -9,7 +9,7 @@ use crate::Str;
 use crate::addr::Mode;
 use crate::diag::Span;
 use crate::provider::{Doubt, undescribed};
-use crate::state::{Difference, snapshot};
+use crate::state::{SnapshotChange, snapshot};
 use crate::value::{Path, PathStep, Value};
 
 pub struct Unseen {
@@ -23,21 +23,21 @@ pub enum UnseenCause {
     /// A module that is not installed, with its source.
     ModuleAdded(Str),
     ModuleRemoved(Str),
-    ModuleChanged(Vec<Difference>),
+    ModuleChanged(Vec<SnapshotChange>),
     /// The state holds this many objects in a module that is not installed.
     ModuleObjects(usize),
     /// The module is installed, but was not when the state was simulated.
     NewlyInstalled,
     /// The call names another source or version, but the same files served before and after.
-    SameCopy(Vec<Difference>),
+    SameCopy(Vec<SnapshotChange>),
     /// A provider block that a missing module may use.
-    ProviderChanged(Vec<Difference>),
+    ProviderChanged(Vec<SnapshotChange>),
     /// The lock file names another version of a provider.
-    ProviderVersion(Vec<Difference>),
+    ProviderVersion(Vec<SnapshotChange>),
     /// A real object changes, but perhaps only because the provider's upgrade of its stored form is not run.
     OtherSchema,
     /// Arguments that the pack lacks.
-    ArgumentsChanged(Vec<Difference>),
+    ArgumentsChanged(Vec<SnapshotChange>),
     /// Lists on a type with no schema, which may be sets.
     Reordered(Rc<[Str]>),
     /// A real state holds these attributes. The configuration does not set them, and no schema says whether it once did.
@@ -107,20 +107,20 @@ fn beyond_pack(walk: &Walk, task: &Task, instance: &mut Instance, version: &str)
     if is_data && instance.timing.as_ref().is_none_or(|timing| timing.last_result.is_none()) {
         return [None, None];
     } else if state.has_record {
-        differences = Difference::between(old.unwrap_or(&nothing), &snapshot(new));
+        differences = SnapshotChange::between(old.unwrap_or(&nothing), &snapshot(new));
     } else if state.simulated {
         return [Some(UnseenCause::NotRecorded), None];
     } else {
         // The stored value has no marks, and may be a secret, so only its name is given.
         let old = old.unwrap_or(&nothing);
-        differences.extend(undescribed::not_within(old, new).map(|name| Difference::somewhere_in(&name)));
+        differences.extend(undescribed::not_within(old, new).map(|name| SnapshotChange::somewhere_in(&name)));
         let unset = undescribed::unset_in(old, new).filter(|name| !is_data && instance.config.get(name).is_none());
         uncompared = listed(task, unset, UnseenCause::NotCompared);
     }
     differences.retain(|difference| !is_ignored(task, &difference.path.0));
     if !is_data && !differences.is_empty() {
         instance.action = Action::Update;
-        instance.doubts.extend(differences.iter().map(|Difference { path, .. }| Doubt {
+        instance.doubts.extend(differences.iter().map(|SnapshotChange { path, .. }| Doubt {
             path: Path(path.0[..1].to_vec()),
             why: format!("{path} changes, and version {version} of the provider, which is the one known, lacks it."),
         }));

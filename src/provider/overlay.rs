@@ -46,10 +46,10 @@ pub const TRAIT: &str = "-";
 /// One overlay's text, split into its lines.
 pub struct OverlayFile {
     pub source: ProviderSource,
-    lines: Vec<Line>,
+    lines: Vec<FactLine>,
 }
 
-struct Line {
+struct FactLine {
     /// A version constraint, if the line holds for some versions only.
     versions: Option<Str>,
     types: Vec<Str>,
@@ -77,7 +77,8 @@ impl OverlayFile {
         };
         let source = source.ok_or("This is not an overlay: its first line should be \"overlay NAMESPACE/NAME\".")?;
         let lines = lines.filter(|(line, _)| !line.is_empty() && !line.starts_with('#')).map(|(line, number)| {
-            Line::parse(line).ok_or_else(|| format!("Line {number} should be \"TYPES ATTRIBUTES RULE [ARGUMENT]\"."))
+            FactLine::parse(line)
+                .ok_or_else(|| format!("Line {number} should be \"TYPES ATTRIBUTES RULE [ARGUMENT]\"."))
         });
         Ok(OverlayFile { source, lines: lines.collect::<Result<_, _>>()? })
     }
@@ -90,15 +91,15 @@ impl OverlayFile {
     /// Each fact with each type or pattern that it is given for.
     pub fn facts(&self) -> impl Iterator<Item = (&str, &Fact)> {
         let of_line = |line| {
-            let Line { types, facts, .. }: &Line = line;
+            let FactLine { types, facts, .. }: &FactLine = line;
             types.iter().flat_map(move |pattern| facts.iter().map(move |fact| (&**pattern, fact)))
         };
         self.lines.iter().flat_map(of_line)
     }
 }
 
-impl Line {
-    fn parse(text: &str) -> Option<Line> {
+impl FactLine {
+    fn parse(text: &str) -> Option<FactLine> {
         let (versions, text) = match text.strip_prefix('[') {
             Some(rest) => {
                 let (versions, rest) = rest.split_once(']')?;
@@ -111,7 +112,7 @@ impl Line {
         let (rule, argument) = first_word(rest).map(|(rule, rest)| (Str::from(rule), Str::from(rest.trim_start())))?;
         let fact =
             |attribute: &str| Fact { attribute: attribute.into(), rule: rule.clone(), argument: argument.clone() };
-        Some(Line {
+        Some(FactLine {
             versions,
             types: types.split(',').map(Str::from).collect(),
             facts: attributes.split(',').map(fact).collect(),

@@ -15,7 +15,7 @@ use crate::limits;
 use crate::value::{Value, json};
 
 /// One level of a JSON object. The file runs to many megabytes, so only the types in use are parsed further.
-type Level = BTreeMap<String, String>;
+type RawMembers = BTreeMap<String, String>;
 
 #[derive(Default)]
 pub(super) struct UserSchemas {
@@ -26,7 +26,7 @@ pub(super) struct UserSchemas {
 struct Provider {
     config: Option<Rc<Block>>,
     /// By `Mode`.
-    types: [Level; 3],
+    types: [RawMembers; 3],
     parsed: RefCell<FxHashMap<(Mode, Str), Rc<ResourceType>>>,
 }
 
@@ -77,7 +77,7 @@ impl UserSchemas {
     }
 }
 
-fn level(text: &str) -> Result<Level, String> {
+fn level(text: &str) -> Result<RawMembers, String> {
     let members = json::outline(text).map_err(|error| error.to_string())?;
     Ok(members.into_iter().map(|(name, text)| (name, text.into())).collect())
 }

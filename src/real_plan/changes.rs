@@ -33,7 +33,7 @@ impl Changes {
 }
 
 #[derive(Default)]
-struct Reader {
+struct ChangeReader {
     modules: FxHashMap<Str, ModuleAddr>,
     providers: FxHashMap<Str, Rc<ProviderAddr>>,
     instances: Vec<Instance>,
@@ -42,7 +42,7 @@ struct Reader {
 }
 
 pub(super) fn read(document: &Document) -> Result<Changes, Diagnostic> {
-    let mut reader = Reader::default();
+    let mut reader = ChangeReader::default();
     for (position, entry) in document.changes.children().enumerate() {
         let instance = reader.change(entry).ok_or_else(|| {
             invalid(format!(
@@ -72,7 +72,7 @@ pub(super) fn read(document: &Document) -> Result<Changes, Diagnostic> {
     Ok(Changes { instances: reader.instances, outputs: outputs.collect(), invocations, targeted })
 }
 
-impl Reader {
+impl ChangeReader {
     fn add(&mut self, instance: Instance) {
         let is_shown = match instance.address.resource.mode {
             Mode::Managed => true,

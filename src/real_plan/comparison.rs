@@ -131,24 +131,24 @@ fn literal(expr: &Expr) -> Option<&Value> {
 }
 
 /// The names that say which block a reference is to: all releases list at least these.
-type Subject<'a> = [&'a str; 3];
+type BlockName<'a> = [&'a str; 3];
 
-fn subjects(expr: &Expr) -> Vec<Subject<'_>> {
+fn subjects(expr: &Expr) -> Vec<BlockName<'_>> {
     let mut all = Vec::new();
     expr.visit_references(&mut |reference, _| all.push(subject_of(reference)));
     all.into_iter().sorted().dedup().collect()
 }
 
-fn subject_of(reference: &Reference) -> Subject<'_> {
+fn subject_of(reference: &Reference) -> BlockName<'_> {
     let steps = reference.steps.iter().map_while(|step| Some(&**step.attribute()?));
     subject_from(&mut std::iter::once(&*reference.root.text).chain(steps))
 }
 
-fn subject(text: &str) -> Subject<'_> {
+fn subject(text: &str) -> BlockName<'_> {
     subject_from(&mut text.split(['.', '[']))
 }
 
-fn subject_from<'a>(names: &mut dyn Iterator<Item = &'a str>) -> Subject<'a> {
+fn subject_from<'a>(names: &mut dyn Iterator<Item = &'a str>) -> BlockName<'a> {
     let mut next = || names.next().unwrap_or_default();
     match next() {
         "self" => ["self", "", ""],

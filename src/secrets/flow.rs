@@ -5,16 +5,14 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::declarations::{ANY_FOLDER, Declaration, Declarations, TERRAGRUNT, VARIABLES_FILE};
+use super::wanted::{Wanted, key_of, literal_key};
 use crate::Str;
 use crate::diag::Span;
 use crate::source::Sources;
-use crate::syntax::{
-    Body, Call, Expr, ExprKind, Group, Reference, Step, StepKind, TemplatePart, TokenKind, nested_parts,
-};
+use crate::syntax::{Body, Call, Expr, ExprKind, Group, Reference, TemplatePart, TokenKind, nested_parts};
 use crate::value::Value;
 
-/// Past either of these a whole value is wanted in place of its parts, which keeps the work linear.
-const LONGEST_PATH: usize = 8;
+/// Past this a whole value is wanted in place of its parts, which keeps the work linear.
 const MOST_PARTS: usize = 200;
 
 const META_ARGUMENTS: [&str; 7] = ["count", "for_each", "depends_on", "provider", "providers", "lifecycle", "source"];
@@ -54,74 +52,15 @@ impl Address {
     }
 }
 
-/// Which part of a value is secret. The default is all of it.
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub(super) struct Wanted {
-    /// Keys, with `None` for any key. A list that is not indexed stands for each of its elements.
-    pub path: Vec<Option<Str>>,
-    /// It only looks like a secret, which `token_ttl = 60` does too.
-    pub only_strings: bool,
-    /// The value is not secret itself, but names a file that is.
-    pub is_file_name: bool,
-}
-
-impl Wanted {
-    fn with_path(&self, mut path: Vec<Option<Str>>) -> Wanted {
-        path.truncate(LONGEST_PATH);
-        Wanted { path, ..*self }
-    }
-
-    fn whole(&self) -> Wanted {
-        self.with_path(Vec::new())
-    }
-
-    /// Of a collection in which `keys` lead to this value.
-    fn below(&self, keys: &[Option<Str>]) -> Wanted {
-        self.with_path([keys, &self.path].concat())
-    }
-
-    /// Of a value that `steps` are applied to.
-    fn before(&self, steps: &[Step]) -> Wanted {
-        let Some((last, steps)) = steps.split_last() else { return self.clone() };
-        let Some(splat) = steps.iter().chain([last]).position(|step| matches!(step.kind, StepKind::Splat(_))) else {
-            return self.below(&steps.iter().chain([last]).take(LONGEST_PATH).map(key_of).collect::<Vec<_>>());
-        };
-        let each = if let StepKind::Splat(each) = &steps.get(splat).unwrap_or(last).kind { &each[..] } else { &[] };
-        self.whole().before(each).below(&[None]).before(&steps[..splat])
-    }
-
-    /// Of the entry with this key, if anything.
-    fn of_entry(&self, key: Option<&str>) -> Option<Wanted> {
-        let Some((first, rest)) = self.path.split_first() else { return Some(self.clone()) };
-        first.as_deref().zip(key).is_none_or(|(wanted, key)| wanted == key).then(|| self.with_path(rest.to_vec()))
-    }
-
-    /// Of the element at this position, if anything.
-    fn of_element(&self, position: Option<usize>) -> Option<Wanted> {
-        match self.path.first() {
-            Some(Some(name)) if name.parse::<usize>().is_err() => Some(self.clone()),
-            _ => self.of_entry(position.map(|position| position.to_string()).as_deref()),
-        }
-    }
-}
-
-fn key_of(step: &Step) -> Option<Str> {
-    step.attribute().cloned().or_else(|| literal_key(step.literal_key()?))
-}
-
-fn literal_key(key: &Value) -> Option<Str> {
-    key.as_str().cloned().or_else(|| Some(key.as_number()?.to_i64()?.to_string().into()))
-}
-
 /// Something whose value is secret, wholly or in part.
 #[derive(Clone)]
 pub struct Demand {
-    pub(super) subject: Subject,
+    pub(super) subject: Demanded,
     pub(super) wanted: Wanted,
 }
 
 #[derive(Clone)]
-pub(super) enum Subject {
+pub(super) enum Demanded {
     Named(Address),
     /// An expression in the declaration at this position.
     Written(usize, Rc<Expr>),
@@ -179,8 +118,8 @@ pub(super) fn follow(
         Flow { declarations, sources, definitions, bindings, pending, asked, asked_collections, file_names, literals };
     for Demand { subject, wanted } in &sinks {
         match subject {
-            Subject::Named(address) => flow.ask(address.clone(), wanted.clone()),
-            Subject::Written(at, expr) => flow.expr(*at, expr, wanted),
+            Demanded::Named(address) => flow.ask(address.clone(), wanted.clone()),
+            Demanded::Written(at, expr) => flow.expr(*at, expr, wanted),
         }
     }
     while let Some((at, definition, wanted)) = flow.pending.pop() {
@@ -194,7 +133,7 @@ pub(super) fn follow(
     let files = sources.files().filter(|file| !file.is_module_file() && is_named(&file.path));
     flow.literals.extend(files.map(|file| Literal { span: file.span(), form: LiteralForm::File }));
     let passed = flow.asked.into_iter().flat_map(|(address, parts)| {
-        parts.into_iter().map(move |wanted| Demand { subject: Subject::Named(address.clone()), wanted })
+        parts.into_iter().map(move |wanted| Demand { subject: Demanded::Named(address.clone()), wanted })
     });
     (flow.literals, passed.collect())
 }

@@ -6,6 +6,7 @@ mod flow;
 mod made_up;
 mod sinks;
 mod unparsed;
+mod wanted;
 
 pub use declarations::{Declarations, PINS_FILE};
 pub use flow::{Demand, Literal};

@@ -3,7 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use super::declarations::{ANY_FOLDER, Declaration, Declarations, VARIABLES_FILE};
-use super::flow::{Address, Demand, Subject, Wanted};
+use super::flow::{Address, Demand, Demanded};
+use super::wanted::Wanted;
 use crate::Str;
 use crate::addr::Mode;
 use crate::provider::schema::Block as Schema;
@@ -67,7 +68,7 @@ pub(super) fn undeclared(declarations: &Declarations) -> Vec<Demand> {
 
 fn whole(folder: &Str, kind: &str, name: &str) -> Demand {
     Demand {
-        subject: Subject::Named(Address::new(folder, kind, name.into(), Str::default())),
+        subject: Demanded::Named(Address::new(folder, kind, name.into(), Str::default())),
         wanted: Wanted::default(),
     }
 }
@@ -107,7 +108,7 @@ impl Search<'_> {
             }
         }
         let wanted = Wanted { path: path.iter().cloned().map(Some).collect(), only_strings, is_file_name: false };
-        self.sinks.push(Demand { subject: Subject::Named(address), wanted });
+        self.sinks.push(Demand { subject: Demanded::Named(address), wanted });
     }
 
     fn inside(&mut self, name: &Str, search: impl FnOnce(&mut Self)) {
@@ -196,7 +197,7 @@ impl Search<'_> {
     fn calls_anywhere(&mut self, expr: &Expr) {
         expr.visit(&mut |inner| {
             if is_sensitive_call(inner) {
-                let subject = Subject::Written(self.index, inner.clone().into());
+                let subject = Demanded::Written(self.index, inner.clone().into());
                 self.sinks.push(Demand { subject, wanted: Wanted::default() });
             }
         });

@@ -23,7 +23,7 @@ use crate::provider::schema::ResourceType;
 use crate::value::Value;
 
 pub use marks::read_paths;
-pub use recorded::{Difference, Recorded, snapshot};
+pub use recorded::{Recorded, SnapshotChange, snapshot};
 pub use refusal::{is_utf16, is_zip};
 pub use secrets::{SHORTEST_EQUAL, Secrets, gather_secrets};
 pub use typing::WithType;

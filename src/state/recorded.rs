@@ -104,24 +104,24 @@ fn snapshot_within(value: &Value, around: Marks) -> Value {
 }
 
 /// One place where two snapshots differ.
-pub struct Difference {
+pub struct SnapshotChange {
     pub path: Path,
     pub old: Option<Value>,
     pub new: Option<Value>,
 }
 
-impl Difference {
+impl SnapshotChange {
     /// The first few, each as deep as it can be placed.
-    pub fn between(old: &Value, new: &Value) -> Vec<Difference> {
+    pub fn between(old: &Value, new: &Value) -> Vec<SnapshotChange> {
         let mut found = Vec::new();
         find_differences(Some(old), Some(new), &mut Vec::new(), &mut found);
         found
     }
 
     /// With neither side known.
-    pub fn somewhere_in(name: &Str) -> Difference {
+    pub fn somewhere_in(name: &Str) -> SnapshotChange {
         let side = Some(Value::string(SECRET));
-        Difference { path: Path(vec![PathStep::Attribute(name.clone())]), old: side.clone(), new: side }
+        SnapshotChange { path: Path(vec![PathStep::Attribute(name.clone())]), old: side.clone(), new: side }
     }
 
     /// Whether both sides are real values that may be shown.
@@ -135,7 +135,12 @@ fn holds_digest(value: &Value) -> bool {
         || value.children().any(holds_digest)
 }
 
-fn find_differences(old: Option<&Value>, new: Option<&Value>, here: &mut Vec<PathStep>, found: &mut Vec<Difference>) {
+fn find_differences(
+    old: Option<&Value>,
+    new: Option<&Value>,
+    here: &mut Vec<PathStep>,
+    found: &mut Vec<SnapshotChange>,
+) {
     /// Past this many in all, only the top-level names are looked for.
     const MOST_IN_DETAIL: usize = 8;
     if old == new && new.is_some_and(Value::is_wholly_known) {
@@ -165,6 +170,6 @@ fn find_differences(old: Option<&Value>, new: Option<&Value>, here: &mut Vec<Pat
             .enumerate()
             .for_each(|(at, (old, new))| descend(PathStep::Index(at), Some(old), Some(new)));
     } else if !(old.is_some_and(Value::is_null) && new.is_some_and(Value::is_null)) {
-        found.push(Difference { path: Path(here.clone()), old: old.cloned(), new: new.cloned() });
+        found.push(SnapshotChange { path: Path(here.clone()), old: old.cloned(), new: new.cloned() });
     }
 }

@@ -13,7 +13,7 @@ const MOST_WEIGHT: usize = 8;
 
 /// The expression that is being read in one group. Its weight is its operators and the heaviest group in it.
 #[derive(Default)]
-struct Level {
+struct OpenExpression {
     start: usize,
     operators: usize,
     /// The conditionals that still lack their colon.
@@ -26,12 +26,14 @@ struct Level {
 /// Has the heavy expressions among some tokens parsed on their own, the innermost first.
 pub(super) fn set_aside_parts(parser: &mut Parser, range: Range<usize>, outer: Group) -> Parsed<()> {
     let tokens = parser.tokens;
-    let (mut group, mut level, mut around) = (outer, Level { start: range.start, ..Level::default() }, Vec::new());
+    let (mut group, mut level, mut around) =
+        (outer, OpenExpression { start: range.start, ..OpenExpression::default() }, Vec::new());
     for index in range.start..=range.end {
         let kind = if index < range.end { tokens.kind(index) } else { End };
         match kind {
             Open(inner) => {
-                let level = std::mem::replace(&mut level, Level { start: index + 1, ..Level::default() });
+                let level =
+                    std::mem::replace(&mut level, OpenExpression { start: index + 1, ..OpenExpression::default() });
                 around.push((std::mem::replace(&mut group, inner), level));
             }
             Unary(_) | Binary(_) => level.operators += 1,
@@ -47,12 +49,16 @@ pub(super) fn set_aside_parts(parser: &mut Parser, range: Range<usize>, outer: G
                     parser.set_aside(start..index, split_at_operators)?;
                     weight = 1;
                 }
-                level = Level { start: index + 1, heaviest: level.heaviest.max(weight), ..Level::default() };
+                level = OpenExpression {
+                    start: index + 1,
+                    heaviest: level.heaviest.max(weight),
+                    ..OpenExpression::default()
+                };
             }
             _ => {}
         }
         if let (Close(closed), weight) = (kind, level.heaviest) {
-            (group, level) = around.pop().unwrap_or((outer, Level::default()));
+            (group, level) = around.pop().unwrap_or((outer, OpenExpression::default()));
             level.inner_weight = level.inner_weight.max(if closed == Group::Block { 0 } else { weight });
         }
     }

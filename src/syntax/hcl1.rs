@@ -13,17 +13,17 @@ use crate::diag::Diagnostic;
 
 pub(super) fn file(tokens: &Tokens) -> Parsed<Body> {
     mistakes::unclosed(tokens, 0..tokens.list.len() - 1).map_or(Ok(()), Err)?;
-    Reader { tokens, parser: Parser::new(tokens), at: 0, depth: 0 }.body(0)
+    Hcl1Reader { tokens, parser: Parser::new(tokens), at: 0, depth: 0 }.body(0)
 }
 
-struct Reader<'a> {
+struct Hcl1Reader<'a> {
     tokens: &'a Tokens<'a>,
     parser: Parser<'a>,
     at: usize,
     depth: usize,
 }
 
-impl Reader<'_> {
+impl Hcl1Reader<'_> {
     fn peek(&mut self) -> TokenKind {
         self.at = self.tokens.skip_blanks(self.at);
         self.tokens.kind(self.at)

@@ -14,7 +14,7 @@ use crate::value::{Number, Type, Value};
 const COMMENT: &str = "//";
 
 pub(super) fn file(text: &str, file: FileId) -> Parsed<Body> {
-    let mut reader = Reader { json: json::Scanner::new(text), origin: Origin::From(file, 0) };
+    let mut reader = JsonReader { json: json::Scanner::new(text), origin: Origin::From(file, 0) };
     reader.json.at = text.len() - text.strip_prefix('\u{feff}').unwrap_or(text).len();
     let root = match reader.value(1) {
         Ok(_) if reader.json.peek().is_some() => Err(Wanted::End.into()),
@@ -27,12 +27,12 @@ pub(super) fn file(text: &str, file: FileId) -> Parsed<Body> {
     body(&root)
 }
 
-struct Reader<'a> {
+struct JsonReader<'a> {
     json: json::Scanner<'a>,
     origin: Origin,
 }
 
-impl Reader<'_> {
+impl JsonReader<'_> {
     fn value(&mut self, depth: usize) -> Scanned<Expr> {
         let (first, start) = (self.json.peek(), self.json.at);
         let kind = match first {

@@ -16,7 +16,7 @@ use super::tokens::{Group, Tokens};
 use super::{Parsed, mistakes, template};
 
 /// How far the masking of one group has come.
-struct Level {
+struct OpenGroup {
     group: Group,
     /// In a block or an object, whether the current entry is past its name.
     in_value: bool,
@@ -26,7 +26,7 @@ struct Level {
 
 /// Masks some tokens, whose groups are all closed, in a copy of their text. `outer` is the group around them.
 pub(super) fn mask(tokens: &Tokens, range: Range<usize>, outer: Group, text: &mut [u8]) -> Parsed<()> {
-    let new_level = |group| Level { group, in_value: false, questions: 0 };
+    let new_level = |group| OpenGroup { group, in_value: false, questions: 0 };
     let (mut level, mut around) = (new_level(outer), Vec::new());
     let (mut next, mut previous) = (range.start, Open(outer));
     while next < range.end {

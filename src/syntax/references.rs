@@ -55,16 +55,16 @@ impl Expr {
 
     /// Visits every reference that no `for` inside the expression binds, in source order, with its span.
     pub fn visit_references<'a>(&'a self, visit: &mut dyn FnMut(&'a Reference, Span)) {
-        Walk { bound: Vec::new(), visit }.expr(self);
+        ReferenceSearch { bound: Vec::new(), visit }.expr(self);
     }
 }
 
-struct Walk<'a, 'v> {
+struct ReferenceSearch<'a, 'v> {
     bound: Vec<&'a str>,
     visit: &'v mut dyn FnMut(&'a Reference, Span),
 }
 
-impl<'a> Walk<'a, '_> {
+impl<'a> ReferenceSearch<'a, '_> {
     fn expr(&mut self, expr: &'a Expr) {
         match &expr.kind {
             ExprKind::Literal(_) => {}

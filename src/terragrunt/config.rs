@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::merge::Strategy;
 use super::scope::{FileScope, Stage};
-use super::{Run, files::Found};
+use super::{Evaluation, files::Found};
 use crate::Str;
 use crate::diag::{Diagnostic, Span};
 use crate::eval::Evaluator;
@@ -42,7 +42,7 @@ const IGNORED_BLOCKS: &[&str] = &["catalog", "engine", "errors"];
 const STACK_BLOCKS: &[&str] = &["unit", "stack"];
 
 pub(super) struct Config<'a> {
-    pub run: &'a Run<'a>,
+    pub run: &'a Evaluation<'a>,
     /// Of the file itself, absolute. It is what `get_terragrunt_dir()` gives in the included files too.
     pub folder: String,
     pub own: File,
@@ -80,7 +80,7 @@ enum Section {
 }
 
 impl Sections {
-    fn get(&self, run: &Run, name: &str, evaluate: &dyn Fn() -> Option<Value>) -> Option<Value> {
+    fn get(&self, run: &Evaluation, name: &str, evaluate: &dyn Fn() -> Option<Value>) -> Option<Value> {
         let known = self.0.borrow().get(name).cloned();
         let value = match known {
             Some(Section::Done(value)) => return value,
@@ -100,7 +100,7 @@ impl Sections {
 }
 
 impl File {
-    fn read(run: &Run, file: &SourceFile) -> File {
+    fn read(run: &Evaluation, file: &SourceFile) -> File {
         let body = file.body().map_err(|errors| errors.iter().for_each(|error| run.report(error.clone()))).ok();
         let file = File {
             folder: join_paths(&run.folder, file.folder()),
@@ -129,7 +129,7 @@ impl File {
     }
 }
 
-fn check_names(run: &Run, body: &Body) {
+fn check_names(run: &Evaluation, body: &Body) {
     for Attribute { name, .. } in body.attributes.iter().filter(|it| !ARGUMENTS.contains(&&*it.name.text)) {
         let hint = did_you_mean(&name.text, ARGUMENTS.iter().copied());
         let detail = format!("Terragrunt has no argument \"{}\".{hint}", name.text);
@@ -162,7 +162,7 @@ fn label_of(block: &Block) -> Str {
 }
 
 impl<'a> Config<'a> {
-    pub fn load(run: &'a Run<'a>, file: &SourceFile, folder: String) -> Config<'a> {
+    pub fn load(run: &'a Evaluation<'a>, file: &SourceFile, folder: String) -> Config<'a> {
         let (includes, dependencies, merged) = Default::default();
         let mut config = Config { run, folder, own: File::read(run, file), includes, dependencies, merged };
         let includes = config.own.blocks("include").filter_map(|block| config.include(block)).collect();

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::config::{Config, File};
 use super::merge::Strategy;
-use super::{Run, UNIT_FILE, text_of, texts};
+use super::{Evaluation, UNIT_FILE, text_of, texts};
 use crate::config::ModuleId;
 use crate::deployment::Deployment;
 use crate::diag::{Diagnostic, Span};
@@ -80,9 +80,9 @@ impl Outputs {
 
 /// The changed outputs of other units.
 #[derive(Default)]
-pub struct Upstream(Vec<Change>);
+pub struct Upstream(Vec<ChangedOutput>);
 
-struct Change {
+struct ChangedOutput {
     /// Such as `dependency.vpc.outputs.id`.
     address: String,
     folder: String,
@@ -233,7 +233,7 @@ impl Config<'_> {
         let address = |output: &str| format!("dependency.{name}.outputs.{output}");
         for (output, chain) in changes {
             let chain = chain.into_iter().map(|link| seen_from_here(link, &folder)).collect();
-            let change = Change { address: address(&output), folder: folder.clone(), span, chain };
+            let change = ChangedOutput { address: address(&output), folder: folder.clone(), span, chain };
             run.unit.borrow_mut().upstream.0.push(change);
         }
         let named = |(output, value): (&crate::Str, &Value)| {
@@ -261,7 +261,7 @@ fn add_once(all: &mut Vec<String>, folder: &str) {
     }
 }
 
-impl Run<'_> {
+impl Evaluation<'_> {
     /// Warns of each dependency that changes an output which the inputs are made from.
     pub(super) fn report_dependencies(&self, inputs: Option<&Value>) {
         let provenance = &self.context.provenance;
@@ -281,7 +281,7 @@ impl Run<'_> {
         for changes in unit.upstream.0.chunk_by(|a, b| a.span == b.span) {
             let used = changes.iter().filter(|change| names.iter().any(|name| *name == change.address));
             let outputs = used.filter_map(|change| change.address.rsplit('.').next()).join(", ");
-            if let Some(Change { folder, span, .. }) = changes.first().filter(|_| !outputs.is_empty()) {
+            if let Some(ChangedOutput { folder, span, .. }) = changes.first().filter(|_| !outputs.is_empty()) {
                 let detail = format!(
                     "The change alters outputs of {folder} that this unit uses: {outputs}. This is the plan once {folder} \
                      is applied; until then Terragrunt plans with the outputs that it has now."

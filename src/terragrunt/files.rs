@@ -1,7 +1,7 @@
 //! Finding and reading the files that a Terragrunt file names.
 
 use super::config::Config;
-use super::{Run, UNIT_FILE};
+use super::{Evaluation, UNIT_FILE};
 use crate::diag::{Diagnostic, Span};
 use crate::eval::constant;
 use crate::limits::CONFIG_READS;
@@ -20,7 +20,7 @@ pub(super) fn failed(detail: impl Into<String>) -> Diagnostic {
     Diagnostic::error("Error in function call", detail)
 }
 
-impl<'a> Run<'a> {
+impl<'a> Evaluation<'a> {
     /// The paths that `path` may stand for. A made-up part of it is most often the name of an environment, and so
     /// that of a folder above the unit.
     fn spellings(&self, path: &Value) -> Vec<String> {

@@ -6,7 +6,7 @@ use super::config::Include;
 use super::files::{Found, failed};
 use super::merge::{Strategy, is_open};
 use super::scope::FileScope;
-use super::{Run, UNIT_FILE, text_of};
+use super::{Evaluation, UNIT_FILE, text_of};
 use crate::config::Constraints;
 use crate::diag::{Diagnostic, Span};
 use crate::funcs;
@@ -54,22 +54,22 @@ fn reads_files(name: &str) -> bool {
     name == "templatefile" || (name.starts_with("file") && funcs::find(name, crate::release::Release::NEWEST).is_some())
 }
 
-pub(super) struct Call<'a, 'r> {
+pub(super) struct FunctionCall<'a, 'r> {
     pub scope: &'a FileScope<'a, 'r>,
-    pub run: &'r Run<'r>,
+    pub run: &'r Evaluation<'r>,
     pub name: &'a str,
     pub arguments: &'a [Value],
     pub span: Span,
 }
 
-type Outcome = Result<Value, Diagnostic>;
+type CallResult = Result<Value, Diagnostic>;
 
 fn list(words: &str) -> Value {
     Value::list(Type::String, words.split_whitespace().map(Value::string).collect())
 }
 
-impl Call<'_, '_> {
-    pub fn result(&self) -> Outcome {
+impl FunctionCall<'_, '_> {
+    pub fn result(&self) -> CallResult {
         let (run, name, folder) = (self.run, self.name, &self.scope.config.folder);
         let (wanted, given) = (arity(name).unwrap_or(ANY_NUMBER), self.arguments.len());
         if !wanted.contains(&given) {
@@ -122,13 +122,13 @@ impl Call<'_, '_> {
         }
     }
 
-    fn text(&self, at: usize) -> Outcome {
+    fn text(&self, at: usize) -> CallResult {
         let text = self.arguments.get(at).and_then(|it| convert(it, &Type::String).ok()).filter(|it| !it.is_null());
         let detail = || format!("Argument {} of {}() is not valid: a string is required.", at + 1, self.name);
         text.ok_or_else(|| Diagnostic::error("Invalid function argument", detail()))
     }
 
-    fn path(&self) -> Outcome {
+    fn path(&self) -> CallResult {
         self.text(0)
     }
 
@@ -145,7 +145,7 @@ impl Call<'_, '_> {
         Value::shapeless(&[self.name, &arguments.replace(&self.run.top, ""), more].concat())
     }
 
-    fn built_in(&self, arguments: &[Value]) -> Outcome {
+    fn built_in(&self, arguments: &[Value]) -> CallResult {
         let context = &self.run.context;
         let function = funcs::find(self.name, context.release).ok_or_else(|| failed("There is no such function."))?;
         function.call(context, arguments, self.span).map_err(|error| error.diagnostic)
@@ -166,7 +166,7 @@ impl Call<'_, '_> {
         }
     }
 
-    fn find_in_parent_folders(&self) -> Outcome {
+    fn find_in_parent_folders(&self) -> CallResult {
         let name = if self.arguments.is_empty() { Value::string(UNIT_FILE) } else { self.path()? };
         let folder = &self.scope.config.folder;
         match (self.run.find_above(folder, &name), self.arguments.get(1)) {
@@ -177,7 +177,7 @@ impl Call<'_, '_> {
         }
     }
 
-    fn read_terragrunt_config(&self) -> Outcome {
+    fn read_terragrunt_config(&self) -> CallResult {
         let (run, folder, path) = (self.run, &self.scope.config.folder, self.path()?);
         let mut found = run.find(folder, &path, self.span);
         if matches!(found, Found::Absent(_)) && !text_of(&path).ends_with(".hcl") {
@@ -196,7 +196,7 @@ impl Call<'_, '_> {
         self.run.made_up(value, &format!("the file that {}() reads", self.name), self.span)
     }
 
-    fn read_tfvars_file(&self) -> Outcome {
+    fn read_tfvars_file(&self) -> CallResult {
         match self.run.find(&self.run.folder, &self.path()?, self.span) {
             Found::File(file) if file.is_json() => Ok(Value::string(&file.text)),
             Found::File(file) => {
@@ -211,14 +211,14 @@ impl Call<'_, '_> {
     }
 
     /// The values of a variables file keep their places in it, which its JSON text does not have.
-    fn jsondecode(&self) -> Outcome {
+    fn jsondecode(&self) -> CallResult {
         let files = self.run.variables_files.borrow();
         let read =
             files.iter().find(|(text, _)| matches!(self.arguments, [only] if only == text && only.marks.is_empty()));
         read.map_or_else(|| self.built_in(self.arguments), |(_, values)| Ok(values.clone()))
     }
 
-    fn get_env(&self) -> Outcome {
+    fn get_env(&self) -> CallResult {
         let name = self.text(0)?;
         let name = text_of(&name);
         if let Some(text) = self.run.options.environment.get(name) {
@@ -228,7 +228,7 @@ impl Call<'_, '_> {
         Ok(self.run.made_up(value, &format!("the environment variable {name}"), self.span))
     }
 
-    fn constraint_check(&self) -> Outcome {
+    fn constraint_check(&self) -> CallResult {
         let (version, constraint) = (self.text(0)?, self.text(1)?);
         let number = Constraints::parse(text_of(&version)).and_then(|exact| exact.versions().next());
         match number.zip(Constraints::parse(text_of(&constraint))) {
@@ -239,7 +239,7 @@ impl Call<'_, '_> {
     }
 
     /// What is known stays known beside an object of which nothing is, such as decrypted secrets.
-    fn merge(&self) -> Outcome {
+    fn merge(&self) -> CallResult {
         if !self.arguments.iter().any(is_open) {
             return self.built_in(self.arguments);
         }
@@ -248,7 +248,7 @@ impl Call<'_, '_> {
     }
 
     /// A path starts at the folder of the file that it is written in.
-    fn read_from_own_folder(&self) -> Outcome {
+    fn read_from_own_folder(&self) -> CallResult {
         let (run, folder, path) = (self.run, &self.scope.file.folder, self.path()?);
         let text = text_of(&path);
         let is_elsewhere = is_absolute(text) && !is_inside(&run.top, text) && !run.options.outside_git;

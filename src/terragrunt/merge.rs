@@ -1,6 +1,6 @@
 //! How an included file's sections join those of the file that includes it.
 
-use super::Run;
+use super::Evaluation;
 use crate::value::{Entry, Lacking, Value};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -18,7 +18,7 @@ pub(super) fn is_open(value: &Value) -> bool {
     value.is_shapeless() || value.lacking() == Lacking::StandIn
 }
 
-impl Run<'_> {
+impl Evaluation<'_> {
     pub(super) fn merge_section(&self, name: &str, parent: &Value, child: &Value, strategy: Strategy) -> Value {
         match name {
             "inputs" | "dependency" => self.merge(parent, child, strategy),

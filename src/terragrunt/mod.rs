@@ -91,7 +91,7 @@ pub struct Unit {
 }
 
 /// What all the files of one unit share while they are evaluated.
-struct Run<'a> {
+struct Evaluation<'a> {
     context: Context<'a>,
     options: &'a UnitOptions,
     folder: String,
@@ -115,7 +115,7 @@ impl Unit {
         let [folder, top] = [&options.folder, &options.top].map(|path| join_paths("/", path));
         let is_first_plan = has_no_state && !options.dependencies_applied;
         let (read, variables_files, unit) = Default::default();
-        let run = Run { context, options, folder, top, is_first_plan, read, variables_files, unit };
+        let run = Evaluation { context, options, folder, top, is_first_plan, read, variables_files, unit };
         let working_folder = run.prepare(earlier);
         let mut unit = run.unit.into_inner();
         if has_errors(&unit.diagnostics) {
@@ -125,7 +125,7 @@ impl Unit {
     }
 }
 
-impl Run<'_> {
+impl Evaluation<'_> {
     fn prepare(&self, earlier: &Sources) -> Sources {
         let sources = self.context.sources;
         let layout = |module: &str| {

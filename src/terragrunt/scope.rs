@@ -123,7 +123,7 @@ impl Scope for FileScope<'_, '_> {
     }
 
     fn call(&self, name: &str, arguments: &[Value], span: Span) -> Result<Value, Diagnostic> {
-        functions::Call { scope: self, run: self.config.run, name, arguments, span }.result()
+        functions::FunctionCall { scope: self, run: self.config.run, name, arguments, span }.result()
     }
 
     /// A local module is the one that a change to this repository edits.

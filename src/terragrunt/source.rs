@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Run, text_of};
+use super::{Evaluation, text_of};
 use crate::addr::Quoted;
 use crate::config::Assignment;
 use crate::source::{Generated, SourceFile, folder_prefix, is_absolute, join_paths};
@@ -27,7 +27,7 @@ pub(super) fn is_local_path(source: &str) -> bool {
     source.starts_with('.') || is_absolute(source)
 }
 
-impl Run<'_> {
+impl Evaluation<'_> {
     /// By its path from the unit. Nothing, if the module is not at hand.
     pub(super) fn module_folder(&self, source: Option<&Value>) -> Option<String> {
         self.list_folder(".");

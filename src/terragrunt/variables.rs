@@ -2,7 +2,7 @@
 
 use super::files::Found;
 use super::merge::is_open;
-use super::{Run, text_of, texts};
+use super::{Evaluation, text_of, texts};
 use crate::config::Assignment;
 use crate::diag::Diagnostic;
 use crate::source::{Layout, is_absolute};
@@ -20,7 +20,7 @@ pub(super) fn as_exported(value: &Value) -> Value {
     plain.opened(value.lacking()).marked(value.marks.only(Marks::OURS) | concealed).with_origin(value.origin)
 }
 
-impl Run<'_> {
+impl Evaluation<'_> {
     pub(super) fn export_inputs(&self, inputs: Option<&Value>) {
         let Some(inputs) = inputs else { return };
         if is_open(inputs) {

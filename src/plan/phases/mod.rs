@@ -34,7 +34,7 @@ pub(super) trait Phase: Sized {
         expand::evaluate(walk, block)?.map(Some).or_else(|unknown| expand::refuse(walk, unknown))
     }
 
-    fn variable(&mut self, walk: &mut Walk, input: &named::Input) -> Fallible<Value> {
+    fn variable(&mut self, walk: &mut Walk, input: &named::VariableInstance) -> Fallible<Value> {
         let (value, span) = input.evaluate(walk)?;
         input.accept(walk, value, span)
     }
@@ -86,7 +86,9 @@ fn visit(phase: &mut impl Phase, walk: &mut Walk, node: NodeId) -> Fallible {
             let call = graph.call_of(graph.nodes[node].module);
             let (variable, argument) =
                 (&blocks.variables[*at], call.zip(*argument).map(|(it, at)| &it.1.arguments[at]));
-            fill(walk, node, |walk, module| phase.variable(walk, &named::Input { module, variable, argument }))
+            fill(walk, node, |walk, module| {
+                phase.variable(walk, &named::VariableInstance { module, variable, argument })
+            })
         }
         NodeKind::Local(at) => fill(walk, node, |walk, module| named::local(walk, module, &blocks.locals[*at])),
         NodeKind::Output(at) => fill(walk, node, |walk, module| phase.output(walk, module, &blocks.outputs[*at])),

@@ -6,7 +6,7 @@ use crate::addr::{Key, Mode};
 use crate::config::ModuleId;
 use crate::diag::has_errors;
 use crate::graph::{NodeId, ResourceNode};
-use crate::plan::data::{self, Verdict};
+use crate::plan::data::{self, ReadDecision};
 use crate::plan::diagnostics::Fallible;
 use crate::plan::imports::Imports;
 use crate::plan::invocations::Invocations;
@@ -86,7 +86,11 @@ impl Phase for Planning<'_> {
                 Some(refreshed) => refreshed.verdict(walk, pending, task, timing, config, held),
                 None => {
                     timing.holds = pending.holds(walk, task);
-                    if timing.unknown_arguments || !timing.holds.is_empty() { Verdict::Defer } else { Verdict::Read }
+                    if timing.unknown_arguments || !timing.holds.is_empty() {
+                        ReadDecision::Defer
+                    } else {
+                        ReadDecision::Read
+                    }
                 }
             })?;
             if !instance.is_deferred() {

@@ -7,7 +7,7 @@ use super::{Phase, visit_all};
 use crate::addr::{InstanceAddr, Mode};
 use crate::config::Repetition;
 use crate::graph::{NodeId, ResourceNode};
-use crate::plan::data::{self, Verdict};
+use crate::plan::data::{self, ReadDecision};
 use crate::plan::diagnostics::Fallible;
 use crate::plan::expand::{self, Expansion, Repeated};
 use crate::plan::objects::Objects;
@@ -98,13 +98,13 @@ fn keep_managed(walk: &mut Walk, orphans: Vec<Object>) {
     walk.plan.prior_state.objects.extend(orphans.into_iter().filter(|it| it.address.resource.mode == Mode::Managed));
 }
 
-fn verdict(walk: &Walk, task: &Task, timing: &Timing, has_result: bool) -> Verdict {
+fn verdict(walk: &Walk, task: &Task, timing: &Timing, has_result: bool) -> ReadDecision {
     let (graph, declaration) = (walk.graph, &task.resource.declaration);
     let mut calls = graph.lineage(declaration.module).filter_map(|module| graph.call_of(module));
     let has_depends_on =
         !declaration.block.depends_on.entries.is_empty() || calls.any(|(_, call)| !call.depends_on.entries.is_empty());
     let waits = has_depends_on && (!has_result || walk.has(Rule::DependsOnAlwaysDefers));
-    if timing.unknown_arguments || waits { Verdict::Defer } else { Verdict::Read }
+    if timing.unknown_arguments || waits { ReadDecision::Defer } else { ReadDecision::Read }
 }
 
 /// On 0.11 a list of data instances holds only those that were read, unless none was. On 0.13 it never holds others.
@@ -163,16 +163,16 @@ impl Refreshed {
         timing: &mut Timing,
         config: &Value,
         held: Option<&Value>,
-    ) -> Verdict {
+    ) -> ReadDecision {
         let failed = self.0.get(task.address);
         (timing.read_during_plan, timing.failed) = (failed.is_some(), failed == Some(&true));
         let is_current = held.is_some_and(|held| task.subject(walk.context).was_read_with(held, config));
         if walk.has(Rule::ReadsInPlanPhase) {
             timing.holds = pending.holds(walk, task);
             return match is_current {
-                _ if timing.unknown_arguments || !timing.holds.is_empty() => Verdict::Defer,
-                true => Verdict::Keep,
-                false => Verdict::ReadAgain,
+                _ if timing.unknown_arguments || !timing.holds.is_empty() => ReadDecision::Defer,
+                true => ReadDecision::Keep,
+                false => ReadDecision::ReadAgain,
             };
         }
         let only_named = walk.has(Rule::OnlyNamedInstancesDefer);
@@ -183,10 +183,10 @@ impl Refreshed {
             timing.holds.extend(changed_named_instances(walk, task));
         }
         if held.is_none() || !timing.holds.is_empty() || (timing.unknown_arguments && !only_named) {
-            return Verdict::Defer;
+            return ReadDecision::Defer;
         }
         timing.stale = !is_current;
-        Verdict::Keep
+        ReadDecision::Keep
     }
 }
 

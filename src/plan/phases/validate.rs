@@ -81,7 +81,7 @@ impl Phase for Validation {
         Ok(Some(Expansion { instances, origin: Origin::NONE, assumed: false }))
     }
 
-    fn variable(&mut self, walk: &mut Walk, input: &named::Input) -> Fallible<Value> {
+    fn variable(&mut self, walk: &mut Walk, input: &named::VariableInstance) -> Fallible<Value> {
         let span = if input.module == ModuleInstanceId::ROOT { input.variable.header } else { input.evaluate(walk)?.1 };
         input.accept(walk, Value::unknown(input.variable.ty.without_optional(), Origin::NONE), span)
     }

@@ -30,7 +30,7 @@ use crate::source::Sources;
 /// It keeps its answers, so one that wanted files is of no more use.
 #[derive(Default)]
 pub struct Catalog {
-    store: Rc<Store>,
+    store: Rc<PackCache>,
     user_schemas: Rc<UserSchemas>,
     config: Option<Rc<Config>>,
     /// Of every provider, when there is no configuration to ask.
@@ -42,7 +42,7 @@ pub struct Catalog {
 
 /// What outlives a plan, so that each type is parsed once per process.
 #[derive(Default)]
-struct Store {
+struct PackCache {
     /// By file name, as are the next two.
     packs: RefCell<FxHashMap<String, Rc<str>>>,
     overlays: RefCell<FxHashMap<String, Rc<OverlayFile>>>,
@@ -54,11 +54,11 @@ struct Store {
 #[derive(Default)]
 struct Own {
     files: OwnPacks,
-    opened: RefCell<FxHashMap<(ProviderSource, Place), Rc<Pack>>>,
+    opened: RefCell<FxHashMap<(ProviderSource, PackSource), Rc<Pack>>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Place {
+enum PackSource {
     BuiltIn,
     /// By its version.
     Listed(&'static str),
@@ -211,10 +211,12 @@ impl Catalog {
             has_later,
             pack,
         };
-        let mut candidates = Vec::from_iter(built_in.map(|header| candidate(&header.version, false, Place::BuiltIn)));
+        let mut candidates =
+            Vec::from_iter(built_in.map(|header| candidate(&header.version, false, PackSource::BuiltIn)));
         let versions = listed.iter().flat_map(|(listed, _)| listed.versions());
-        candidates.extend(versions.map(|(version, has_later)| candidate(version, has_later, Place::Listed(version))));
-        candidates.extend(own.iter().map(|(header, at)| candidate(&header.version, true, Place::Own(*at))));
+        candidates
+            .extend(versions.map(|(version, has_later)| candidate(version, has_later, PackSource::Listed(version))));
+        candidates.extend(own.iter().map(|(header, at)| candidate(&header.version, true, PackSource::Own(*at))));
 
         let asked =
             self.config.as_ref().map(|config| Asked::by(config, provider)).unwrap_or_else(|| self.asked.clone());
@@ -223,7 +225,7 @@ impl Catalog {
         Some(Choice { pack: self.open(provider, place)?, asked, is_exact: is_asked && !is_lookalike, is_lookalike })
     }
 
-    fn open(&self, provider: &ProviderSource, place: Place) -> Option<Rc<Pack>> {
+    fn open(&self, provider: &ProviderSource, place: PackSource) -> Option<Rc<Pack>> {
         let key = (provider.clone(), place);
         if let Some(opened) = self.own.opened.borrow().get(&key) {
             return Some(opened.clone());
@@ -231,9 +233,11 @@ impl Catalog {
         // Asked for first, so that both files are wanted at once.
         let overlays = self.overlays(provider);
         let text = match place {
-            Place::BuiltIn => index::built_in_pack(provider)?.into(),
-            Place::Listed(version) => self.stored(&self.store.packs, Listed::find(provider)?.0.pack_file(version))?,
-            Place::Own(at) => self.own.files.text(at).into(),
+            PackSource::BuiltIn => index::built_in_pack(provider)?.into(),
+            PackSource::Listed(version) => {
+                self.stored(&self.store.packs, Listed::find(provider)?.0.pack_file(version))?
+            }
+            PackSource::Own(at) => self.own.files.text(at).into(),
         };
         let pack = Rc::new(Pack::open(text, overlays?).ok()?);
         self.own.opened.borrow_mut().insert(key, pack.clone());

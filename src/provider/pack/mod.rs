@@ -25,10 +25,10 @@ pub struct Pack {
     overlays: Vec<Rc<OverlayFile>>,
     text: Rc<str>,
     /// Sorted by key.
-    lines: Vec<Line>,
+    lines: Vec<PackLine>,
 }
 
-struct Line {
+struct PackLine {
     /// Its first two words, such as `data local_file`.
     key: Range<usize>,
     end: usize,
@@ -75,7 +75,7 @@ impl Pack {
             let words = line.trim_end();
             let key_length = words.match_indices(' ').nth(1).map_or(words.len(), |(at, _)| at);
             let (key, end) = (start..start + key_length, start + words.len());
-            lines.push(Line { key, end, resource_type: OnceCell::new(), shared_block: OnceCell::new() });
+            lines.push(PackLine { key, end, resource_type: OnceCell::new(), shared_block: OnceCell::new() });
             start += line.len();
         }
         lines.sort_by_key(|line| &text[line.key.clone()]);
@@ -135,13 +135,13 @@ impl Pack {
     }
 
     /// A line, and what follows its key.
-    fn find(&self, kind: &str, name: &str) -> Option<(&Line, &str)> {
+    fn find(&self, kind: &str, name: &str) -> Option<(&PackLine, &str)> {
         let key = [kind, name].join(" ");
         let line = &self.lines[self.lines.binary_search_by(|line| self.key(line).cmp(&key)).ok()?];
         Some((line, &self.text[line.key.end..line.end]))
     }
 
-    fn key(&self, line: &Line) -> &str {
+    fn key(&self, line: &PackLine) -> &str {
         &self.text[line.key.clone()]
     }
 }

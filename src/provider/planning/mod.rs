@@ -9,7 +9,7 @@ mod spelling;
 pub(super) use compare::pair_up;
 pub(super) use legacy::is_equivalent;
 
-use propose::Place;
+use propose::Surroundings;
 
 use super::overlay::Overlay;
 use super::schema::ResourceType;
@@ -31,12 +31,12 @@ impl<'a> Planner<'a> {
     pub fn plan(&self, prior: Option<&Value>, config: &Value) -> PlannedChange {
         let block = &self.schema.block;
         let mut change = match prior {
-            None => self.propose(block, None, config, Place::default()).into(),
+            None => self.propose(block, None, config, Surroundings::default()).into(),
             Some(prior) if self.is_settled(block, prior, config) => prior.clone().into(),
             Some(prior) => {
                 let verdict = replace::judge(self, prior, config);
                 let after = self.reset(
-                    self.propose(block, Some(prior), config, Place { in_update: true, in_set: false }),
+                    self.propose(block, Some(prior), config, Surroundings { in_update: true, in_set: false }),
                     &verdict.resets,
                     config,
                 );

@@ -8,14 +8,14 @@ use crate::value::{Data, Origin, Type, Value};
 
 /// What surrounds a block, which the legacy SDK lets show in what it plans for unset attributes.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Place {
+pub(super) struct Surroundings {
     pub in_update: bool,
     pub in_set: bool,
 }
 
 impl Planner<'_> {
     /// `prior` is `None` for a new object and for a new block of an old one.
-    pub(super) fn propose(&self, block: &Block, prior: Option<&Value>, config: &Value, place: Place) -> Value {
+    pub(super) fn propose(&self, block: &Block, prior: Option<&Value>, config: &Value, place: Surroundings) -> Value {
         if config.entries().is_none() {
             return config.clone();
         }
@@ -37,7 +37,7 @@ impl Planner<'_> {
         Value::object(entries.collect())
     }
 
-    fn created(&self, member: Member, configured: &Value, siblings: &Value, place: Place) -> Value {
+    fn created(&self, member: Member, configured: &Value, siblings: &Value, place: Surroundings) -> Value {
         let is_left_unset = self.is_legacy && place.in_update && !place.in_set && member.ty().element().is_none();
         let unknown = || if is_left_unset { member.unset() } else { Value::unknown(member.ty(), Origin::NONE) };
         match (member.attribute(), member.nested()) {
@@ -77,7 +77,7 @@ impl Planner<'_> {
         Some(source.cloned().unwrap_or_else(made_up))
     }
 
-    fn updated(&self, member: Member, old: &Value, configured: &Value, siblings: &Value, place: Place) -> Value {
+    fn updated(&self, member: Member, old: &Value, configured: &Value, siblings: &Value, place: Surroundings) -> Value {
         let is_unset = member.is_unset(configured);
         if is_unset && member.facts().volatile {
             return Value::unknown(member.ty(), Origin::NONE);
@@ -107,7 +107,7 @@ impl Planner<'_> {
         }
     }
 
-    fn rewritten(&self, attribute: &Attribute, value: &Value, place: Place) -> Value {
+    fn rewritten(&self, attribute: &Attribute, value: &Value, place: Surroundings) -> Value {
         match value.as_str().and_then(|text| self.stored(attribute, text)) {
             Some(text) => Value { data: Value::string(&text).data, ..value.clone() },
             None if self.is_legacy => {
@@ -124,9 +124,9 @@ impl Planner<'_> {
         block: &Block,
         old: Option<&Value>,
         configured: &Value,
-        place: Place,
+        place: Surroundings,
     ) -> Value {
-        let inside = Place { in_set: place.in_set || nesting == Nesting::Set, ..place };
+        let inside = Surroundings { in_set: place.in_set || nesting == Nesting::Set, ..place };
         let known = |old: &&Value| old.entries().is_some();
         match (nesting, old) {
             (Nesting::Single | Nesting::Group, _) => self.propose(block, old.filter(known), configured, place),

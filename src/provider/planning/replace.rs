@@ -8,7 +8,7 @@ use crate::provider::schema::{Blame, Block, Condition, Nesting, Replacement, Res
 use crate::value::{Path, PathStep, Type, Value};
 
 #[derive(Default)]
-pub(super) struct Verdict {
+pub(super) struct ReplaceDecision {
     pub replace_paths: Vec<Path>,
     pub doubts: Vec<Doubt>,
     pub resets: Vec<Str>,
@@ -30,9 +30,15 @@ impl ResourceType {
     }
 }
 
-pub(super) fn judge(planner: &Planner, prior: &Value, config: &Value) -> Verdict {
-    let mut judge =
-        ReplaceCheck { planner, config, path: Vec::new(), set: None, is_guess: false, verdict: Verdict::default() };
+pub(super) fn judge(planner: &Planner, prior: &Value, config: &Value) -> ReplaceDecision {
+    let mut judge = ReplaceCheck {
+        planner,
+        config,
+        path: Vec::new(),
+        set: None,
+        is_guess: false,
+        verdict: ReplaceDecision::default(),
+    };
     judge.object(&planner.schema.block, Some(prior), Some(config));
     let mut verdict = judge.verdict;
     verdict.replace_paths.sort();
@@ -52,7 +58,7 @@ struct ReplaceCheck<'a> {
     set: Option<usize>,
     /// Inside a block that the cloud filled in and we did not see.
     is_guess: bool,
-    verdict: Verdict,
+    verdict: ReplaceDecision,
 }
 
 impl<'a> ReplaceCheck<'a> {
