@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use crate::Str;
 use crate::addr::{Mode, ProviderSource};
@@ -64,9 +65,9 @@ pub struct Fact {
     pub argument: Str,
 }
 
-/// The facts that hold for one type, those that name it before those that match it by `*`.
+/// The facts that hold for one type, by their rules. Those that name it come before those that match it by `*`.
 #[derive(Clone, Default)]
-pub struct Overlay(Rc<[Fact]>);
+pub struct Overlay(Rc<FxHashMap<Str, Vec<Fact>>>);
 
 impl OverlayFile {
     pub fn parse(text: &str) -> Result<OverlayFile, String> {
@@ -163,8 +164,13 @@ impl Overlay {
             lines.extend(pattern.filter(|_| line.holds_in(version)).map(|pattern| (pattern, line)));
         }
         lines.sort_by_key(|(pattern, _)| pattern.contains('*'));
-        let facts = lines.into_iter().flat_map(|(pattern, line)| line.facts.iter().map(|it| it.of(pattern, type_name)));
-        Overlay(facts.collect())
+        let mut by_rule = FxHashMap::<Str, Vec<Fact>>::default();
+        for (pattern, line) in lines {
+            line.facts
+                .iter()
+                .for_each(|it| by_rule.entry(it.rule.clone()).or_default().push(it.of(pattern, type_name)));
+        }
+        Overlay(Rc::new(by_rule))
     }
 
     /// The argument of a rule, if the attribute has that rule. A nested attribute is also found by its own name,
@@ -183,6 +189,6 @@ impl Overlay {
 
     pub fn facts(&self, rule: &str) -> impl Iterator<Item = &Fact> {
         debug_assert!(RULES.contains(&rule), "{rule} is not among the overlay's rules");
-        self.0.iter().filter(move |fact| *fact.rule == *rule)
+        self.0.get(rule).map_or(&[][..], Vec::as_slice).iter()
     }
 }

@@ -90,8 +90,11 @@ fn write_sort_text(value: &Value, out: &mut String) {
 }
 
 fn write_quoted(text: &str, out: &mut String) {
+    let plain = text.bytes().position(|byte| !matches!(byte, b' '..=b'~') || byte == b'"' || byte == b'\\');
+    let (plain, rest) = text.split_at(plain.unwrap_or(text.len()));
     out.push('"');
-    for c in text.chars() {
+    out.push_str(plain);
+    for c in rest.chars() {
         match c {
             '"' | '\\' => out.extend(['\\', c]),
             '\x07'..='\r' => out.extend(['\\', b"abtnvfr"[c as usize - 7].into()]),

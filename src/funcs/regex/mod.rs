@@ -125,7 +125,7 @@ impl CompiledRegex {
     /// one as far as a repetition reaches, and then do so again for the next: `a*b|a` is quadratic in `aaa...`.
     fn steps_per_match(&self, call: &Call, subject: &str) -> CallResult<usize> {
         let mut reach: usize = 0;
-        let steps = |reach: usize| MATCH_STEPS + reach.saturating_mul(self.cost.weight + 8) / 16;
+        let steps = |reach: usize| MATCH_STEPS + reach.saturating_mul(self.cost.weight + 8) / 8;
         let measured = self.cost.endless.iter().filter(|_| self.cost.has_choice && subject.len() > SHORT_SUBJECT);
         for run in measured.filter_map(|part| Regex::new(&format!("(?:{part})+")).ok()) {
             call.spend(self.cost.weight.saturating_mul(16 + subject.len() / 32))?;

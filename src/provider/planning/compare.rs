@@ -146,7 +146,7 @@ pub fn pair_up(olds: &[Value], news: &[Value], fits: &dyn Fn(&Value, &Value) -> 
     // Both sets are sorted much alike, so the next match is usually the next element.
     let mut next = 0;
     // Once a large set has cost this many tries, only the likeliest are tried, which keeps the work linear.
-    let mut tries_left = 64 * news.len().max(256);
+    let mut tries_left = (16 * news.len()).max(16_384);
     let holders = std::cell::LazyCell::new(|| holders_of_parts(olds));
     let mut find = |new: &Value| {
         let is_free_fit = |&at: &usize| !taken[at] && fits(&olds[at], new);

@@ -158,7 +158,7 @@ fn imported(type_name: &str, id: &Value, text: &str) -> Option<Results> {
 
 /// Writing bytes as a decimal number takes time in proportion to their square.
 fn pay_for_decimal(subject: &Subject, bytes: usize) -> Checked {
-    subject.context.budget.spend((bytes / 64).saturating_pow(2))
+    subject.context.budget.spend((bytes / 32).saturating_pow(2))
 }
 
 fn id_results(bytes: &[u8], prefix: &str, marks: Marks) -> Results {
