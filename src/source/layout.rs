@@ -66,8 +66,9 @@ impl Layout {
     }
 
     fn is_overlaid(&self, absolute: &str) -> bool {
-        let is_in_nested_module = is_inside(&self.overlay, &self.module) && is_inside(&self.module, absolute);
-        is_inside(&self.overlay, absolute) && !is_in_nested_module
+        // A module below the caller's folder, as a download is, keeps its neighbours, since it may call them.
+        let [module, path] = [self.module.as_str(), absolute].map(|it| relative_path(&self.overlay, it));
+        !leads_out(&path) && module != "." && module.split('/').next() != path.split('/').next()
     }
 
     /// Terraform's path for one of the caller's, or for an absolute one.

@@ -103,6 +103,23 @@ test("an upgrade shows what it replaces, and later commands need no network", as
   assert.equal(git(root, "status", "--porcelain", "--ignored"), " M app/main.tf\n");
 });
 
+test("a Terragrunt unit's source is downloaded with the modules beside it", async (t) => {
+  const version = (name) => ({ "modules/app/main.tf": call("near", "../near"), "modules/near/main.tf": server(name) });
+  const { source } = await registry(t, { "1.0.0": version("blue"), "2.0.0": version("green") });
+  const unit = (number) => ({
+    "app/terragrunt.hcl": `terraform {\n  source = "tfr://${source}//modules/app?version=${number}"\n}\n`,
+  });
+  const root = write(commit(folder(unit("1.0.0"))), unit("2.0.0"));
+  const me = user();
+  const [{ changes, unseen }] = (await me.json(root, "review -base=HEAD -fetch")).plans;
+  const { stdout } = await me.run(root, "review -base=HEAD -format=github");
+  assert.match(stdout, /^::warning title=[^,]*::In app\/\.terragrunt-cache/, "no annotation on a file that git lacks");
+  assert.deepEqual(
+    [changes.map(({ symbol, address }) => `${symbol} ${address}`), unseen],
+    [["-/+ module.near.terraform_data.server"], []],
+  );
+});
+
 test("each call gets the newest version that it allows, however it is written", async (t) => {
   const numbers = ["1.2.0", "1.10.0", "1.9.0", "2.0.0", "3.0.0-beta"];
   const versions = numbers.map((it) => [it, { "main.tf": saying(it), "sub/main.tf": saying(`sub ${it}`) }]);

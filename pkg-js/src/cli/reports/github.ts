@@ -25,7 +25,7 @@ export function annotation(
 ): string {
   const properties: Record<string, string | number> = { title };
   const located = places.flatMap((place) => (place ? fromRoot(result, place) : []));
-  const location = located.find(({ file }) => !/^\.\.\/|(^|\/)\.terraform\//.test(file));
+  const location = located.find(({ file }) => !/^\.\.\/|(^|\/)\.(terraform|terragrunt-cache)\//.test(file));
   if (location) {
     const { file, start, end } = location;
     Object.assign(properties, { file, line: start.line, endLine: end.line });
