@@ -1100,6 +1100,8 @@ export interface UnitResult {
   files: Record<string, string>;
   /** For each of those that is generated, the place that does it. */
   generated: [string, Location][];
+  /** The name, the value as JSON and the place of what no plan shows: `remote_state`, `iam_role` and each of `env_vars`. */
+  settings: [string, string, Location][];
   outline: Outline;
 }
 

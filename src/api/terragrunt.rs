@@ -40,6 +40,8 @@ pub struct UnitResult {
     pub files: Files,
     /// For each of those that is generated, the place that does it.
     pub generated: Vec<(String, Location)>,
+    /// The name, the value as JSON and the place of what no plan shows: `remote_state`, `iam_role` and each of `env_vars`.
+    pub settings: Vec<(String, String, Location)>,
     pub outline: Outline,
 }
 
@@ -89,6 +91,11 @@ impl Engine {
             excluded: unit.is_excluded,
             files,
             generated,
+            settings: unit
+                .settings
+                .into_iter()
+                .filter_map(|(name, text, at)| Some((name, text, sources.locate(at)?)))
+                .collect(),
             outline,
         })
     }

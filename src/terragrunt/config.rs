@@ -3,43 +3,18 @@
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::merge::Strategy;
+use super::schema::{LABELLED_BLOCKS, check_names, label_of, with_type};
 use super::scope::{FileScope, Stage};
 use super::{Evaluation, files::Found};
 use crate::Str;
 use crate::diag::{Diagnostic, Span};
 use crate::eval::Evaluator;
-use crate::hint::did_you_mean;
 use crate::source::{SourceFile, join_paths};
 use crate::syntax::{Attribute, Block, Body, Expr, ExprKind, attribute_named};
 use crate::value::{Entry, Value};
-
-/// The last four are those of releases before 1.0.
-const ARGUMENTS: &[&str] = &[
-    "inputs",
-    "generate",
-    "remote_state",
-    "download_dir",
-    "prevent_destroy",
-    "iam_role",
-    "iam_assume_role_duration",
-    "iam_assume_role_session_name",
-    "iam_web_identity_token",
-    "terraform_binary",
-    "terraform_version_constraint",
-    "terragrunt_version_constraint",
-    "skip",
-    "retryable_errors",
-    "retry_max_attempts",
-    "retry_sleep_interval_sec",
-];
-const LABELLED_BLOCKS: &[&str] = &["dependency", "generate", "feature"];
-const SINGLE_BLOCKS: &[&str] = &["terraform", "remote_state", "dependencies", "exclude", "locals"];
-/// They change no plan.
-const IGNORED_BLOCKS: &[&str] = &["catalog", "engine", "errors"];
-const STACK_BLOCKS: &[&str] = &["unit", "stack"];
 
 pub(super) struct Config<'a> {
     pub run: &'a Evaluation<'a>,
@@ -127,38 +102,6 @@ impl File {
     fn local_arguments(&self) -> &[Attribute] {
         self.blocks("locals").next().map_or(&[], |block| &block.body.attributes)
     }
-}
-
-fn check_names(run: &Evaluation, body: &Body) {
-    for Attribute { name, .. } in body.attributes.iter().filter(|it| !ARGUMENTS.contains(&&*it.name.text)) {
-        let hint = did_you_mean(&name.text, ARGUMENTS.iter().copied());
-        let detail = format!("Terragrunt has no argument \"{}\".{hint}", name.text);
-        run.report(Diagnostic::error("Unsupported argument", detail).at(name.span));
-    }
-    let mut seen = FxHashSet::default();
-    for block in &body.blocks {
-        let (kind, labels) = (&*block.kind.text, block.labels.len());
-        let (summary, detail) = if STACK_BLOCKS.contains(&kind) {
-            ("Not modelled", format!("A \"{kind}\" block belongs to a stack file, and knownafter does not read those."))
-        } else if IGNORED_BLOCKS.contains(&kind) {
-            continue;
-        } else if kind != "include" && !LABELLED_BLOCKS.contains(&kind) && !SINGLE_BLOCKS.contains(&kind) {
-            let hint = did_you_mean(kind, [LABELLED_BLOCKS, SINGLE_BLOCKS, &["include"]].concat());
-            ("Unsupported block type", format!("Terragrunt has no block \"{kind}\".{hint}"))
-        } else if labels != usize::from(LABELLED_BLOCKS.contains(&kind)) && (kind, labels) != ("include", 1) {
-            let wanted = if SINGLE_BLOCKS.contains(&kind) { "no label" } else { "one label" };
-            ("Invalid block", format!("A \"{kind}\" block takes {wanted}."))
-        } else if !seen.insert((kind, label_of(block))) && kind != "dependency" {
-            ("Duplicate block", format!("This file already has such a \"{kind}\" block."))
-        } else {
-            continue;
-        };
-        run.report(Diagnostic::error(summary, detail).at(block.header));
-    }
-}
-
-fn label_of(block: &Block) -> Str {
-    block.labels.first().map(|label| label.text.clone()).unwrap_or_default()
 }
 
 impl<'a> Config<'a> {
@@ -255,10 +198,12 @@ impl<'a> Config<'a> {
         let name = [&*block.kind.text, &label_of(block)].join(".");
         let name = name.trim_end_matches('.');
         let argument = |it: &Attribute| {
-            let value = self.evaluate(file, stage, &it.value);
+            let value = with_type(&it.name.text, self.evaluate(file, stage, &it.value));
             (it.name.text.clone(), self.run.named(value, &format!("{name}.{}", it.name.text), it.span))
         };
         let mut entries: Vec<Entry> = block.body.attributes.iter().map(argument).collect();
+        // A null does not override what an included file sets.
+        entries.retain(|(name, value)| !value.is_null() || name == "default");
         let nested = block.body.blocks.iter().filter(|it| it.kind.text == "extra_arguments");
         match &*block.kind.text {
             "terraform" => {
@@ -281,17 +226,18 @@ impl<'a> Config<'a> {
             return Some(Value::object(self.locals(file).borrow().clone().into_iter().collect()));
         }
         file.sections.get(self.run, name, &|| {
-            if let Some(argument) = attribute_named(&file.body.as_ref()?.attributes, name) {
-                let value = self.evaluate(file, Stage::Rest, &argument.value);
-                return (!value.is_null()).then(|| match name {
-                    "inputs" => self.with_named_inputs(&value, argument),
-                    _ => self.run.named(value, name, argument.span),
-                });
-            }
             let mut values = file.blocks(name).map(|it| (label_of(it), self.block_value(file, it, Stage::Rest)));
-            match LABELLED_BLOCKS.contains(&name) {
+            let blocks = match LABELLED_BLOCKS.contains(&name) {
                 true => Some(Value::object(values.collect())).filter(|all| !all.is_empty()),
                 false => values.next().map(|(_, value)| value),
+            };
+            let Some(argument) = attribute_named(&file.body.as_ref()?.attributes, name) else { return blocks };
+            let value = self.evaluate(file, Stage::Rest, &argument.value);
+            match blocks {
+                _ if value.is_null() => blocks,
+                _ if name == "inputs" => Some(self.with_named_inputs(&value, argument)),
+                Some(blocks) if name == "generate" => Some(self.run.merge(&value, &blocks, Strategy::Shallow)),
+                _ => Some(self.run.named(value, name, argument.span)),
             }
         })
     }
@@ -338,11 +284,5 @@ impl<'a> Config<'a> {
             }
             merged
         })
-    }
-
-    /// As `read_terragrunt_config` and an exposed include give a whole file.
-    pub fn as_value(&self, section: &dyn Fn(&str) -> Option<Value>) -> Value {
-        let names = ARGUMENTS.iter().chain(LABELLED_BLOCKS).chain(SINGLE_BLOCKS);
-        Value::object(names.filter_map(|&name| Some((name.into(), section(name)?))).collect())
     }
 }

@@ -170,6 +170,16 @@ impl Config<'_> {
                 self.folder_of(block);
             }
         }
+        let Some(block) = self.merged("dependencies") else { return };
+        let (run, sources) = (self.run, self.run.context.sources);
+        for path in block.each("paths").iter().filter(|it| it.as_str().is_some() && !it.is_stand_in()) {
+            let folder = run.given_path(&join_paths(&self.folder, text_of(path)));
+            let file = format!("{folder}/{UNIT_FILE}");
+            if !sources.get(&file).is_some_and(|file| file.is_listed()) && !sources.is_stand_in(&file) {
+                let detail = format!("There is no {UNIT_FILE} in {folder}. Terragrunt fails unless that is a folder.");
+                run.report(Diagnostic::warning("Dependency not found", detail).at(run.span_of(&block)));
+            }
+        }
     }
 
     /// The other unit's folder, from this one. Nothing, if it is not known.
@@ -198,8 +208,9 @@ impl Config<'_> {
         let commands = block.get("mock_outputs_allowed_terraform_commands").filter(|it| !it.is_empty());
         let is_allowed = commands.is_none() || texts(commands).any(|command| command == "plan");
         let mocks = block.get("mock_outputs").filter(|it| !it.is_null());
-        if is_set(block, "skip_outputs", true) || is_set(block, "enabled", false) {
-            return mocks.cloned().unwrap_or_else(nothing);
+        let is_disabled = is_set(block, "enabled", false);
+        if is_disabled || is_set(block, "skip_outputs", true) {
+            return mocks.filter(|_| is_allowed || is_disabled).cloned().unwrap_or_else(nothing);
         }
         let unseen = || {
             let shape = mocks.map_or_else(nothing, |mocks| run.merge(&nothing(), mocks, Strategy::Shallow));

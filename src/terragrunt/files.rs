@@ -1,6 +1,7 @@
 //! Finding and reading the files that a Terragrunt file names.
 
 use super::config::Config;
+use super::schema::exposed_file;
 use super::{Evaluation, UNIT_FILE};
 use crate::diag::{Diagnostic, Span};
 use crate::eval::constant;
@@ -116,7 +117,7 @@ impl<'a> Evaluation<'a> {
         self.read.borrow_mut().insert(path.clone(), None);
         let before = self.unit.borrow().diagnostics.len();
         let config = Config::load(self, file, join_paths(&self.folder, file.folder()));
-        let value = config.as_value(&|name| match name {
+        let value = exposed_file(&|name| match name {
             "dependency" => config.exposed_section(&config.own, name),
             _ => config.merged(name),
         });

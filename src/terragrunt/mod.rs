@@ -7,6 +7,7 @@ mod files;
 mod functions;
 mod generate;
 mod merge;
+mod schema;
 mod scope;
 mod source;
 mod variables;
@@ -29,7 +30,7 @@ use crate::eval::Context;
 use crate::plan::{Assumption, Decision};
 use crate::release::Release;
 use crate::source::{Layout, Sources, join_paths, relative_path};
-use crate::value::{Marks, NamedKind, NamedValue, Provenance, Trace, Value};
+use crate::value::{Marks, NamedKind, NamedValue, Provenance, Trace, Value, json};
 use config::Config;
 
 pub const UNIT_FILE: &str = "terragrunt.hcl";
@@ -72,6 +73,8 @@ pub struct Unit {
     pub version: Option<String>,
     /// The backend of `remote_state`, and its `path`.
     pub backend: Option<(Str, Option<Str>)>,
+    /// What Terraform is run with and no plan shows: each one's name, its value as JSON, and its place.
+    pub settings: Vec<(String, String, Span)>,
     /// The module's folder, from the unit's. Absent if it is not at hand, and the working folder then only calls it.
     pub module: Option<String>,
     pub remote_source: Option<RemoteSource>,
@@ -176,8 +179,20 @@ impl Evaluation<'_> {
             let path = state.get("config").and_then(|it| it.shared_text("path")).cloned();
             Some((state.shared_text("backend")?.clone(), path))
         });
+        if let Some(state) = config.merged("remote_state") {
+            let settings = Value::tuple(vec![state.or_null("backend"), state.or_null("config")]);
+            self.note_setting("remote_state", &settings.with_origin(state.origin));
+        }
+        config.merged("iam_role").iter().for_each(|role| self.note_setting("iam_role", role));
         let mut unit = self.unit.borrow_mut();
         (unit.version, unit.is_excluded, unit.backend) = (version, is_excluded, backend);
+    }
+
+    fn note_setting(&self, name: &str, value: &Value) {
+        let span = self.span_of(value);
+        if self.context.budget.print(|left| value.printed_bytes(left)).is_ok() {
+            self.unit.borrow_mut().settings.push((name.into(), json::to_string(&value.without_secrets()), span));
+        }
     }
 
     fn report(&self, diagnostic: Diagnostic) {

@@ -1,6 +1,7 @@
 //! The names that a Terragrunt file may refer to.
 
 use super::config::{Config, File};
+use super::schema::{self, exposed_file};
 use super::source::{is_local_path, is_remote};
 use super::{files::Found, functions};
 use crate::diag::{Diagnostic, Span};
@@ -54,7 +55,7 @@ impl FileScope<'_, '_> {
     fn include(&self, reference: &Reference) -> Result<(Value, usize), Diagnostic> {
         let config = self.config;
         let exposed = || config.includes.iter().filter(|include| include.is_exposed);
-        let whole = |file| config.as_value(&|name| config.exposed_section(file, name));
+        let whole = |file| exposed_file(&|name| config.exposed_section(file, name));
         let first = step_name(reference, 0);
         let Some(include) = exposed().find(|include| include.name.is_empty() || Some(&*include.name) == first) else {
             if first.is_none() {
@@ -67,7 +68,7 @@ impl FileScope<'_, '_> {
         };
         let taken = usize::from(!include.name.is_empty());
         Ok(match step_name(reference, taken) {
-            Some(name) => match config.exposed_section(&include.file, name) {
+            Some(name) => match schema::exposed(name, config.exposed_section(&include.file, name)) {
                 Some(section) => (section, taken + 1),
                 None => (Value::object(Vec::new()), taken),
             },

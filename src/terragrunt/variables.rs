@@ -20,6 +20,25 @@ pub(super) fn as_exported(value: &Value) -> Value {
     plain.opened(value.lacking()).marked(value.marks.only(Marks::OURS) | concealed).with_origin(value.origin)
 }
 
+/// The words of a command line, in which quotes may hold spaces.
+fn words_in(line: &Value) -> Vec<Value> {
+    let (mut words, mut word, mut quote) = (Vec::new(), String::new(), None);
+    let mut letters = text_of(line).chars().chain([' ']);
+    while let Some(letter) = letters.next() {
+        match (letter, quote) {
+            ('\\', None | Some('"')) => word.extend(letters.next()),
+            ('"' | '\'', None) => quote = Some(letter),
+            _ if quote == Some(letter) => quote = None,
+            (_, None) if letter.is_ascii_whitespace() => {
+                words.push(Value::string(&std::mem::take(&mut word)).marked(line.marks).with_origin(line.origin));
+            }
+            _ => word.push(letter),
+        }
+    }
+    words.retain(|word| !text_of(word).is_empty());
+    words
+}
+
 impl Evaluation<'_> {
     pub(super) fn export_inputs(&self, inputs: Option<&Value>) {
         let Some(inputs) = inputs else { return };
@@ -66,7 +85,10 @@ impl Evaluation<'_> {
                 match name.strip_prefix("TF_VAR_") {
                     Some(name) => self.export(name, &value),
                     None if name == "TF_WORKSPACE" => self.unit.borrow_mut().workspace = value.as_str().cloned(),
-                    None => {}
+                    None if name == "TF_CLI_ARGS" || name == "TF_CLI_ARGS_plan" => {
+                        self.add_flags(words_in(&value), layout)
+                    }
+                    None => self.note_setting(&format!("env_vars.{name}"), &value),
                 }
             }
             self.add_flags(items("arguments"), layout);

@@ -11,6 +11,10 @@ import { newRepository, readUnits, stable, writeFiles } from "./case.mjs";
 /** The cases in which we differ, and how. */
 const KNOWN_DIFFERENCES = {
   feature: "Terragrunt 1.0.6 turns the default of an included flag into a string.",
+  "dependencies-missing": "We only warn, since any folder will do for Terragrunt.",
+  "functions-read-json": "Terragrunt files in JSON are not modelled, and an error says so.",
+  "remote-state-no-backend": "We plan although the module has no backend block.",
+  "source-calls-outside-the-copy": "We find a module that Terragrunt's copy of the source lacks.",
 };
 
 /** Plans a unit on the state that its last step left, with the outputs that the units before it have now. */

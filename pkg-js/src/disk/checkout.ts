@@ -84,7 +84,10 @@ export class Checkout {
     return new Checkout(folder, this.#allow, repository.host.variables, repository.host.modules, origin);
   }
 
-  requireConfiguration(root: Root, advice = " Run this where you run terraform, or name that folder."): void {
+  requireConfiguration(
+    root: Root,
+    advice = " Run this where you run terraform or terragrunt, or name that folder.",
+  ): void {
     if (root.hasConfiguration) return;
     const [outside] = this.disk.refused;
     const reason = outside ? ` One links to ${outside}, which is outside ${this.repository.top}.` : advice;
