@@ -24,6 +24,81 @@ test("a review follows an edit through outputs, and leaves the other units alone
   assert.match(why, /dependency\.vpc\.outputs\.id[\s\S]*● aws_vpc\.main[\s\S]*live\/vpc\/terragrunt\.hcl:7/);
 });
 
+test("what is unseen in one unit is unseen in those that use its outputs", async () => {
+  const user = (other) =>
+    `dependency "d" {\n  config_path = "../${other}"\n}\ninputs = { id = dependency.d.outputs.id }\n`;
+  const remote = (version) => `terraform {\n  source = "tfr:///a/b/c?version=${version}"\n}\n`;
+  const files = { "a/terragrunt.hcl": remote("1.0.0"), "other/terragrunt.hcl": remote("1.0.0") };
+  Object.assign(files, { "b/terragrunt.hcl": user("a"), "b/main.tf": echo("id") });
+  Object.assign(files, { "c/terragrunt.hcl": user("b"), "c/main.tf": echo("id") });
+  const root = write(commit(folder(files)), { "a/terragrunt.hcl": remote("2.0.0") });
+  const { plans } = await review(root, { base: "HEAD" });
+  assert.deepEqual(
+    plans.map(({ folder, unseen }) => `${folder} ${unseen.map(({ address }) => address)}`),
+    ["a module.source", "b dependency", "c dependency"],
+  );
+  assert.match(plans[2].unseen[0].message, /outputs of a,/);
+});
+
+test("an edit to what Terraform is run with is unseen, although no file is generated from it", async () => {
+  const unit = `remote_state {
+    backend = "s3"
+    config  = { key = "state-1" }
+  }
+  iam_role = "role-1"
+  terraform {
+    extra_arguments "a" {
+      commands = ["plan"]
+      env_vars = { AWS_PROFILE = "profile-1" }
+    }
+  }`;
+  const root = commit(folder({ "terragrunt.hcl": unit, "main.tf": 'terraform {\n  backend "s3" {}\n}\n' }));
+  for (const [word, expected] of Object.entries({
+    state: "terraform:1",
+    role: "iam_role:5",
+    profile: "env_vars.AWS_PROFILE:9",
+  })) {
+    write(root, { "terragrunt.hcl": unit.replace(`${word}-1`, `${word}-2`) });
+    const [{ unseen }] = (await review(root, { base: "HEAD" })).plans;
+    assert.deepEqual(
+      unseen.map(({ address, location }) => `${address}:${location.start.line}`),
+      [expected],
+    );
+  }
+});
+
+test("a source that is at hand in only one revision is unseen, and makes up no changes", async () => {
+  const local = { "live/vpc/terragrunt.hcl": UNITS["live/vpc/terragrunt.hcl"] };
+  const remote = {
+    "live/vpc/terragrunt.hcl": local["live/vpc/terragrunt.hcl"].replace(
+      /source = .*/,
+      'source = "tfr:///a/b/c?version=1.0.0"',
+    ),
+  };
+  for (const [before, after, which] of [
+    [local, remote, "new"],
+    [remote, local, "old"],
+  ]) {
+    const result = await review(write(commit(folder({ ...UNITS, ...before })), after), { base: "HEAD" });
+    const units = result.plans.filter(({ folder }) => folder.startsWith("live/"));
+    assert.deepEqual(
+      units.map(({ folder, changes, unseen }) => [folder, changes, unseen.map(({ address }) => address)]).sort(),
+      [
+        ["live/app", [], ["dependency"]],
+        ["live/vpc", [], ["module.source"]],
+      ],
+    );
+    assert.match(JSON.stringify(units), new RegExp(`the ${which} one is not installed`));
+  }
+});
+
+test("a review warns when a required variable loses its input", async () => {
+  const root = commit(folder({ "terragrunt.hcl": "inputs = { days = 7 }\n", "main.tf": echo("days") + echo("key") }));
+  const { plans } = await review(write(root, { "terragrunt.hcl": "inputs = { dayz = 7 }\n" }), { base: "HEAD" });
+  assert.equal(plans[0].diagnostics.length, 1);
+  assert.match(plans[0].diagnostics[0].detail, /takes away the value of var\.days,/);
+});
+
 test("a review follows an edit to an included file, and to a shared module", async () => {
   const root = write(commit(folder(UNITS)), { "live/root.hcl": 'inputs = { owner = "data" }\n' });
   assert.deepEqual(changesOf(await review(root, { base: "HEAD" }))["live/vpc"], ["~ aws_vpc.main"]);

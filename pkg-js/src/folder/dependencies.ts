@@ -3,7 +3,7 @@ import { resolve } from "pathe";
 import type { Repository } from "./repository.ts";
 import type { Root, RootRequest } from "./root.ts";
 import { InputError, pathFrom, unlessRefused } from "./tree.ts";
-import { summaryOf } from "./unit.ts";
+import { onlyOneHasModule, summaryOf } from "./unit.ts";
 
 type Open = (repository: Repository, folder: string, request: RootRequest) => Promise<Root>;
 
@@ -28,6 +28,8 @@ export async function outputsFor(root: Root, open: Open, base?: Repository): Pro
       const existed = base && (await unlessRefused(summaryOf(base, folder)));
       const before = existed ? await unlessRefused(simulate(base, folder)) : undefined;
       if (before && (await unit.readsTheSameAs(before.root))) return before;
+      // Its stand-ins would differ from the outputs of the other revision, as if the change altered them all.
+      if (before && onlyOneHasModule(before.root.unit, unit.unit)) return before;
       if (base) unit.options.state = before?.state;
       else if (!repository.isEarlier) await unit.useLocalState();
       const asChange = Boolean(base && (before?.state || !existed));

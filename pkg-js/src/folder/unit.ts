@@ -42,6 +42,10 @@ export async function readUnit(
   return { unit: { ...unit, options }, files, remote };
 }
 
+/** Two such revisions of a unit cannot be compared: all that it manages would seem to come or to go. */
+export const onlyOneHasModule = (before?: Unit, after?: Unit): boolean =>
+  !!before && !!after && !before.module !== !after.module;
+
 export async function refuseUnmodelled({ tree }: Repository, folder: string): Promise<void> {
   for (const { name } of await tree.list(folder)) {
     if (Object.hasOwn(UNMODELLED, name)) throw new InputError(`${join(folder, name)} ${UNMODELLED[name]}`);

@@ -9,6 +9,7 @@ import type { Unit } from "../folder/unit.ts";
 import { isWorkspaceGuessed } from "../folder/workspaces.ts";
 import type { EditedBlock, Files, Location, Unseen } from "../types.ts";
 import type { Simulated } from "./simulate.ts";
+import { givenVariables, variablesFilesOf } from "./variables.ts";
 
 type Compared = NonNullable<Simulated["compared"]>;
 
@@ -47,29 +48,42 @@ function byModule({ files }: Root): Map<string, Files> {
   );
 }
 
+const OTHER_STATE =
+  "The backend's settings change. Unless the state is moved along, the real plan starts from another one.";
+const OTHER_OBJECTS = "Another account, region or endpoint would show other objects than the ones simulated.";
+
+/** What Terragrunt gives Terraform outside of any file. */
+function unitSettings(earlier: Root, root: Root): Unseen[] {
+  if (!earlier.unit || !root.unit) return [];
+  const byName = ({ settings }: Unit) => new Map(settings.map(([name, text, location]) => [name, { text, location }]));
+  const [before, after] = [byName(earlier.unit), byName(root.unit)];
+  return [...new Set([...before.keys(), ...after.keys()])]
+    .filter((name) => before.get(name)?.text !== after.get(name)?.text)
+    .map((name) => ({
+      ...(name === "remote_state"
+        ? { address: "terraform", message: OTHER_STATE }
+        : { address: name, message: `Terraform is run with another value for it. ${OTHER_OBJECTS}` }),
+      ...(after.has(name) && { location: after.get(name)?.location }),
+    }));
+}
+
 /** Settings that are not simulated at all. */
 export function unsimulated(edits: EditedBlock[], { earlier, root, plan }: Compared): Unseen[] {
   const unseen = edits.flatMap(({ kind, name, before, after }): Unseen[] => {
     const at = (address: string, message: string) => [{ address, message, ...(after && { location: after }) }];
     const isInRoot = root.unit || !(after ?? before)?.file.includes("/");
-    if ((kind === "backend" || kind === "cloud") && isInRoot)
-      return at(
-        "terraform",
-        "The backend's settings change. Unless the state is moved along, the real plan starts from another one.",
-      );
+    if ((kind === "backend" || kind === "cloud") && isInRoot) return at("terraform", OTHER_STATE);
     if (!before || !after) return [];
-    if (kind === "provider")
-      return at(
-        `provider.${name}`,
-        "Its settings change. Another account, region or endpoint would show other objects than the ones simulated.",
-      );
+    if (kind === "provider") return at(`provider.${name}`, `Its settings change. ${OTHER_OBJECTS}`);
     const provider = `provider.${name.split("/").at(-1)}`;
     const [from, to] = [lockedVersion(earlier, before), lockedVersion(root, after)];
     const upgrade = "What the provider itself then plans differently is not simulated in full.";
     if (kind === "lock") return at(provider, `Its locked version goes from ${from} to ${to}. ${upgrade}`);
     return kind === "required_provider" ? at(provider, `Its source or the versions allowed change. ${upgrade}`) : [];
   });
-  const fresh = unseen.filter(({ address }) => !plan.unseen.some((told) => told.address === address));
+  const fresh = [...unseen, ...unitSettings(earlier, root)].filter(
+    ({ address }) => !plan.unseen.some((told) => told.address === address),
+  );
   // The lock file says more than the constraint that was edited with it.
   return groupBy(fresh, ({ address, message }) => address + message.split(". ").at(-1)).map(([first]) => first);
 }
@@ -151,14 +165,8 @@ export function withoutMadeUpKeys(simulated: Simulated): Simulated {
 
 /** What was made up, and the variables that kept their defaults for want of any variables file. */
 async function guessesOf({ root, plan }: Compared): Promise<{ madeUp: string[]; defaults: string[] }> {
-  const { outline, options, files, repository } = root;
-  const variablesFiles = Object.entries(files.used).filter(([path]) => VARIABLES_FILE.test(path));
-  const { assigned = [] } = await repository.outline(Object.fromEntries(variablesFiles));
-  const given = [
-    ...assigned,
-    ...Object.keys(root.unit?.inputs ?? {}),
-    ...(options.variableArguments ?? []).flatMap((it) => ("name" in it ? it.name : [])),
-  ];
+  const { outline } = root;
+  const given = await givenVariables(root);
   const unset = (names: string[]) => names.filter((name) => !given.includes(name)).map((name) => `var.${name}`);
   const counts = plan.assumptions.filter(({ decision }) => decision === "instances").flatMap((it) => it.standIns);
   const madeUp = new Set([
@@ -167,6 +175,6 @@ async function guessesOf({ root, plan }: Compared): Promise<{ madeUp: string[]; 
     ...unset(outline.requiredVariables),
   ]);
   const hasDefaults =
-    variablesFiles.length === 0 && !root.unit && unset(outline.variables).some((name) => !madeUp.has(name));
+    variablesFilesOf(root).length === 0 && !root.unit && unset(outline.variables).some((name) => !madeUp.has(name));
   return { madeUp: [...madeUp], defaults: hasDefaults ? ["that the variables keep their defaults"] : [] };
 }

@@ -11,6 +11,7 @@ import type { Engine } from "../library/engine.ts";
 import { fields, listOf, text } from "../library/shapes.ts";
 import type { Diagnostic, EditedBlock } from "../types.ts";
 import { defaultBase } from "./base.ts";
+import { withDownstream } from "./downstream.ts";
 import { editsOf, unsimulated, withoutEffect, withoutMadeUpKeys } from "./edits.ts";
 import { type Pair, pairEnvironments, pairRoots } from "./pairs.ts";
 import { Reach } from "./reach.ts";
@@ -55,7 +56,7 @@ export interface Review {
   warnings: Diagnostic[];
 }
 
-export interface Reviewed extends Pick<Simulated, "shown"> {
+export interface Reviewed extends Pick<Simulated, "shown" | "hidesOutputs"> {
   plan: ReviewedPlan;
   /** The folder's absolute path. */
   path: string;
@@ -122,7 +123,11 @@ export async function reviewCheckout(live: Checkout, run: Run): Promise<Review> 
       base: name?.startsWith(short) ? short : `${name} (${short})`,
       top: repository.top,
       rootCount: pairs.length,
-      plans: results.flatMap(({ plans }) => plans),
+      plans: withDownstream(
+        results.flatMap(({ plans }) => plans),
+        pairs.flatMap(({ after }) => after ?? []),
+        repository.top,
+      ),
       warnings: groupBy(refusals, ({ detail }) => detail).map(([first]) => first),
     };
   } finally {
@@ -159,7 +164,7 @@ async function reviewRoot(
 
   const path = (after ?? before)?.folder ?? top;
   const reviewed: Reviewed[] = [];
-  for (const { shown, compared, name, isNew, ...result } of results) {
+  for (const { shown, compared, hidesOutputs, name, isNew, ...result } of results) {
     const edits = compared ? await editsOf(compared) : [];
     const beyond = compared
       ? [...unsimulated(edits, compared), ...(await withoutEffect(edits, compared, results))]
@@ -179,6 +184,7 @@ async function reviewRoot(
       plan,
       path,
       shown,
+      hidesOutputs,
       note: notes.filter(Boolean).join(", ") || undefined,
       removed: edits.filter((edit) => !edit.after),
     });

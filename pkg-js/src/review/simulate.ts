@@ -7,6 +7,7 @@ import type { Environment } from "../folder/environments.ts";
 import { Root, type RootRequest } from "../folder/root.ts";
 import { STAND_IN } from "../folder/text.ts";
 import { InputError } from "../folder/tree.ts";
+import { onlyOneHasModule } from "../folder/unit.ts";
 import { askLeniently, isWorkspaceGuessed } from "../folder/workspaces.ts";
 import type { Api, ApplyResult, Diagnostic, Input, Outcome, PlanResult } from "../types.ts";
 import { changedSources } from "./builds.ts";
@@ -14,6 +15,7 @@ import { isData } from "./edits.ts";
 import { newFindings } from "./findings.ts";
 import type { Pair, Side } from "./pairs.ts";
 import { isDestructive, type ReviewedPlan } from "./result.ts";
+import { lostValues } from "./variables.ts";
 
 /** What holds for every root of a review. */
 export interface Setting {
@@ -35,6 +37,8 @@ export interface Deployment extends FoundRoot {
 export interface Simulated extends Omit<ReviewedPlan, "folder" | "environment"> {
   /** What the locations point into, unless the folder could not be read. */
   shown?: { root: Root; outcome: Outcome };
+  /** The change may alter outputs in a way that the simulation does not show. */
+  hidesOutputs?: boolean;
   /** Present if both revisions were planned. */
   compared?: { earlier: Root; root: Root; deployed: ApplyResult; plan: PlanResult };
 }
@@ -63,6 +67,7 @@ export async function simulate(setting: Setting, { before, after }: Pair<Deploym
   }
   if (earlier instanceof InputError) return afterBrokenBase(setting, root, [refusal(earlier.message)]);
   if (!before || !earlier) return planned(setting, root, await askLeniently(root, api.plan));
+  if (onlyOneHasModule(earlier.unit, root.unit)) return halfSeen(setting, root);
 
   let deployed = await earlier.ask(api.deploy);
   if (failed(deployed) && isWorkspaceGuessed(earlier)) {
@@ -98,7 +103,13 @@ export async function simulate(setting: Setting, { before, after }: Pair<Deploym
   if (failed(plan) && isInDefault && isWorkspaceGuessed(root)) return again({ unknownWorkspace: true });
   if (failed(plan) && hasCallersDefaults) return again({ unknownDefaults: true });
   const result = await planned(setting, root, plan, { earlier, deployed });
-  return { ...result, unseen: [...result.unseen, ...unseen], diagnostics: [...result.diagnostics, ...assumed] };
+  const hidesOutputs = result.unseen.some(({ address }) => /(^|\.)module\.[^.]+$/.test(address));
+  return {
+    ...result,
+    hidesOutputs,
+    unseen: [...result.unseen, ...unseen],
+    diagnostics: [...result.diagnostics, ...assumed, ...(await lostValues(earlier, root))],
+  };
 }
 
 /** The base revision is deployed, so a file that stops it, and that neither revision has, must come from a pipeline. */
@@ -158,12 +169,20 @@ function unplanned(earlier: Diagnostic[], now = earlier): Simulated {
   const known = new Set(earlier.map(keyOf));
   const message = `The base revision cannot be planned (${earlier[0]?.summary}), so what this change does here is not known.`;
   const diagnostics = now.map((it) => (known.has(keyOf(it)) ? { ...it, severity: "warning" as const } : it));
-  return { ...nothing(), unseen: [{ address: "", message }], diagnostics };
+  return { ...nothing(), unseen: [{ address: "", message }], diagnostics, hidesOutputs: true };
 }
 
 async function afterBrokenBase({ api }: Setting, root: Root, earlierErrors: Diagnostic[]): Promise<Simulated> {
   const outcome = await askLeniently(root, api.deploy);
   return { ...unplanned(earlierErrors, errorsOf(outcome)), shown: { root, outcome } };
+}
+
+async function halfSeen({ api }: Setting, root: Root): Promise<Simulated> {
+  const outcome = await askLeniently(root, api.deploy);
+  const which = root.unit?.module ? "old" : "new";
+  const message = `Its source changes, and the ${which} one is not installed, so what that does is not known.`;
+  const unseen = [{ address: "module.source", message }];
+  return { ...nothing(), unseen, diagnostics: errorsOf(outcome), hidesOutputs: true, shown: { root, outcome } };
 }
 
 async function deleted(setting: Setting, before: Deployment): Promise<Simulated> {
