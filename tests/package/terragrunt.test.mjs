@@ -92,6 +92,25 @@ test("a source that is at hand in only one revision is unseen, and makes up no c
   }
 });
 
+test("an edited value is unseen only in the units that use the variable", async () => {
+  const unit = 'inputs = jsondecode(read_tfvars_file("../shared.tfvars"))\n';
+  const declared = 'variable "size" {}\nvariable "key" {}\n';
+  const root = commit(
+    folder({
+      "shared.tfvars": "size = 1\n",
+      "a/terragrunt.hcl": unit,
+      "a/main.tf": `${declared}output "a" { value = var.key == "x" ? var.size : 0 }\n`,
+      "b/terragrunt.hcl": unit,
+      "b/main.tf": declared,
+    }),
+  );
+  const { plans } = await review(write(root, { "shared.tfvars": "size = 2\n" }), { base: "HEAD" });
+  assert.deepEqual(
+    plans.map(({ unseen }) => unseen.map(({ address }) => address)),
+    [["var.size"], []],
+  );
+});
+
 test("a review warns when a required variable loses its input", async () => {
   const root = commit(folder({ "terragrunt.hcl": "inputs = { days = 7 }\n", "main.tf": echo("days") + echo("key") }));
   const { plans } = await review(write(root, { "terragrunt.hcl": "inputs = { dayz = 7 }\n" }), { base: "HEAD" });

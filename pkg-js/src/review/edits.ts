@@ -9,7 +9,7 @@ import type { Unit } from "../folder/unit.ts";
 import { isWorkspaceGuessed } from "../folder/workspaces.ts";
 import type { EditedBlock, Files, Location, Unseen } from "../types.ts";
 import type { Simulated } from "./simulate.ts";
-import { givenVariables, variablesFilesOf } from "./variables.ts";
+import { givenVariables, mayUse, variablesFilesOf } from "./variables.ts";
 
 type Compared = NonNullable<Simulated["compared"]>;
 
@@ -115,6 +115,7 @@ export async function withoutEffect(edits: EditedBlock[], own: Compared, all: Si
     const guesses = [...madeUp, ...(isAbsent ? defaults : edit.kind === "data" ? [] : reads)];
     const address = addressOf(edit);
     if (!address || !isHidden || guesses.length === 0) return [];
+    if (address.startsWith("var.") && !mayUse(own.root, edit.name)) return [];
     const what = isAbsent ? "has no instance" : "changes nothing";
     const how = before ? (after ? "edited" : "removed") : "new";
     const message = `It is ${how}, and ${what} in the simulation, which had to assume ${some(guesses, 3)}.`;

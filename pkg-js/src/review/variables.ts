@@ -1,4 +1,4 @@
-/** Which variables of a root the repository gives a value. */
+/** Which variables of a root the repository gives a value, and which the root uses. */
 import { VARIABLES_FILE } from "../folder/discovery.ts";
 import type { Root } from "../folder/root.ts";
 import type { Diagnostic } from "../types.ts";
@@ -13,6 +13,14 @@ export async function givenVariables(root: Root): Promise<string[]> {
     ...Object.keys(root.unit?.inputs ?? {}),
     ...(root.options.variableArguments ?? []).flatMap((it) => ("name" in it ? it.name : [])),
   ];
+}
+
+/** Roots that share their declarations and variables files each use only a few of the variables. */
+export function mayUse({ files, unit }: Root, variable: string): boolean {
+  const references = [...Object.values(files.used), ...Object.values(unit?.files ?? {})].flatMap((text) => [
+    ...text.matchAll(/\bvar\s*(?:\.\s*([\p{ID_Continue}-]+)|\[)/gu),
+  ]);
+  return references.some(([, name = variable]) => name === variable);
 }
 
 /** A required variable with no value is taken for a pipeline's, which would hide a value that is dropped or misspelt. */
