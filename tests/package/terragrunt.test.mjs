@@ -134,6 +134,15 @@ test("the roots are the units, and an unused module beside theirs is checked as 
   );
 });
 
+test("a lock file that git ignores is not taken for a build product", () => {
+  const root = commit(folder({ ...UNITS, ".gitignore": ".terraform*\n.terragrunt-cache\n" }));
+  const { folders } = JSON.parse(succeed(root, "check -recursive -json"));
+  assert.deepEqual(
+    folders.map(({ diagnostics }) => diagnostics),
+    [[], []],
+  );
+});
+
 test("a warning about a shared module is printed once, and fix edits the module", () => {
   const unit = 'terraform {\n  source = "../module"\n}\n';
   const module = `${CURABLE}module "far" {\n  source = "a/b/c"\n}\n`;

@@ -8,6 +8,8 @@ import { childOf, InputError, MOST_BYTES, pathFrom, realPath, TooLargeError, typ
 export const CONFIGURATION = /^[^.].*\.(tf|tofu)(\.json)?$/s;
 export const AUTOMATIC_VARIABLES = /(^terraform|\.auto)\.tfvars(\.json)?$/;
 export const LOCK_FILE = ".terraform.lock.hcl";
+/** What `init` writes or downloads, in the root or in a unit's module. git ignores it, yet no pipeline builds it. */
+export const MADE_BY_INIT = /(^|\/)\.terra(form|grunt-cache)/;
 const NEVER_LISTED = [".git", ".terraform"];
 const MOST_FILES = 100_000;
 
@@ -85,7 +87,7 @@ export class RootFiles {
   async #standIn(requests: string[], supplied: (paths: string[]) => Promise<string[]>): Promise<void> {
     const absent = new Map<string, string>();
     // The engine asks for what `terraform init` writes just in case, and does without.
-    for (const request of requests.filter((request) => !request.startsWith(".terraform"))) {
+    for (const request of requests.filter((request) => !MADE_BY_INIT.test(request))) {
       const path = request.replace(/\/\*{0,2}$/, "");
       const absolute = resolve(this.#folder, path);
       const isFolder = path !== request;

@@ -4,6 +4,7 @@ import { groupBy } from "../common/groups.ts";
 import { some } from "../common/words.ts";
 import type { Discovery } from "../folder/discovery.ts";
 import type { Root } from "../folder/root.ts";
+import { MADE_BY_INIT } from "../folder/root-files.ts";
 import { isInside, pathFrom } from "../folder/tree.ts";
 import type { Unseen } from "../types.ts";
 
@@ -11,7 +12,7 @@ export const RUNS_A_PROGRAM = /^\s*data\s+"?external\b/m;
 /** Terraform's own files, prose and hidden files. */
 const NEVER_A_SOURCE = /\.((tf|tofu|tfvars)(\.json)?|hcl|md)$|(^|\/)\./;
 /** Settings and keys, which a pipeline fetches and does not build. */
-const NEVER_BUILT = /\.(json|ya?ml|txt|env|pem|key|pub|crt|hcl|tfvars)$|^\.terraform/;
+const NEVER_BUILT = /\.(json|ya?ml|txt|env|pem|key|pub|crt|hcl|tfvars)$/;
 
 interface Build {
   /** In words. */
@@ -62,7 +63,9 @@ export async function changedSources(
 
 /** What the root reads and git ignores. Its sources are taken to be in the nearest folder above it that git does not. */
 async function ignoredProducts({ folder, files, repository }: Root): Promise<Build[]> {
-  const read = [...files.requests].filter((request) => !request.endsWith("/") && !NEVER_BUILT.test(request));
+  const read = [...files.requests].filter(
+    (request) => !request.endsWith("/") && !NEVER_BUILT.test(request) && !MADE_BY_INIT.test(request),
+  );
   const ways = read.map((request) => {
     const path = resolve(folder, request.replace(/\*+$/, ""));
     const above = [...repository.upwards(dirname(path))].map((each) => `${each}/`);
