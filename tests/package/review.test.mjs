@@ -388,3 +388,17 @@ test("a root need not work in an environment that has only the common file", asy
   assert.deepEqual(await summary(root), { "app prod": "" });
   succeed(root, "check -recursive");
 });
+
+test("files that git-crypt has not unlocked are a pipeline's, and an edit to one is unseen", async () => {
+  const main = (size) => `variable "key" {}
+    resource "terraform_data" "a" { input = [var.key, file("key.pem"), ${size}] }`;
+  const locked = (text) => `\0GITCRYPT\0${text}`;
+  const files = { "main.tf": main(1), "terraform.tfvars": locked("a"), "key.pem": locked("b") };
+  const warnings = "warning: Encrypted file not read, warning: Encrypted file not read";
+  const root = changed(files, { "main.tf": main(2) });
+  assert.deepEqual(await summary(root), { ".": `~ a, ${warnings}` });
+  assert.match(cli(root, "check").stderr, /terraform\.tfvars is encrypted, so defaults and stand-ins/);
+  refuse(root, "plan", /terraform\.tfvars is encrypted\. Run "git-crypt unlock"/);
+  for (const path of ["terraform.tfvars", "key.pem"])
+    assert.deepEqual(await summary(changed(files, { [path]: locked("c") })), { ".": `?, ${warnings}` });
+});

@@ -1,8 +1,8 @@
 /** The files of one root module: its own folder at first, then whatever the engine says that it lacks. */
 import { basename, dirname, join, resolve } from "pathe";
-import type { Files, Outcome } from "../types.ts";
+import type { Diagnostic, Files, Outcome } from "../types.ts";
 import type { Host } from "./repository.ts";
-import { encodeFile, encodeSource, linkTo, STAND_IN, UNREAD } from "./text.ts";
+import { encodeFile, encodeSource, isEncrypted, linkTo, STAND_IN, UNREAD } from "./text.ts";
 import { childOf, InputError, MOST_BYTES, pathFrom, realPath, TooLargeError, type Tree } from "./tree.ts";
 
 export const CONFIGURATION = /^[^.].*\.(tf|tofu)(\.json)?$/s;
@@ -14,14 +14,14 @@ const NEVER_LISTED = [".git", ".terraform"];
 const MOST_FILES = 100_000;
 
 /** The files of a folder whose names match. As in Terraform, a link among them must lead to a file. */
-export async function readSources(tree: Tree, folder: string, pattern: RegExp): Promise<Files> {
+export async function readSources(tree: Tree, folder: string, pattern: RegExp, encode = encodeSource): Promise<Files> {
   const files: Files = {};
   for (const { name, kind, isLink } of await tree.list(folder)) {
     if (!pattern.test(name)) continue;
     const path = childOf(folder, name);
     if (kind === "file") {
       const bytes = await tree.read(path);
-      if (bytes) files[name] = encodeSource(bytes, path);
+      if (bytes) files[name] = encode(bytes, path);
     } else if (isLink && !name.startsWith("terraform.tfvars")) {
       throw new InputError(`${path} is a link that leads to no file.`);
     }
@@ -38,6 +38,8 @@ export class RootFiles {
   readonly #files: Files = Object.create(null);
   /** Those of the engine's `missingFiles` that have been looked for. */
   readonly requests = new Set<string>();
+  /** The files that only a pipeline could decrypt, each with its encrypted content. */
+  readonly encrypted = new Map<string, string>();
   #count = 0;
   #bytes = 0;
   #changes = 0;
@@ -60,6 +62,26 @@ export class RootFiles {
 
   add(files: Files): void {
     for (const [path, text] of Object.entries(files)) this.#set(path, text);
+  }
+
+  /** A variables file as a value of `Files`. `path` is absolute. One that only a pipeline could decrypt sets nothing. */
+  readonly encodeVariables = (bytes: Uint8Array, path: string): string => {
+    if (!this.#noteEncrypted(pathFrom(this.#folder, path), bytes)) return encodeSource(bytes, path);
+    return path.endsWith(".json") ? "{}" : "";
+  };
+
+  #noteEncrypted(path: string, bytes: Uint8Array): boolean {
+    if (this.#suppliedByPipeline && isEncrypted(bytes)) this.encrypted.set(path, encodeFile(bytes));
+    return this.encrypted.has(path);
+  }
+
+  get warnings(): Diagnostic[] {
+    return [...this.encrypted.keys()].map((path) => ({
+      severity: "warning",
+      summary: "Encrypted file not read",
+      detail: `${path} is encrypted, so defaults and stand-ins take the place of what it holds. To use it, run "git-crypt unlock".`,
+      values: [],
+    }));
   }
 
   /** Asks again for as long as the answer names files that can be supplied. */
@@ -128,7 +150,10 @@ export class RootFiles {
     if (!this.#lacks(path)) return;
     try {
       const bytes = await this.#tree.read(resolve(this.#folder, path));
-      if (bytes) this.#set(path, encodeFile(bytes));
+      if (!bytes) return;
+      if (!this.#noteEncrypted(path, bytes)) this.#set(path, encodeFile(bytes));
+      else if (!AUTOMATIC_VARIABLES.test(basename(path))) this.#set(path, STAND_IN);
+      else this.#set(path, this.encodeVariables(bytes, resolve(this.#folder, path)));
     } catch (error) {
       // Its name may be all that the configuration wants. If not, the engine says so.
       if (!(error instanceof TooLargeError)) throw error;

@@ -8,7 +8,6 @@ import { type PinsFile, pinsInput } from "./pins.ts";
 import { RemoteModules } from "./remote-modules.ts";
 import type { Host, Repository } from "./repository.ts";
 import { AUTOMATIC_VARIABLES, RootFiles, readSources } from "./root-files.ts";
-import { encodeSource } from "./text.ts";
 import { InputError, pathFrom, realPath } from "./tree.ts";
 import { readUnit, refuseUnmodelled, type Unit } from "./unit.ts";
 import { pinnedRelease } from "./versions.ts";
@@ -47,7 +46,7 @@ async function readModule(
   const files = new RootFiles(folder, remote.tree, pipeline);
   files.add({
     ...module?.files,
-    ...(await readSources(repository.tree, folder, AUTOMATIC_VARIABLES)),
+    ...(await readSources(repository.tree, folder, AUTOMATIC_VARIABLES, files.encodeVariables)),
     ...(await moduleManifest(repository, folder)),
   });
   return { files, remote, outline, hasConfiguration: module !== undefined };
@@ -120,7 +119,7 @@ export class Root {
     const variableArguments: VariableArgument[] = [];
     for (const path of environment?.varFiles ?? []) {
       const bytes = (await repository.tree.read(path)) ?? this.#lacking(path);
-      this.files.add({ [pathFrom(folder, path)]: encodeSource(bytes, path) });
+      this.files.add({ [pathFrom(folder, path)]: this.files.encodeVariables(bytes, path) });
       variableArguments.push({ kind: "var-file", path: pathFrom(folder, path) });
     }
     for (const path of environment?.pins ?? [])
@@ -181,6 +180,7 @@ export class Root {
         variableArguments,
         terragrunt?.outputs,
         Object.entries(files.all).sort(),
+        [...files.encrypted].sort(),
       ]);
     return inputOf(earlier) === inputOf(this);
   }

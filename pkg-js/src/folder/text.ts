@@ -11,10 +11,14 @@ function utf8(bytes: Uint8Array): string | undefined {
   }
 }
 
+/** Whether it is a file of a checkout that git-crypt has not unlocked. */
+export const isEncrypted = (bytes: Uint8Array): boolean => utf8(bytes.subarray(0, 10)) === "\0GITCRYPT\0";
+
 /** The text of a state, a plan or a file of settings. The engine deals with a BOM and line ends. */
 export function decode(bytes: Uint8Array, name: string, advice = "Save it as UTF-8."): string {
   const text = bytes.includes(0) ? undefined : utf8(bytes);
   if (text !== undefined) return text;
+  if (isEncrypted(bytes)) throw new InputError(`${name} is encrypted. Run "git-crypt unlock".`);
   const utf16 = bytes.subarray(0, 2).includes(0xff) && bytes.subarray(0, 2).includes(0xfe);
   const other = bytes.includes(0) ? "holds NUL bytes, so it is not UTF-8 text" : "is not UTF-8 text";
   const kind = utf16 ? "is UTF-16, as Windows PowerShell's > writes" : other;

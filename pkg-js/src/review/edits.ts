@@ -67,6 +67,13 @@ function unitSettings(earlier: Root, root: Root): Unseen[] {
     }));
 }
 
+export function encryptedEdits({ earlier, root }: Compared): Unseen[] {
+  const [before, after] = [earlier.files.encrypted, root.files.encrypted];
+  return [...new Set([...before.keys(), ...after.keys()])]
+    .filter((path) => before.get(path) !== after.get(path))
+    .map((path) => ({ address: "", message: `${path} is encrypted and changes, so what that does is not known.` }));
+}
+
 /** Settings that are not simulated at all. */
 export function unsimulated(edits: EditedBlock[], { earlier, root, plan }: Compared): Unseen[] {
   const unseen = edits.flatMap(({ kind, name, before, after }): Unseen[] => {
@@ -173,6 +180,7 @@ async function guessesOf({ root, plan }: Compared): Promise<{ madeUp: string[]; 
   const madeUp = new Set([
     ...(isWorkspaceGuessed(root) ? ["the workspace"] : []),
     ...counts.map(({ address }) => withoutKeys(address)),
+    ...[...root.files.encrypted.keys()].map((path) => `what ${path} holds`),
     ...unset(outline.requiredVariables),
   ]);
   const hasDefaults =

@@ -12,7 +12,7 @@ import { fields, listOf, text } from "../library/shapes.ts";
 import type { Diagnostic, EditedBlock } from "../types.ts";
 import { defaultBase } from "./base.ts";
 import { withDownstream } from "./downstream.ts";
-import { editsOf, unsimulated, withoutEffect, withoutMadeUpKeys } from "./edits.ts";
+import { editsOf, encryptedEdits, unsimulated, withoutEffect, withoutMadeUpKeys } from "./edits.ts";
 import { type Pair, pairEnvironments, pairRoots } from "./pairs.ts";
 import { Reach } from "./reach.ts";
 import type { ReviewedPlan, ReviewResult } from "./result.ts";
@@ -167,7 +167,11 @@ async function reviewRoot(
   for (const { shown, compared, hidesOutputs, name, isNew, ...result } of results) {
     const edits = compared ? await editsOf(compared) : [];
     const beyond = compared
-      ? [...unsimulated(edits, compared), ...(await withoutEffect(edits, compared, results))]
+      ? [
+          ...unsimulated(edits, compared),
+          ...encryptedEdits(compared),
+          ...(await withoutEffect(edits, compared, results)),
+        ]
       : [];
     const plan = {
       folder: pathFrom(top, path),

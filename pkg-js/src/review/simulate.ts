@@ -208,7 +208,8 @@ async function planned(
   const known = new Set(base?.deployed.diagnostics.map(keyOf));
   const isNews = (it: Diagnostic) =>
     it.severity === "error" || (!known.has(keyOf(it)) && it.summary !== "Module not installed");
-  const result = { ...nothing(), diagnostics: plan.diagnostics.filter(isNews), shown: { root, outcome: plan } };
+  const diagnostics = [...plan.diagnostics.filter(isNews), ...root.files.warnings];
+  const result = { ...nothing(), diagnostics, shown: { root, outcome: plan } };
   if (failed(plan)) return { ...result, ...(await inSteps(api, root, plan, base?.deployed)) };
 
   // These are rendered on demand from the engine's last plan, so they are read before it makes another.

@@ -148,7 +148,8 @@ async function checkEnvironment(
     checkout.requireConfiguration(session.root, " To check the folders below it, add -recursive.");
     if (args.value("state")) await session.withState();
     const result = await checkOpenRoot(run, checkout.api, session.root, told);
-    const checked = { ...result, diagnostics: session.diagnostics(result), source: session.source(result), root };
+    const diagnostics = [...session.diagnostics(result), ...session.root.files.warnings];
+    const checked = { ...result, diagnostics, source: session.source(result), root };
     // Only a search of the whole repository tells whether a folder is called, so that waits until it matters.
     const mayBeModule = failed(result) && !asModule && !args.has("recursive") && !session.root.outline.backend;
     const isCalled = mayBeModule && (await discover(checkout.repository)).called.has(folder);
