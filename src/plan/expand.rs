@@ -93,7 +93,9 @@ pub(super) fn evaluate(walk: &mut Walk, block: &Repeated) -> Fallible<Result<Exp
     let (value, span) = (walk.evaluate(Bindings::module(block.module), expr)?, expr.span);
     let instances = match instances(walk, block.repetition, &value) {
         Ok(instances) => instances,
-        Err(Problem::Invalid(_)) if value.is_stand_in() => assumed_instance(block.repetition, &value),
+        Err(Problem::Invalid(_)) if value.is_stand_in() && !(argument == "for_each" && is_secret(walk, &value)) => {
+            assumed_instance(block.repetition, &value)
+        }
         Err(Problem::Invalid(problem)) => return Err(block.report(walk, problem.at(span), &value)),
         Err(Problem::Unknown) => {
             return Ok(Err(UnknownExpansion { address: block.address(walk), argument, span, value }));
@@ -108,6 +110,24 @@ pub(super) fn evaluate(walk: &mut Walk, block: &Repeated) -> Fallible<Result<Exp
     }
     let origin = walk.context.provenance.join(outer, value.origin);
     Ok(Ok(Expansion { instances, origin, assumed: value.is_stand_in() }))
+}
+
+/// Whether a stand-in is made only of sensitive attributes, so that the real value is sensitive too.
+fn is_secret(walk: &Walk, value: &Value) -> bool {
+    const MOST_VISITED: usize = 64;
+    let is_sensitive = |value: &Value| value.marks.intersects(Marks::SENSITIVE);
+    let (provenance, mut all) = (&walk.context.provenance, None);
+    provenance.visit_sources(vec![provenance.gather(value)], MOST_VISITED, |source| {
+        let attribute = match source {
+            Trace::Attribute { instance, name } => {
+                walk.plan.instances.get(instance.0 as usize).and_then(|instance| instance.after.get(&name))
+            }
+            _ => None,
+        };
+        *all.get_or_insert(true) &= attribute.is_some_and(is_sensitive);
+        None
+    });
+    is_sensitive(value) && all == Some(true)
 }
 
 fn record_list(walk: &mut Walk, block: &Repeated, count: usize) {

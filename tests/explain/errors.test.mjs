@@ -46,6 +46,16 @@ test("groups that name each other are told to use rules of their own", async () 
 });
 
 const looping = (collection) => `resource "terraform_data" "each" { for_each = ${collection} }\n`;
+
+test("a for_each over a secret that is read fails, although its value is made up", async () => {
+  const read = 'data "aws_ssm_parameter" "users" { name = "users" }\n';
+  const value = "data.aws_ssm_parameter.users.value";
+  for (const collection of [`toset(split(",", ${value}))`, `jsondecode(${value})`]) {
+    assert.match(causesOf(await errorOf(read + looping(collection))).at(-1), /aws_ssm_parameter\.users/);
+    assert.equal(await errorOf(read + looping(`nonsensitive(${collection})`)), undefined);
+  }
+});
+
 const secret = (name) => `variable "${name}" {\n  default = { hunter2 = "hunter2" }\n  sensitive = true\n}\n`;
 for (const [name, files, causes] of [
   [
