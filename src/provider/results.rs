@@ -79,6 +79,10 @@ pub(super) fn read(
         if configured.is_some() && member.nested().is_none() {
             return value.clone();
         }
+        // A lookup of the newest fills in the argument that could have named one, computed or not.
+        let newest = (value.is_null() && schema.overlay.rule(name, "moves").is_some())
+            .then(|| Value::unknown(ty.clone(), Origin::NONE));
+        let value = newest.as_ref().unwrap_or(value);
         let (result, stored) = (result(&results, member), stored.and_then(|stored| stored.get(name)));
         let is_real = |value: &&Value| !value.deep_marks().intersects(Marks::STAND_IN);
         let known = (preset.pin.and_then(|pin| shaped(pin.get(name)?, &ty)))

@@ -21,6 +21,8 @@ pub struct World {
     pub is_provisioned: bool,
     /// By type and by each name that a data source might know them by.
     objects: FxHashMap<(Str, Str), Value>,
+    /// By type and `Name` tag.
+    tagged: FxHashMap<(Str, Str), Value>,
 }
 
 const IDENTIFYING: [&str; 4] = ["id", "name", "arn", "function_name"];
@@ -94,6 +96,7 @@ impl World {
         for name in names_of(object) {
             self.objects.insert((type_name.clone(), name.clone()), object.clone());
         }
+        self.tagged.extend(name_tag(object).map(|name| ((type_name.clone(), name.clone()), object.clone())));
     }
 
     pub(super) fn forget(&mut self, type_name: &Str, object: &Value) {
@@ -104,19 +107,40 @@ impl World {
                 self.objects.remove(&key);
             }
         }
+        if let Some(key) = name_tag(object).map(|name| (type_name.clone(), name.clone()))
+            && self.tagged.get(&key) == Some(object)
+        {
+            self.tagged.remove(&key);
+        }
     }
 
     /// The managed object that a data source of the same type would find with these arguments.
     pub(super) fn look_up(&self, type_name: &Str, arguments: &Value) -> Option<&Value> {
         let texts = || arguments.entries().unwrap_or_default().iter().filter(|(_, value)| value.as_str().is_some());
-        let mut named =
-            texts().filter_map(|(_, value)| self.objects.get(&(type_name.clone(), value.as_str()?.clone())));
+        let named = texts().filter_map(|(_, value)| self.objects.get(&(type_name.clone(), value.as_str()?.clone())));
+        let mut named = named.chain(self.by_name_tag(type_name, arguments));
         // A name that is already a slug is its own slug, which we only made up.
         let agrees = |object: &Value, (name, value): &(Str, Value)| {
             object.given(name).is_none_or(|own| own == value) || (name == "slug" && object.get("name") == Some(value))
         };
         named.find(|object| texts().all(|text| agrees(object, text)))
     }
+
+    /// Only if that tag is all that the tags and filters ask for, since no other filter is understood.
+    fn by_name_tag(&self, type_name: &Str, arguments: &Value) -> Option<&Value> {
+        let name = match (arguments.each("filter"), arguments.given("tags").map_or(0, Value::len)) {
+            ([], 1) => name_tag(arguments)?,
+            ([filter], 0) if filter.text("name") == Some("tag:Name") => {
+                filter.each("values").iter().exactly_one().ok()?.as_str()?
+            }
+            _ => return None,
+        };
+        self.tagged.get(&(type_name.clone(), name.clone()))
+    }
+}
+
+fn name_tag(object: &Value) -> Option<&Str> {
+    object.get("tags")?.shared_text("Name")
 }
 
 fn names_of(object: &Value) -> impl Iterator<Item = &Str> {

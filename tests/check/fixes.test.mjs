@@ -55,6 +55,25 @@ test("every kind of fix has been through Terraform", () => {
   ]);
 });
 
+test("a lookup by a Name tag gives way to the object's attribute", async () => {
+  const files = {
+    "main.tf": `resource "aws_vpc" "main" { tags = { Name = "main" } }
+module "web" {
+  source     = "./web"
+  network    = "main"
+  depends_on = [aws_vpc.main]
+}
+`,
+    "web/main.tf": `variable "network" {}
+data "aws_vpc" "main" { tags = { Name = var.network } }
+resource "aws_security_group" "web" { vpc_id = data.aws_vpc.main.id }
+`,
+  };
+  const fixed = await product.fix({ files });
+  assert.match(fixed.files["main.tf"], /= aws_vpc\.main\.id\n\}/);
+  assert.deepEqual(fixed.remaining, []);
+});
+
 const bucket = `# Keep me.
 resource "terraform_data" "bucket" { input = "label" }
 data "template_file" "policy" {
