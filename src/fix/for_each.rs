@@ -8,6 +8,9 @@ use crate::graph::ListCount;
 use crate::source::Sources;
 use crate::syntax::{Attribute, Block, Expr, ExprKind, Step, StepKind};
 
+/// The arguments that only describe an object.
+const LABELS: [&str; 3] = ["tags", "labels", "description"];
+
 /// A block that gets `for_each`.
 struct Converted {
     name: String,
@@ -26,12 +29,21 @@ struct Rewriter<'a> {
     is_inside: bool,
     /// Whether a `count.index` is left that does more than pick the block's own element.
     needs_position: bool,
+    /// Within a label, or the index of another list, where a position does little harm.
+    is_position_mild: bool,
+    has_mild_position: bool,
     edits: Vec<Edit>,
 }
 
 impl FixContext<'_> {
-    /// With `may_use_positions`, a `count.index` that has no counterpart is worked out from the list.
-    pub(super) fn count_to_for_each(&self, conversion: &Conversion, may_use_positions: bool) -> Option<Vec<Edit>> {
+    /// A `count.index` that has no counterpart is worked out from the list. Without `may_use_positions`, that is done
+    /// only in a label or the index of another list, and with a caveat.
+    pub(super) fn count_to_for_each(
+        &self,
+        conversion: &Conversion,
+        may_use_positions: bool,
+        caveats: &mut Vec<String>,
+    ) -> Option<Vec<Edit>> {
         let (graph, sources) = (self.graph, self.sources);
         let (mut blocks, mut list) = (Vec::new(), "");
         for &block in &conversion.blocks {
@@ -46,8 +58,17 @@ impl FixContext<'_> {
             blocks.push(Converted { name: written.name, span: written.span, elements });
         }
         let key_step = conversion.key_attribute.as_ref().map(|name| format!(".{name}")).unwrap_or_default();
-        let mut rewriter =
-            Rewriter { sources, list, key_step, blocks, is_inside: false, needs_position: false, edits: Vec::new() };
+        let mut rewriter = Rewriter {
+            sources,
+            list,
+            key_step,
+            blocks,
+            is_inside: false,
+            needs_position: false,
+            is_position_mild: false,
+            has_mild_position: false,
+            edits: Vec::new(),
+        };
         let folder = &graph.module(conversion.module).folder;
         for file in sources.files().filter(|file| file.is_module_file() && file.folder() == &**folder) {
             let mut names = rewriter.blocks.iter().filter_map(|block| block.name.rsplit('.').next());
@@ -55,6 +76,11 @@ impl FixContext<'_> {
                 (!file.is_json()).then_some(())?;
                 file.body().ok()?.blocks.iter().for_each(|block| rewriter.top_level(block));
             }
+        }
+        if rewriter.has_mild_position && !may_use_positions {
+            caveats.push(format!(
+                "What takes index({list}, each.value) still changes when an earlier element goes, unless the list that it picks from loses one too."
+            ));
         }
         (may_use_positions || !rewriter.needs_position).then_some(rewriter.edits)
     }
@@ -88,6 +114,7 @@ impl Rewriter<'_> {
     fn attribute(&mut self, attribute: &Attribute) {
         let name = &*attribute.name.text;
         if !matches!(name, "depends_on" | "replace_triggered_by") {
+            self.is_position_mild = LABELS.contains(&name);
             return self.expr(&attribute.value);
         }
         // These take addresses, in which a whole block needs no change. Waiting for all instances is always safe.
@@ -125,22 +152,20 @@ impl Rewriter<'_> {
             return self.reference(expr, block, steps);
         }
         match &expr.kind {
-            _ if self.is_own_index(expr) => {
-                self.needs_position = true;
-                return self.edits.push((expr.span, format!("index({}, each.value)", self.list)));
-            }
+            _ if self.is_own_index(expr) => return self.position(expr, self.is_position_mild),
             ExprKind::Call(call) => match (&*call.name.text, &call.arguments[..]) {
                 ("length", [all]) if self.converted(all).is_some_and(|(_, steps)| steps.is_empty()) => return,
                 ("element", [all, index]) if self.is_own_index(index) => {
                     if let Some(own) = self.own_element(all) {
                         return self.edits.push((expr.span, own));
                     }
+                    self.expr(all);
+                    return self.position(index, true);
                 }
                 _ => {}
             },
             ExprKind::Reference(crate::syntax::Reference { steps, .. }) | ExprKind::Access(_, steps) => {
-                let is_of_list =
-                    |step: &Step| self.sources.text(Span { end: step.span.start, ..expr.span }) == self.list;
+                let is_of_list = |step: &Step| self.is_list(Span { end: step.span.start, ..expr.span });
                 if let Some(at) = steps.iter().position(|step| self.picks_own(step) && is_of_list(step)) {
                     self.edits.push((expr.span.to(steps[at].span), "each.value".into()));
                     return self.within(expr, steps[at].span.end);
@@ -151,9 +176,23 @@ impl Rewriter<'_> {
         self.within(expr, expr.span.start);
     }
 
+    /// A set has to be made a list before an element can be picked.
+    fn is_list(&self, span: Span) -> bool {
+        let text = self.sources.text(span);
+        text == self.list || text.strip_prefix("tolist(").and_then(|rest| rest.strip_suffix(')')) == Some(self.list)
+    }
+
+    fn position(&mut self, index: &Expr, is_mild: bool) {
+        *(if is_mild { &mut self.has_mild_position } else { &mut self.needs_position }) = true;
+        self.edits.push((index.span, format!("index({}, each.value)", self.list)));
+    }
+
     /// Rewrites the parts of an expression from an offset on.
     fn within(&mut self, expr: &Expr, from: u32) {
-        expr.children().into_iter().filter(|part| part.span.start >= from).for_each(|part| self.expr(part));
+        let is_indexed = matches!(expr.kind, ExprKind::Reference(_));
+        for part in expr.children().into_iter().filter(|part| part.span.start >= from) {
+            if is_indexed && self.is_own_index(part) { self.position(part, true) } else { self.expr(part) }
+        }
     }
 
     /// What `element(all, count.index)` becomes, if `all` is the list or a converted block.
@@ -163,7 +202,7 @@ impl Rewriter<'_> {
             Some((block, [Step { kind: StepKind::Splat(each), .. }])) => {
                 Some(format!("{}[each.key]{}", self.blocks[block].name, self.text_of(each)))
             }
-            _ => (self.sources.text(all.span) == self.list).then(|| "each.value".into()),
+            _ => self.is_list(all.span).then(|| "each.value".into()),
         }
     }
 

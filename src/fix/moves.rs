@@ -39,9 +39,9 @@ impl FixContext<'_> {
     /// object has a block in the root module, which also serves where modules are merged or split.
     pub(super) fn add_moves(&self, moves: &Moves, is_short: bool) -> Option<Draft> {
         self.graph.release.has(Rule::MovedBlocks).then_some(())?;
-        let mut edits = Vec::new();
+        let (mut edits, mut caveats) = (Vec::new(), moves.caveats.clone());
         for conversion in &moves.conversions {
-            edits.extend(self.count_to_for_each(conversion, moves.may_use_positions)?);
+            edits.extend(self.count_to_for_each(conversion, moves.may_use_positions, &mut caveats)?);
         }
         let are_keys_fixed = !moves.conversions.is_empty() && moves.conversions.iter().all(|it| it.is_fixed);
         let mut statements = moves.objects.iter().map(|(from, to)| {
@@ -62,7 +62,7 @@ impl FixContext<'_> {
                 ("add-moved", format!("Move {from} to {to}{others}"))
             }
         };
-        Some(Draft { caveats: moves.caveats.clone(), ..Draft::new(kind, title, edits)? })
+        Some(Draft { caveats, ..Draft::new(kind, title, edits)? })
     }
 
     fn module_at(&self, home: ModuleId, steps: &[(crate::Str, Key)]) -> Option<ModuleId> {

@@ -140,6 +140,17 @@ for (const [name, source] of [
   });
 }
 
+test("a set is converted, and a position in a label or another list is kept on request", async () => {
+  const set = 'locals { names = toset(["b", "a"]) }\n';
+  const [{ fixes }] = await shifts(set + counted("triggers_replace = tolist(local.names)[count.index]"));
+  assert.match(fixes[0].files["main.tf"], /triggers_replace = each\.value\n/);
+  for (const more of ["tags = { n = count.index }", 'kms_master_key_id = element(["x", "y"], count.index)']) {
+    const queue = counted(`name = local.names[count.index]\n${more}`).replace("terraform_data", "aws_sqs_queue");
+    const [finding] = await shifts(names + queue);
+    assert.match(finding.fixes[0].givesUp[0], /index\(local\.names, each\.value\) still changes/);
+  }
+});
+
 const changesIn = (real) => real.changes.filter(({ change }) => change.actions[0] !== "no-op");
 
 // Step 2 is the fix: for the edit of step 1 that the `fix:` line names, or else for step 1 itself.
