@@ -9,7 +9,7 @@ use crate::plan::Plan;
 pub(super) fn find(experiments: &Experiments, plan: &Plan, findings: &mut Vec<Finding>) {
     for claims in contests(plan) {
         let Some(owner) = claims.iter().find(|claim| claim.is_owner) else { continue };
-        let rivals: Vec<_> = claims.iter().filter(|other| owner.undoes(other)).collect();
+        let rivals: Vec<_> = claims.iter().filter(|other| owner.undoes(plan, other)).collect();
         findings.extend(rivals.first().map(|first| finding(experiments, plan, owner, first, &rivals)));
     }
 }

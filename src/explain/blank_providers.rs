@@ -42,10 +42,11 @@ pub fn blank_providers(plan: &Plan, refreshes: bool) -> Vec<BlankProvider<'_>> {
 
 /// What a plan asks of the API for an instance, if anything.
 fn call_of(instance: &Instance, refreshes: bool) -> Option<&'static str> {
+    let is_online = instance.has_trait("plans-online");
     match &instance.timing {
-        Some(timing) => (timing.read_during_plan && instance.is_lookup()).then_some("reads"),
+        Some(timing) => (timing.read_during_plan && (is_online || instance.is_lookup())).then_some("reads"),
         None if refreshes && !instance.before.is_null() => Some("refreshes"),
-        None => instance.facts("plans-online").next().map(|_| "plans"),
+        None => is_online.then_some("plans"),
     }
 }
 

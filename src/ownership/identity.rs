@@ -6,6 +6,7 @@ use itertools::Itertools;
 use super::Claim;
 use crate::addr::InstanceId;
 use crate::plan::{Instance, Plan};
+use crate::syntax::attribute_named;
 use crate::value::{Marks, Trace, Value, json};
 
 /// The attributes that stand for an object as a whole.
@@ -134,6 +135,10 @@ fn spelling(plan: &Plan, claim: &Claim, key: &Key) -> String {
     if !key.value.deep_marks().intersects(Marks::STAND_IN) || is_unique(&text) {
         return text;
     }
+    // One stand-in serves for every part that is picked from another.
+    if follows_its_key(claim.instance, key.name) {
+        return format!("{text}@{}", claim.id.0);
+    }
     let own = || {
         key.value
             .clone()
@@ -145,4 +150,14 @@ fn spelling(plan: &Plan, claim: &Claim, key: &Key) -> String {
         Trace::Assumed { what, .. } => format!("{text}+{what}"),
         _ => text,
     })
+}
+
+/// Whether an argument uses `each` or `count`.
+fn follows_its_key(instance: &Instance, argument: &str) -> bool {
+    let attributes = instance.declaration.as_ref().map_or(&[][..], |it| &it.block.body.attributes);
+    let mut uses_key = false;
+    if let Some(attribute) = attribute_named(attributes, argument) {
+        attribute.value.visit_references(&mut |it, _| uses_key |= matches!(&*it.root.text, "each" | "count"));
+    }
+    uses_key
 }

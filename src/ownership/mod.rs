@@ -11,7 +11,7 @@ use crate::graph::NodeKind;
 use crate::plan::{Instance, Plan};
 use crate::provider::clause::{text_of, values_at};
 use crate::provider::overlay::{Fact, TRAIT};
-use crate::value::{Value, json};
+use crate::value::{Trace, Value, json};
 
 /// That an instance manages all of something, adds one part to it, or adjusts it as an autoscaler does.
 pub struct Claim<'a> {
@@ -27,8 +27,8 @@ pub struct Claim<'a> {
     element: usize,
     /// The attribute by which an owner would list this part.
     listed_as: Option<&'a str>,
-    /// The texts in what an owner sets.
-    listing: OnceCell<FxHashSet<String>>,
+    /// The texts in what an owner sets, if they can be told.
+    listing: OnceCell<Option<FxHashSet<String>>>,
 }
 
 pub fn facts_of(instance: &Instance) -> impl Iterator<Item = &Fact> {
@@ -151,7 +151,7 @@ impl<'a> Claim<'a> {
     }
 
     /// Whether this owner undoes what the other claim does.
-    pub fn undoes(&self, other: &Claim) -> bool {
+    pub fn undoes(&self, plan: &Plan, other: &Claim) -> bool {
         let (config, other_config) = (&self.instance.config, &other.instance.config);
         if self.id == other.id || (self.is_key("id") && other.is_key("id")) {
             false
@@ -159,19 +159,32 @@ impl<'a> Claim<'a> {
             self.instance.address.resource.type_name != other.instance.address.resource.type_name
                 || !self.settings().eq(other.settings())
         } else if other.is_owner {
-            self.parts_of(config) != other.parts_of(other_config)
+            let (own, others) = (self.parts_of(config), other.parts_of(other_config));
+            // Two types may say one thing in blocks of different shapes.
+            let is_reworded = || {
+                let said = texts(own.clone());
+                self.attribute() != other.attribute() && !said.is_empty() && said == texts(others.clone())
+            };
+            own != others && !is_reworded()
         } else {
-            other.listed_as.is_none_or(|attribute| !self.lists(&values_at(other.instance.object(), attribute)))
+            other.listed_as.is_none_or(|attribute| !self.lists(plan, &values_at(other.instance.object(), attribute)))
         }
     }
 
-    /// A list that is made up may hold anything.
-    fn lists(&self, parts: &[&Value]) -> bool {
+    fn lists(&self, plan: &Plan, parts: &[&Value]) -> bool {
         let config = &self.instance.config;
-        let listing = self.listing.get_or_init(|| texts(self.parts_of(config)));
-        self.attribute().and_then(|name| config.get(name)).is_some_and(Value::is_stand_in)
-            || (!parts.is_empty() && texts(parts.to_vec()).is_subset(listing))
+        let listing = self.listing.get_or_init(|| {
+            let list = self.attribute().and_then(|name| config.get(name));
+            (!list.is_some_and(|list| may_hold_anything(plan, list))).then(|| texts(self.parts_of(config)))
+        });
+        listing.as_ref().is_none_or(|listing| !parts.is_empty() && texts(parts.to_vec()).is_subset(listing))
     }
+}
+
+/// Whether a list is made up. One that only names objects of this configuration is not, although their ids are.
+fn may_hold_anything(plan: &Plan, list: &Value) -> bool {
+    let is_own = |source: &Trace| matches!(source, Trace::Attribute { instance, .. } if plan.instance(*instance).timing.is_none());
+    list.is_stand_in() && !plan.stand_in_sources(list).iter().all(is_own)
 }
 
 /// A provider block that lists tags to ignore most likely does so for those that are managed apart.
