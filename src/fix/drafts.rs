@@ -25,7 +25,7 @@ impl FixContext<'_> {
                 if hold.route == Route::Reference {
                     add(self.pass_through_local(read));
                 }
-                add(self.use_the_resource_behind(read));
+                add(self.use_the_resource_behind(read).or_else(|| self.use_module_outputs(read)));
                 if hold.route == Route::ModuleDependsOn {
                     add(self.called_with(read, hold.span).and_then(|(module, _)| self.pass_attributes(module)));
                 }
@@ -36,7 +36,7 @@ impl FixContext<'_> {
                 self.narrow_to_outputs(read, hold).into_iter().for_each(add);
             }
             Fault::Early { read, object, ref attribute } => {
-                add(self.use_the_resource(read, object));
+                add(self.use_the_resource(read, object).or_else(|| self.use_module_outputs(read)));
                 add(self.add_depends_on(read, object));
                 add(attribute.as_ref().and_then(|attribute| self.wait_for_the_id(read, object, attribute)));
                 add(self.pass_attributes(self.declared(read).module));

@@ -29,6 +29,10 @@ impl FixContext<'_> {
                 },
             },
         };
-        Draft::new("ignore-changes", format!("Ignore changes to {}", paths.iter().join(" and ")), edits)
+        Draft::new(
+            "ignore-changes",
+            format!("Ignore changes to {} of {}", paths.iter().join(" and "), block.name),
+            edits,
+        )
     }
 }

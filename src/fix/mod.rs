@@ -12,6 +12,7 @@ mod for_each;
 mod format;
 mod ignore_changes;
 mod module_inputs;
+mod module_outputs;
 mod moves;
 mod ordering;
 mod provider_reads;
