@@ -132,12 +132,13 @@ fn is_unique(text: &str) -> bool {
 /// A key's text. A stand-in such as the made-up project is the same value only if it has the same sources.
 fn spelling(plan: &Plan, claim: &Claim, key: &Key) -> String {
     let text = json::to_string(&key.value);
-    if !key.value.deep_marks().intersects(Marks::STAND_IN) || is_unique(&text) {
-        return text;
-    }
-    // One stand-in serves for every part that is picked from another.
-    if follows_its_key(claim.instance, key.name) {
+    let is_made_up = key.value.deep_marks().intersects(Marks::STAND_IN);
+    // One stand-in serves for every part that is picked from another, so each instance would seem to own the same.
+    if is_made_up && claim.is_owner && follows_its_key(claim.instance, key.name) {
         return format!("{text}@{}", claim.id.0);
+    }
+    if !is_made_up || is_unique(&text) {
+        return text;
     }
     let own = || {
         key.value
