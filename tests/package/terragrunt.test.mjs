@@ -281,3 +281,14 @@ test("every edit to a unit whose module is not downloaded is unseen", async () =
     );
   }
 });
+
+test("a plan says when a unit upstream is edited whose source is not installed", () => {
+  const vpc = (cidr) => ({
+    "live/vpc/terragrunt.hcl": `terraform {\n  source = "tfr:///a/b/c?version=1.0.0"\n}\ninputs = { cidr = "${cidr}" }\n`,
+  });
+  const root = commit(folder({ ...UNITS, ...vpc("10.0.0.0/16") }));
+  const warnings = () => cli(root, "plan -base=HEAD live/app").stderr;
+  assert.doesNotMatch(warnings(), /not seen in full/);
+  write(root, vpc("10.1.0.0/16"));
+  assert.match(warnings(), /Dependency not seen in full\s+\.\.\/vpc is edited/);
+});

@@ -103,6 +103,10 @@ export class Session {
       const base = this.root.repository.atRevision(revision).remembering();
       const earlier = await openEarlier(this.root, base, environment);
       await this.root.useDependencies(base);
+      for (const folder of this.root.unseenDependencies) {
+        const detail = `${pathFrom(this.root.folder, folder)} is edited, and not all of its modules are installed. Its outputs, and so this plan, may change in ways that are not shown.`;
+        this.#warn("Dependency not seen in full", detail);
+      }
       const result = earlier.hasConfiguration ? await earlier.ask(deploy) : undefined;
       const [gap] = revision.takeGaps();
       if (gap) throw new InputError(gap);

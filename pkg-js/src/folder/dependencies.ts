@@ -11,10 +11,18 @@ interface Simulated {
   root: Root;
   outputs: string;
   state?: string;
+  unseen: Dependencies["unseen"];
 }
 
-/** For `UnitOptions.outputs`. With `base`, each is the result of applying the change since then to its deployment. */
-export async function outputsFor(root: Root, open: Open, base?: Repository): Promise<Record<string, string>> {
+interface Dependencies {
+  /** For `UnitOptions.outputs`. */
+  outputs: Record<string, string>;
+  /** The folders of the units upstream that are edited, and whose modules are not all installed. */
+  unseen: string[];
+}
+
+/** With `base`, each is the result of applying the change since then to its deployment. */
+export async function dependenciesOf(root: Root, open: Open, base?: Repository): Promise<Dependencies> {
   const repository = root.repository.remembering();
   await refuseCycles(repository, root.folder);
   const { version, providerSchemas, variableArguments } = root.request.input ?? {};
@@ -27,21 +35,26 @@ export async function outputsFor(root: Root, open: Open, base?: Repository): Pro
       const unit = await open(repository, folder, { input, base, standInForPipeline: true, dependenciesApplied: true });
       const existed = base && (await unlessRefused(summaryOf(base, folder)));
       const before = existed ? await unlessRefused(simulate(base, folder)) : undefined;
-      if (before && (await unit.readsTheSameAs(before.root))) return before;
+      if (before && (await unit.readsTheSameAs(before.root))) return { ...before, unseen: unit.unseenDependencies };
+      const isPartial = before && (unit.lacksModules || before.root.lacksModules);
+      const unseen = [...unit.unseenDependencies, ...(isPartial ? [folder] : [])];
       // Its stand-ins would differ from the outputs of the other revision, as if the change altered them all.
-      if (before && onlyOneHasModule(before.root.unit, unit.unit)) return before;
+      if (before && onlyOneHasModule(before.root.unit, unit.unit)) return { ...before, unseen };
       if (base) unit.options.state = before?.state;
       else if (!repository.isEarlier) await unit.useLocalState();
       const asChange = Boolean(base && (before?.state || !existed));
       const { outputs, state } = await unit.ask((input) => repository.engine.unitOutputs(input, asChange));
-      return { root: unit, outputs, state };
+      return { root: unit, outputs, state, unseen };
     });
 
   const earlier = base?.remembering();
-  const outputs: Record<string, string> = {};
-  for (const path of root.unit?.usedDependencies ?? [])
-    outputs[path] = (await simulate(repository, resolve(root.folder, path), earlier)).outputs;
-  return outputs;
+  const all: Dependencies = { outputs: {}, unseen: [] };
+  for (const path of root.unit?.usedDependencies ?? []) {
+    const { outputs, unseen } = await simulate(repository, resolve(root.folder, path), earlier);
+    all.outputs[path] = outputs;
+    all.unseen = [...new Set([...all.unseen, ...unseen])];
+  }
+  return all;
 }
 
 async function refuseCycles(repository: Repository, start: string): Promise<void> {

@@ -2,7 +2,7 @@
 import { join, resolve } from "pathe";
 import type { Api, Files, Input, Outcome, Outline, VariableArgument } from "../types.ts";
 import { localStatePath, MANIFEST, moduleManifest, selectedWorkspace } from "./data-folder.ts";
-import { outputsFor } from "./dependencies.ts";
+import { dependenciesOf } from "./dependencies.ts";
 import type { Environment } from "./environments.ts";
 import { type PinsFile, pinsInput } from "./pins.ts";
 import { RemoteModules } from "./remote-modules.ts";
@@ -65,6 +65,10 @@ export class Root {
   readonly pins: PinsFile[] = [];
   /** The file or the environment variable that chose the release, if any did. */
   releaseSource: string | undefined;
+  /** Of a Terragrunt unit: its source, or a module that that calls, is not installed. */
+  lacksModules = false;
+  /** The folders of the units upstream whose change since the base may alter outputs in a way that does not show. */
+  unseenDependencies: string[] = [];
 
   /** Reads the folder and the modules that it calls. Other files are read when a verb asks for them. */
   static async open(repository: Repository, folder: string, request: RootRequest = {}): Promise<Root> {
@@ -87,9 +91,11 @@ export class Root {
     const mayLackModules = unit
       ? unit.module
       : !request.folders || repository.host.modules || MANIFEST in root.files.all;
+    root.lacksModules = !!unit && !unit.module;
     // Any verb would find the local modules too, at the price of a plan for each level.
     for (let isLacking = outline.callsModules && mayLackModules; isLacking; ) {
       const { uninstalled = [] } = await root.ask((input) => repository.engine.load(input));
+      root.lacksModules = uninstalled.length > 0;
       isLacking = await remote.install(uninstalled, root.files);
     }
     return root;
@@ -109,7 +115,8 @@ export class Root {
   async useDependencies(base?: Repository): Promise<void> {
     if (!this.unit) return;
     const dependenciesApplied = Boolean(base || this.request.dependenciesApplied);
-    const outputs = await outputsFor(this, Root.open, base);
+    const { outputs, unseen } = await dependenciesOf(this, Root.open, base);
+    this.unseenDependencies = unseen;
     this.options.terragrunt = { ...this.unit.options, dependenciesApplied, outputs };
   }
 
