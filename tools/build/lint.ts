@@ -19,7 +19,13 @@ for (const manifest of values.js ? [] : CRATES) {
 
 if (!values.js) {
   say("clippy for wasm, the only target that has src/wasm and the allocator");
-  const forWasm = ["--lib", "--package=knownafter", "--package=knownafter-module", "--target", "wasm32-unknown-unknown"];
+  const forWasm = [
+    "--lib",
+    "--package=knownafter",
+    "--package=knownafter-module",
+    "--target",
+    "wasm32-unknown-unknown",
+  ];
   run("cargo", ["clippy", "--quiet", "--locked", ...forWasm, "--", "-D", "warnings"], { PATH: wasmToolsPath() });
 
   // It has no lock file, since one would have to follow every change to the engine's.
