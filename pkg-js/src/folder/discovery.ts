@@ -6,7 +6,7 @@ import { type Module, type Repository, SETTINGS_FILE } from "./repository.ts";
 import { AUTOMATIC_VARIABLES, CONFIGURATION, readSources } from "./root-files.ts";
 import { encodeSource } from "./text.ts";
 import { InputError, isInside, pathFrom, realPath, unlessRefused } from "./tree.ts";
-import { summaryOf, UNIT_FILE, UNMODELLED, type UnitSummary } from "./unit.ts";
+import { foldersUsedBy, summaryOf, UNIT_FILE, UNMODELLED, type UnitSummary } from "./unit.ts";
 
 export const VARIABLES_FILE = /\.tfvars(\.json)?$/;
 const NEVER_SEARCHED = /^(\.git|\.terraform|\.terragrunt-cache|\.external_modules|\.venv|node_modules)$/;
@@ -44,7 +44,7 @@ interface Search {
   unreadable: Map<string, string>;
 }
 
-/** Searches the whole repository, since a caller or a variables file may be anywhere. Hidden folders hold no roots, unless `start` is in one. */
+/** Searches the whole repository, since a caller or a variables file may be anywhere. Hidden folders hold no roots but units, unless `start` is in one. */
 export async function discover(repository: Repository, start = repository.top): Promise<Discovery> {
   const found = await search(repository, start);
   const modules = new Map<string, Module>();
@@ -56,33 +56,23 @@ export async function discover(repository: Repository, start = repository.top): 
   const isNamed = (folder: string) => settings(folder)?.roots.some(({ folders }) => folders.includes(folder));
 
   const called = new Set([...calls.values()].flat());
+  const { sources, snippets, sourceParents } = foldersUsedBy(units);
   // Terraform ignores the backend of a called module, so a folder that has one is also run by itself.
   // Terragrunt fills in the backend of a unit's module.
-  const sources = new Set([...units.values()].map(({ module }) => module));
-  const hasOwnBackend = (folder: string) => modules.get(folder)?.outline.backend && !sources.has(folder);
-  // Terragrunt copies such files into a unit, and alone they make no sense.
-  const copied = new Set(
-    [...units.values()].flatMap(({ reads }) => reads.filter((it) => CONFIGURATION.test(basename(it))).map(dirname)),
-  );
-  const isRoot = (folder: string) =>
-    !called.has(folder) || isNamed(folder) || units.has(folder) || hasOwnBackend(folder);
+  const isDeployed = (folder: string) =>
+    isNamed(folder) || units.has(folder) || (modules.get(folder)?.outline.backend && !sources.has(folder));
+  const isRoot = (folder: string) => !called.has(folder) || isDeployed(folder);
   const reached = new Set(found.folders.filter(isRoot).flatMap((folder) => withCalled(folder, calls)));
-  const isSnippets = (folder: string) =>
-    copied.has(folder) && !units.has(folder) && !isNamed(folder) && !hasOwnBackend(folder);
-  // Folders that only call each other must not escape notice.
-  const folders = found.folders.filter(
-    (folder) => (isRoot(folder) || !reached.has(folder)) && !isExcluded(folder) && !isSnippets(folder),
-  );
+  const folders = found.folders
+    // Folders that only call each other must not escape notice.
+    .filter((folder) => isRoot(folder) || !reached.has(folder))
+    .filter((folder) => !isExcluded(folder) && (isDeployed(folder) || !snippets.has(folder)));
 
   const outlines = new Map(folders.filter((it) => !units.has(it)).map((it) => [it, modules.get(it)?.outline]));
   const candidates = found.variablesFiles.filter((path) => !isExcluded(path));
   const environments = environmentsOf(repository.top, outlines, await readVariablesFiles(repository, candidates));
-  // What lies among the modules of units is written to be one, although no unit uses it now.
-  const shelves = new Set(
-    [...units].flatMap(([folder, { module }]) => (module && module !== folder ? dirname(module) : [])),
-  );
   const isModule = (folder: string) =>
-    (shelves.has(dirname(folder)) && outlines.has(folder) && !hasOwnBackend(folder)) ||
+    (sourceParents.has(dirname(folder)) && !isDeployed(folder)) ||
     looksLikeModule(pathFrom(repository.top, folder), outlines.get(folder));
   const roots = folders.map((folder) => ({
     folder,
@@ -166,7 +156,7 @@ async function readUnits(
     const unit = await unlessRefused(summaryOf(repository, folder));
     if (unit) units.set(folder, unit);
   }
-  const sources = new Set([...units].flatMap(([folder, { module }]) => (module === folder ? [] : [module])));
+  const { sources } = foldersUsedBy(units);
   for (const path of new Set([...units.values()].flatMap(({ includes }) => includes))) {
     const folder = dirname(path);
     if (basename(path) !== UNIT_FILE) continue;

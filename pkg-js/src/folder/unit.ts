@@ -1,9 +1,9 @@
 /** Reads a Terragrunt unit: whatever the engine asks for while it evaluates `terragrunt.hcl`, and a remote source. */
-import { join, resolve } from "pathe";
+import { basename, dirname, join, resolve } from "pathe";
 import type { UnitOptions, UnitResult } from "../types.ts";
 import { RemoteModules } from "./remote-modules.ts";
 import type { Host, Repository } from "./repository.ts";
-import { RootFiles } from "./root-files.ts";
+import { CONFIGURATION, RootFiles } from "./root-files.ts";
 import { encodeSource } from "./text.ts";
 import { InputError, isInside } from "./tree.ts";
 
@@ -80,4 +80,17 @@ export function summaryOf(repository: Repository, folder: string): Promise<UnitS
       reads: absolute([UNIT_FILE, ...read.files.requests]),
     };
   });
+}
+
+/** The folders with configuration files that are there for units, which are given by their own folders. */
+export function foldersUsedBy(units: Map<string, UnitSummary>) {
+  const sources = [...units].flatMap(([folder, { module }]) => (module && module !== folder ? module : []));
+  const read = [...units.values()].flatMap(({ reads }) => reads.filter((path) => CONFIGURATION.test(basename(path))));
+  return {
+    sources: new Set(sources),
+    /** What lies beside a unit's module is written to be one, although no unit may use it now. */
+    sourceParents: new Set(sources.map(dirname)),
+    /** Their files are read as text and generated into a unit, and alone they make no sense. */
+    snippets: new Set(read.map(dirname)),
+  };
 }
