@@ -115,13 +115,19 @@ fn oldest_release(sources: &Sources, product: Product) -> Release {
 /// and the newest confirmed one of all if none is allowed.
 fn default_release(sources: &Sources, product: Product, constraint: Option<&str>) -> Release {
     let newest = Release::newest(product);
-    let allowed = allowed(sources, product, constraint, with_neighbours);
-    let (up_to_newest, later) = allowed.split_at(allowed.partition_point(|release| release.version <= newest.version));
-    let problems = |release: Release| {
+    let count_problems = |release: Release| {
         let mut diagnostics = Vec::new();
         super::load(sources, release, &[], false, &mut diagnostics);
         diagnostics.len()
     };
+    // Each load reads the whole tree, and for most configurations this one settles it.
+    let on_newest = count_problems(newest);
+    if on_newest == 0 && constraint.is_none() {
+        return newest;
+    }
+    let problems = |release: Release| if release == newest { on_newest } else { count_problems(release) };
+    let allowed = allowed(sources, product, constraint, with_neighbours);
+    let (up_to_newest, later) = allowed.split_at(allowed.partition_point(|release| release.version <= newest.version));
     let later = later.iter().find(|release| Release::known().any(|known| known == **release)).or(later.first());
     match (up_to_newest.last(), later) {
         (Some(&confirmed), Some(&later)) => match problems(confirmed) {

@@ -218,7 +218,7 @@ fn to_collection(value: &Value, from: &Type, to: &Type, around: Marks, budget: &
         (_, Some(entries)) => Value::map(element, entries.iter().map(|(key, _)| key.clone()).zip(items).collect()),
         (Type::Set(_), _) => {
             // Sorting reads all of each element.
-            budget.count(value.size().saturating_mul(2));
+            budget.count(value.size().saturating_mul(3));
             Value::set(element, items)
         }
         _ => Value::list(element, items),

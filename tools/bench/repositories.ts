@@ -68,11 +68,10 @@ function git(cwd: string, ...args: string[]): void {
   if (status !== 0) fail(`git ${args.join(" ")}: ${stderr}`);
 }
 
-function scratchFolder(): string {
-  const folder = mkdtempSync(join(tmpdir(), "bench-"));
-  process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
-  return folder;
-}
+const SCRATCH = mkdtempSync(join(tmpdir(), "bench-"));
+process.on("exit", () => rmSync(SCRATCH, { recursive: true, force: true }));
+
+const scratchFolder = () => mkdtempSync(join(SCRATCH, "folder-"));
 
 function committed(files: Files): string {
   const top = scratchFolder();
