@@ -42,7 +42,8 @@ export class Site {
     const { files, commands } = readRecipe(generator.recipe);
     this.generator = generator;
     this.folder = folder;
-    this.#env = { ...process.env, ...QUIET, PATH };
+    // Previewing an earlier site has set NODE_ENV, which would make a dev server serve production code.
+    this.#env = { ...process.env, ...QUIET, PATH, NODE_ENV: undefined };
     this.#commands = commands;
 
     const earlier = readdirSync(folder).filter((entry) => !INSTALLED.includes(entry));
