@@ -25,7 +25,7 @@ impl FixContext<'_> {
                 if hold.route == Route::Reference {
                     add(self.pass_through_local(read));
                 }
-                add(self.use_the_resource_behind(read).or_else(|| self.use_module_outputs(read)));
+                add(self.use_the_resource_behind(read));
                 if hold.route == Route::ModuleDependsOn {
                     add(self.called_with(read, hold.span).and_then(|(module, _)| self.pass_attributes(module)));
                 }

@@ -10,9 +10,7 @@ impl FixContext<'_> {
     pub(super) fn use_own_attributes(&self, held: &[(ResourceId, Hold)]) -> Option<Draft> {
         let (mut parts, mut replaces_a_read) = (Vec::new(), false);
         for holds in held.chunk_by(|a, b| a.0 == b.0) {
-            if let Some(draft) =
-                self.use_the_resource_behind(holds[0].0).or_else(|| self.use_module_outputs(holds[0].0))
-            {
+            if let Some(draft) = self.use_the_resource_behind(holds[0].0) {
                 parts.push(draft);
                 replaces_a_read = true;
                 continue;

@@ -103,8 +103,12 @@ impl FixContext<'_> {
         blocks
     }
 
-    /// Where a read mentions a resource of its own type, uses that.
+    /// Where a read mentions a resource of its own type, or a module that has one, uses that.
     pub(super) fn use_the_resource_behind(&self, read: ResourceId) -> Option<Draft> {
+        self.use_the_mentioned_resource(read).or_else(|| self.use_module_outputs(read))
+    }
+
+    fn use_the_mentioned_resource(&self, read: ResourceId) -> Option<Draft> {
         let resource = &self.graph.resources[read];
         let mut mentioned =
             self.graph.nodes[resource.node].mentions.iter().filter_map(|mention| self.graph.resource_at(mention.node));
