@@ -171,11 +171,10 @@ impl Config<'_> {
             }
         }
         let Some(block) = self.merged("dependencies") else { return };
-        let (run, sources) = (self.run, self.run.context.sources);
+        let run = self.run;
         for path in block.each("paths").iter().filter(|it| it.as_str().is_some() && !it.is_stand_in()) {
             let folder = run.given_path(&join_paths(&self.folder, text_of(path)));
-            let file = format!("{folder}/{UNIT_FILE}");
-            if !sources.get(&file).is_some_and(|file| file.is_listed()) && !sources.is_stand_in(&file) {
+            if !run.has_unit(&folder) && !run.may_generate_unit(&folder) {
                 let detail = format!("There is no {UNIT_FILE} in {folder}. Terragrunt fails unless that is a folder.");
                 run.report(Diagnostic::warning("Dependency not found", detail).at(run.span_of(&block)));
             }
@@ -190,12 +189,12 @@ impl Config<'_> {
             return None;
         };
         let folder = run.given_path(&join_paths(&self.folder, text_of(path).trim_end_matches(UNIT_FILE)));
-        if run.context.sources.get(&format!("{folder}/{UNIT_FILE}")).is_some_and(|file| file.is_listed()) {
+        if run.has_unit(&folder) {
             add_once(&mut run.unit.borrow_mut().dependencies, &folder);
             return Some(folder);
         }
         let is_reported = run.unit.borrow().diagnostics.iter().any(|it| it.span == Some(run.span_of(path)));
-        let is_generated = run.context.sources.is_stand_in(&format!("{folder}/{UNIT_FILE}"));
+        let is_generated = run.may_generate_unit(&folder);
         if !path.is_stand_in() && !is_reported && !is_generated && !is_set(block, "skip_outputs", true) {
             run.fail(path, "Dependency not found", format!("There is no {UNIT_FILE} in {folder}."));
         }
@@ -273,6 +272,15 @@ fn add_once(all: &mut Vec<String>, folder: &str) {
 }
 
 impl Evaluation<'_> {
+    fn has_unit(&self, folder: &str) -> bool {
+        self.context.sources.get(&format!("{folder}/{UNIT_FILE}")).is_some_and(|file| file.is_listed())
+    }
+
+    /// Whether a pipeline may write a unit there.
+    fn may_generate_unit(&self, folder: &str) -> bool {
+        self.context.sources.is_stand_in(&format!("{folder}/{UNIT_FILE}"))
+    }
+
     /// Warns of each dependency that changes an output which the inputs are made from.
     pub(super) fn report_dependencies(&self, inputs: Option<&Value>) {
         let provenance = &self.context.provenance;
