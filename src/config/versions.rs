@@ -121,11 +121,11 @@ fn default_release(sources: &Sources, product: Product, constraint: Option<&str>
         diagnostics.len()
     };
     // Each load reads the whole tree, and for most configurations this one settles it.
-    let on_newest = count_problems(newest);
-    if on_newest == 0 && constraint.is_none() {
+    let on_newest = std::cell::LazyCell::new(|| count_problems(newest));
+    if constraint.is_none() && *on_newest == 0 {
         return newest;
     }
-    let problems = |release: Release| if release == newest { on_newest } else { count_problems(release) };
+    let problems = |release: Release| if release == newest { *on_newest } else { count_problems(release) };
     let allowed = allowed(sources, product, constraint, with_neighbours);
     let (up_to_newest, later) = allowed.split_at(allowed.partition_point(|release| release.version <= newest.version));
     let later = later.iter().find(|release| Release::known().any(|known| known == **release)).or(later.first());
