@@ -5,7 +5,7 @@ import { failed } from "../common/report.ts";
 import { otherVersionText } from "../common/versions.ts";
 import { releaseName } from "../common/words.ts";
 import { Checkout } from "../disk/checkout.ts";
-import { openEarlier } from "../folder/deploy.ts";
+import { openBase } from "../folder/deploy.ts";
 import { readVariablesFiles, VARIABLES_FILE } from "../folder/discovery.ts";
 import type { Repository } from "../folder/repository.ts";
 import { Root, type RootRequest } from "../folder/root.ts";
@@ -100,9 +100,7 @@ export class Session {
     const revision = new Revision(this.checkout, name);
     try {
       const { environment } = this.root.request;
-      const base = this.root.repository.atRevision(revision).remembering();
-      const earlier = await openEarlier(this.root, base, environment);
-      await this.root.useDependencies(base);
+      const earlier = await openBase(this.root, revision, environment);
       for (const folder of this.root.unseenDependencies) {
         const detail = `${pathFrom(this.root.folder, folder)} is edited, and not all of its modules are installed. Its outputs, and so this plan, may change in ways that are not shown.`;
         this.#warn("Dependency not seen in full", detail);

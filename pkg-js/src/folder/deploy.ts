@@ -4,7 +4,7 @@ import type { Environment } from "./environments.ts";
 import type { Repository } from "./repository.ts";
 import { Root } from "./root.ts";
 import { encodeSource } from "./text.ts";
-import { isInside } from "./tree.ts";
+import { isInside, type Tree } from "./tree.ts";
 import { summaryOf } from "./unit.ts";
 
 /**
@@ -35,4 +35,12 @@ export async function openEarlier(
     pins: root.pins,
     input: { ...input, files: earlierFiles, variableArguments, missingVariables: "stand-in" },
   });
+}
+
+/** As `openEarlier`, to plan `root` on top of it: a Terragrunt unit also gets its dependencies as changed since then. */
+export async function openBase(root: Root, revision: Tree, environment: Environment | undefined): Promise<Root> {
+  const base = root.repository.atRevision(revision).remembering();
+  const earlier = await openEarlier(root, base, environment);
+  await root.useDependencies(base);
+  return earlier;
 }
